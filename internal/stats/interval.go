@@ -1,0 +1,98 @@
+package stats
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat/distuv"
+)
+
+// Alpha is the share of cases in which an interval may miss.
+const Alpha = 0.05
+
+// Estimate is a figure with its 95% interval.
+type Estimate struct{ Value, Low, High float64 }
+
+// Bare returns an estimate that has no interval.
+func Bare(value float64) Estimate { return Estimate{value, math.NaN(), math.NaN()} }
+
+// Overlaps reports whether the intervals of e and other fail to separate them,
+// as they do when either is unknown.
+func (e Estimate) Overlaps(other Estimate) bool {
+	return !(e.High < other.Low || other.High < e.Low)
+}
+
+// MedianEstimate returns the median of all values, with an interval that takes
+// each group (a round or a run) as one observation.
+//
+// From six groups on, the interval is the distribution-free one between order
+// statistics of the groups' medians. Two to five groups give a t interval. The
+// values of a lone group are not independent, so their number earns nothing:
+// the interval is their own spread, from the 10th to the 90th percentile.
+func MedianEstimate(groups [][]float64) Estimate {
+	all := slices.Concat(groups...)
+	slices.Sort(all)
+	median := Percentile(all, 50)
+	if len(all) < 2 {
+		return Bare(median)
+	}
+	if len(groups) == 1 {
+		return Estimate{median, Percentile(all, 10), Percentile(all, 90)}
+	}
+	medians := Medians(groups)
+	slices.Sort(medians)
+	n := len(medians)
+	if k := signRank(n, Alpha); k > 0 {
+		return Estimate{median, min(medians[k-1], median), max(medians[n-k], median)}
+	}
+	t := TQuantile(1-Alpha/2, float64(n-1)) / math.Sqrt(float64(n))
+	if medians[0] <= 0 || median <= 0 {
+		half := t * Stddev(medians)
+		return Estimate{median, median - half, median + half}
+	}
+	factor := math.Exp(t * Stddev(Logs(medians)))
+	return Estimate{median, median / factor, median * factor}
+}
+
+// signRank returns the largest k for which the k-th smallest and k-th largest
+// of n observations miss their median with probability alpha at most; 0 if
+// there is none.
+func signRank(n int, alpha float64) int {
+	logMass, tail := -float64(n)*math.Ln2, 0.0
+	for k := range n {
+		if tail += math.Exp(logMass); 2*tail > alpha {
+			return k
+		}
+		logMass += math.Log(float64(n-k) / float64(k+1))
+	}
+	return 0
+}
+
+// Ratio returns a/b for independent positive estimates. Its interval joins
+// theirs in quadrature on the log scale, each side by itself.
+func Ratio(a, b Estimate) Estimate {
+	if !(a.Value > 0 && b.Value > 0) {
+		return Bare(math.NaN())
+	}
+	ratio := a.Value / b.Value
+	if !(a.Low > 0 && b.Low > 0) {
+		return Bare(ratio)
+	}
+	down := math.Hypot(math.Log(a.Value/a.Low), math.Log(b.High/b.Value))
+	up := math.Hypot(math.Log(a.High/a.Value), math.Log(b.Value/b.Low))
+	return Estimate{ratio, ratio * math.Exp(-down), ratio * math.Exp(up)}
+}
+
+// TQuantile returns the p-quantile of Student's t with df degrees of freedom.
+func TQuantile(p, df float64) float64 {
+	return distuv.StudentsT{Sigma: 1, Nu: df}.Quantile(p)
+}
+
+// Logs returns the natural logarithm of each of xs.
+func Logs(xs []float64) []float64 {
+	logs := make([]float64, len(xs))
+	for i, x := range xs {
+		logs[i] = math.Log(x)
+	}
+	return logs
+}

@@ -1,0 +1,103 @@
+// Package stats holds benchdb's statistics as pure functions. No function
+// changes its input, and a figure that cannot be computed is NaN.
+package stats
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/benchdb/benchdb/internal/schema"
+)
+
+// Sorted returns a sorted copy of xs.
+func Sorted(xs []float64) []float64 {
+	sorted := slices.Clone(xs)
+	slices.Sort(sorted)
+	return sorted
+}
+
+// Percentile returns the p-th percentile, 0 to 100, of sorted values. It
+// interpolates linearly between ranks (type 7, as NumPy does).
+func Percentile(sorted []float64, p float64) float64 {
+	if len(sorted) == 0 {
+		return math.NaN()
+	}
+	rank := p / 100 * float64(len(sorted)-1)
+	low := int(rank)
+	if low >= len(sorted)-1 {
+		return sorted[len(sorted)-1]
+	}
+	return sorted[low] + (rank-float64(low))*(sorted[low+1]-sorted[low])
+}
+
+// Median returns the 50th percentile of xs.
+func Median(xs []float64) float64 {
+	if len(xs) == 1 {
+		return xs[0]
+	}
+	return Percentile(Sorted(xs), 50)
+}
+
+// Medians returns the median of each group.
+func Medians(groups [][]float64) []float64 {
+	medians := make([]float64, len(groups))
+	for i, group := range groups {
+		medians[i] = Median(group)
+	}
+	return medians
+}
+
+// Stddev returns the standard deviation of xs, dividing by n − 1.
+func Stddev(xs []float64) float64 {
+	_, stddev := meanStddev(xs)
+	return stddev
+}
+
+// CV returns the standard deviation of xs as a fraction of their mean's size.
+func CV(xs []float64) float64 { return Relative(meanStddev(xs)) }
+
+// Relative returns spread as a fraction of the size of level.
+func Relative(level, spread float64) float64 {
+	if level == 0 {
+		return math.NaN()
+	}
+	return spread / math.Abs(level)
+}
+
+func meanStddev(xs []float64) (mean, stddev float64) {
+	switch {
+	case len(xs) == 0:
+		return math.NaN(), math.NaN()
+	case len(xs) == 1:
+		return xs[0], math.NaN()
+	case Constant(xs): // spared the rounding of a sum
+		return xs[0], 0
+	}
+	return stat.MeanStdDev(xs, nil)
+}
+
+// Constant reports whether all of xs are equal.
+func Constant(xs []float64) bool {
+	return !slices.ContainsFunc(xs, func(x float64) bool { return x != xs[0] })
+}
+
+// Geomean returns the geometric mean of xs, which must all be positive.
+func Geomean(xs []float64) float64 {
+	if len(xs) == 0 || slices.Min(xs) <= 0 {
+		return math.NaN()
+	}
+	return stat.GeometricMean(xs, nil)
+}
+
+// Summarize describes xs.
+func Summarize(xs []float64) schema.Summary {
+	sorted := Sorted(xs)
+	mean, stddev := meanStddev(xs)
+	return schema.Summary{
+		Min: Percentile(sorted, 0), P50: Percentile(sorted, 50), P90: Percentile(sorted, 90),
+		P95: Percentile(sorted, 95), P99: Percentile(sorted, 99), Max: Percentile(sorted, 100),
+		Mean: mean, Stddev: stddev, CV: Relative(mean, stddev),
+	}
+}

@@ -1,0 +1,77 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"strings"
+
+	"github.com/benchdb/benchdb/internal/schema"
+)
+
+// batchRows is the number of rows in one INSERT. A statement costs far more to
+// start than a row does to add.
+const batchRows = 50
+
+// inserter adds rows to one table in batches.
+type inserter struct {
+	tx         *sql.Tx
+	head, tail string
+	width      int
+	full       *sql.Stmt // for batchRows rows; closed with the transaction
+	args       []any
+}
+
+func newInserter(tx *sql.Tx, head string, width int, tail string) *inserter {
+	return &inserter{tx: tx, head: head, tail: tail, width: width}
+}
+
+func (in *inserter) add(ctx context.Context, row ...any) error {
+	if in.args = append(in.args, row...); len(in.args) < batchRows*in.width {
+		return nil
+	}
+	return in.flush(ctx)
+}
+
+func (in *inserter) flush(ctx context.Context) error {
+	rows, args := len(in.args)/in.width, in.args
+	in.args = in.args[:0]
+	if err := ctx.Err(); err != nil || rows == 0 {
+		return err
+	}
+	ctx = context.WithoutCancel(ctx) // spares the driver a goroutine for each statement
+	var err error
+	if rows < batchRows {
+		_, err = in.tx.ExecContext(ctx, in.statement(rows), args...)
+		return err
+	}
+	if in.full == nil {
+		if in.full, err = in.tx.PrepareContext(ctx, in.statement(rows)); err != nil {
+			return err
+		}
+	}
+	_, err = in.full.ExecContext(ctx, args...)
+	return err
+}
+
+func (in *inserter) statement(rows int) string {
+	row := ",(?" + strings.Repeat(",?", in.width-1) + ")"
+	return in.head + " VALUES " + strings.Repeat(row, rows)[1:] + in.tail
+}
+
+// orNull stores the zero value as NULL.
+func orNull[T string | int64 | float64](v T) driver.Value {
+	var zero T
+	if v == zero {
+		return nil
+	}
+	return v
+}
+
+// figure stores an unknown figure as NULL.
+func figure(x float64) driver.Value {
+	if !schema.Finite(x) {
+		return nil
+	}
+	return x
+}

@@ -1,0 +1,156 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/benchdb/benchdb/internal/schema"
+	"github.com/benchdb/benchdb/internal/stats"
+)
+
+// Tx is a write transaction.
+type Tx struct {
+	tx                     *sql.Tx
+	series, results, packs *inserter
+	known                  map[int64]schema.Series // series that this transaction has stored
+	lastResult             int64
+	buf                    []byte
+}
+
+// Write runs fn in one transaction: all of it is stored, or none.
+func (s *Store) Write(ctx context.Context, fn func(*Tx) error) error {
+	var fnErr error
+	err := transact(ctx, s.db, func(tx *sql.Tx) error {
+		t := &Tx{
+			tx:      tx,
+			known:   map[int64]schema.Series{},
+			series:  newInserter(tx, "INSERT INTO series_row", 10, onSeriesConflict),
+			results: newInserter(tx, "INSERT OR FAIL INTO result_row", 21, ""),
+			packs:   newInserter(tx, "INSERT OR FAIL INTO sample_pack", 5, ""),
+		}
+		if err := tx.QueryRowContext(ctx, "SELECT coalesce(max(id), 0) FROM result_row").Scan(&t.lastResult); err != nil {
+			return err
+		}
+		fnErr = fn(t)
+		return fnErr
+	})
+	if fnErr != nil && code(fnErr) == 0 {
+		return fnErr // the caller's own, not the database's
+	}
+	return s.explain(err)
+}
+
+// onSeriesConflict ignores a series that is there already. Should two series
+// ever share a hash, it breaks a constraint instead of mixing their results.
+const onSeriesConflict = `
+	ON CONFLICT DO UPDATE SET machine = NULL
+	WHERE (machine, benchmark, params, impl, threads, backend, device, metric, unit) IS NOT
+	      (excluded.machine, excluded.benchmark, excluded.params, excluded.impl, excluded.threads,
+	       excluded.backend, excluded.device, excluded.metric, excluded.unit)`
+
+// AddRun stores run and sets its ID; it also sets UID and RecordedAt if they
+// are empty. If a run with that UID is there already, it sets ID and StartedAt
+// to that run's, stores nothing and reports false.
+func (t *Tx) AddRun(ctx context.Context, run *schema.Run) (added bool, err error) {
+	run.UID = cmp.Or(run.UID, uuid.NewString())
+	var startedAt string
+	err = t.tx.QueryRowContext(ctx, "SELECT id, started_at FROM run_row WHERE uid = ?", run.UID).Scan(&run.ID, &startedAt)
+	if err == nil {
+		run.StartedAt, err = time.Parse(time.RFC3339, startedAt)
+		return false, err
+	}
+	if !errors.Is(err, sql.ErrNoRows) {
+		return false, err
+	}
+	if year := run.StartedAt.UTC().Year(); year <= 1 || year > 9999 {
+		return false, fmt.Errorf("run time %s is out of range", run.StartedAt)
+	}
+	if run.RecordedAt.IsZero() {
+		run.RecordedAt = time.Now()
+	}
+	return true, t.tx.QueryRowContext(ctx, `
+		INSERT INTO run_row VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id`,
+		run.UID, schema.FormatTime(run.StartedAt), run.RecordedAt.UTC().Format(schema.RecordedLayout),
+		run.Source, string(run.Status), run.Machine, orNull(run.Commit), orNull(schema.FormatTime(run.CommitTime)),
+		orNull(run.Branch), run.Dirty, orNull(run.Subject), orNull(run.RepoURL), run.Excluded,
+		run.Tags.JSON(), run.Env.JSON()).Scan(&run.ID)
+}
+
+// UpdateRun stores the status, environment and exclusion of a run that was added before.
+func (t *Tx) UpdateRun(ctx context.Context, run *schema.Run) error {
+	_, err := t.tx.ExecContext(ctx, "UPDATE run_row SET status = ?, env = ?, excluded = ? WHERE id = ?",
+		string(run.Status), run.Env.JSON(), run.Excluded, run.ID)
+	return err
+}
+
+// AddResults stores results under a run that was added before. A result with
+// no machine takes the run's.
+func (t *Tx) AddResults(ctx context.Context, run *schema.Run, results []schema.Result) error {
+	type keyed struct {
+		id     int64
+		result *schema.Result
+	}
+	order := make([]keyed, len(results))
+	for i := range results {
+		r := &results[i]
+		r.Machine, r.Params = cmp.Or(r.Machine, run.Machine), cmp.Or(r.Params, schema.NoParams)
+		order[i] = keyed{r.ID(), r}
+	}
+	// In id order, every index is walked once from front to back.
+	slices.SortFunc(order, func(a, b keyed) int { return cmp.Compare(a.id, b.id) })
+	startedAt := schema.FormatTime(run.StartedAt)
+	for i, k := range order {
+		if i > 0 && order[i-1].id == k.id {
+			return fmt.Errorf("%s appears twice in one run", k.result.Name())
+		}
+		if err := t.addResult(ctx, run.ID, startedAt, k.id, k.result); err != nil {
+			return err
+		}
+	}
+	return errors.Join(t.series.flush(ctx), t.results.flush(ctx), t.packs.flush(ctx))
+}
+
+// maxKnown bounds the memory that a transaction spends on remembering series.
+const maxKnown = 20000
+
+func (t *Tx) addResult(ctx context.Context, runID int64, startedAt string, seriesID int64, r *schema.Result) error {
+	if t.known[seriesID] != r.Series {
+		if len(t.known) < maxKnown {
+			t.known[seriesID] = r.Series
+		}
+		if err := t.series.add(ctx, seriesID, r.Machine, r.Benchmark, string(r.Params), orNull(r.Impl),
+			orNull(int64(r.Threads)), orNull(r.Backend), orNull(r.Device), r.Metric, r.Unit); err != nil {
+			return err
+		}
+	}
+	values := schema.Values(r.Samples)
+	if slices.ContainsFunc(values, func(x float64) bool { return !schema.Finite(x) }) {
+		return fmt.Errorf("%s has a sample that is not a finite number", r.Name())
+	}
+	sum := stats.Summarize(values)
+	if len(values) == 0 && r.Reported != nil {
+		sum = *r.Reported
+	}
+	var attrs string
+	if r.Attrs != nil {
+		attrs = r.Attrs.JSON()
+	}
+	t.lastResult++
+	if err := t.results.add(ctx, t.lastResult, runID, seriesID, startedAt, orNull(string(r.Better)),
+		string(r.Status), orNull(r.Note), int64(len(values)),
+		figure(sum.Min), figure(sum.P50), figure(sum.P90), figure(sum.P95), figure(sum.P99), figure(sum.Max),
+		figure(sum.Mean), figure(sum.Stddev), figure(sum.CV),
+		orNull(r.StopReason), orNull(r.FLOPs), orNull(r.Bytes), orNull(attrs)); err != nil || len(values) == 0 {
+		return err
+	}
+	p := packSamples(r.Samples, t.buf)
+	t.buf = p.numbers
+	return t.packs.add(ctx, t.lastResult, p.divisor, orNull(p.iterations), p.perRound, string(p.numbers))
+}
