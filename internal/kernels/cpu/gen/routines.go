@@ -1,0 +1,276 @@
+package main
+
+import (
+	"fmt"
+	"math"
+)
+
+// routine describes one function for every machine. Its field names the member
+// of the cpu package's routines type, which documents it.
+type routine struct {
+	field, params string
+	body          func(k *kernel)
+}
+
+const (
+	mapParams  = "dst *float32, a *float32, b *float32, n int"
+	tileParams = "c *float32, ldc int, from *float32, ldf int, a *float32, lda int, b *float32, depth int, next *float32"
+	tileRows   = 6
+)
+
+func routines() []routine {
+	var list []routine
+	for _, r := range []routine{
+		{"add", mapParams, binary(add)}, {"sub", mapParams, binary(sub)}, {"mul", mapParams, binary(mul)},
+		{"relu", mapParams, relu}, {"copy", mapParams, copyFloats},
+	} {
+		list = append(list, r, routine{r.field + "Stream", r.params, func(k *kernel) {
+			k.streamed = true
+			r.body(k)
+		}})
+	}
+	for rows := 1; rows <= tileRows; rows++ {
+		list = append(list, routine{fmt.Sprint("tile", rows), tileParams, func(k *kernel) { tile(k, rows) }})
+	}
+	return append(list,
+		routine{"sigmoid", mapParams, sigmoid},
+		routine{"addSigmoid", mapParams, addSigmoid},
+		routine{"gelu", mapParams, gelu},
+		routine{"geluInner", mapParams, geluInner},
+		routine{"peakFMA", "dst *float32, a *float32, n int, steps int", peakFMA},
+		routine{"softmax", mapParams, softmax},
+		routine{"layernorm", "dst *float32, x *float32, gain *float32, bias *float32, n int, inverseN float32", layernorm},
+		routine{"addRows", "dst *float32, x *float32, b *float32, ldb int, n int", addRows},
+		routine{"pack", "dst *float32, stride int, b *float32, ldb int, depth int, panels int", pack},
+	)
+}
+
+func binary(op opcode) func(*kernel) {
+	return func(k *kernel) {
+		k.sweep(4, "dst a b", func(p []gp) { k.write(p[0], k.apply(k.read(p[1]), op, k.read(p[2]))) })
+	}
+}
+
+func copyFloats(k *kernel) { k.sweep(4, "dst a", func(p []gp) { k.write(p[0], k.read(p[1])) }) }
+
+func relu(k *kernel) {
+	floor := k.filled(1, 0)
+	k.sweep(4, "dst a", func(p []gp) {
+		x := k.read(p[1])
+		k.write(p[0], k.set(x, maximum, floor, x))
+	})
+}
+
+// Arguments of exp are clamped to where the result is a normal float32.
+const expLow, expHigh = -87, 88
+
+// exp replaces x, which must be clamped, with eˣ. It splits x into n·ln 2 + r
+// and takes a minimax polynomial of r. The relative error is under 3e-7.
+func exp(k *kernel, x vecs) vecs {
+	// Adding this rounds to a whole number, and leaves n + 127 in the low bits.
+	const magic = 1<<23 + 1<<22 + 127
+	const ln2High = 0.693145751953125 // few enough bits that n × it is exact
+	k.scope(func() {
+		t, p := k.filled(len(x), magic), k.newVecs(len(x))
+		k.set(t, fma, x, c(math.Log2E))
+		k.set(p, sub, t, c(magic))
+		k.set(x, fma, p, c(-ln2High))
+		k.set(x, fma, p, c(ln2High-math.Ln2))
+		k.set(p, move, p, c(0.00829030733))
+		for _, coefficient := range []float32{0.0418979826, 0.166676366, 0.499991491, 0.999999707, 1} {
+			k.set(p, horner, x, c(coefficient))
+		}
+		k.set(x, mul, p, k.apply(t, exponent, t))
+	})
+	return x
+}
+
+// logistic writes top / (1 + e^power) for every element.
+func logistic(k *kernel, arrays string, power, top func(p []gp) vecs) {
+	low, high := k.filled(1, expLow), k.filled(1, expHigh)
+	k.sweep(4, arrays, func(p []gp) {
+		x := k.newVecs(k.width)
+		k.scope(func() { k.set(x, maximum, low, power(p)) })
+		k.apply(exp(k, k.set(x, minimum, high, x)), add, c(1))
+		k.write(p[0], k.set(x, div, top(p), x))
+	})
+}
+
+func sigmoid(k *kernel) {
+	unit := k.filled(1, 1)
+	logistic(k, "dst a", func(p []gp) vecs { return k.apply(k.read(p[1]), mul, c(-1)) }, func([]gp) vecs { return unit })
+}
+
+func addSigmoid(k *kernel) {
+	unit := k.filled(1, 1)
+	logistic(k, "dst a b",
+		func(p []gp) vecs { return k.apply(k.apply(k.read(p[1]), add, k.read(p[2])), mul, c(-1)) },
+		func([]gp) vecs { return unit })
+}
+
+// cubic returns sign × 2u, where gelu(x) = x/2 × (1 + tanh u) = x × sigmoid(2u).
+func cubic(k *kernel, at gp, sign float32) vecs {
+	const scale = 2 * 0.7978845608028654
+	x := k.read(at)
+	u := k.set(k.newVecs(k.width), mul, x, c(sign*scale*0.044715))
+	return k.apply(k.set(u, horner, x, c(sign*scale)), mul, x)
+}
+
+func gelu(k *kernel) {
+	logistic(k, "dst a", func(p []gp) vecs { return cubic(k, p[1], -1) }, func(p []gp) vecs { return k.read(p[1]) })
+}
+
+func geluInner(k *kernel) { k.sweep(4, "dst a", func(p []gp) { k.write(p[0], cubic(k, p[1], 1)) }) }
+
+func softmax(k *kernel) {
+	top, sum, low := k.filled(1, float32(math.Inf(-1))), k.filled(1, 0), k.filled(1, expLow)
+	k.fold(top, maximum, 4, "a", func(p []gp, acc vecs) { k.apply(acc, maximum, k.read(p[0])) })
+	k.scope(func() {
+		// The exponentials take nearly all registers, so they share one accumulator.
+		acc := k.filled(1, 0)
+		k.sweep(4, "dst a", func(p []gp) {
+			x := k.apply(k.read(p[1]), sub, top)
+			k.write(p[0], exp(k, k.set(x, maximum, low, x)))
+			for half := len(x) / 2; half > 0; half /= 2 {
+				k.apply(x[:half], add, x[half:2*half])
+			}
+			if k.how == one {
+				k.apply(sum, add, x)
+			} else {
+				k.apply(acc, add, x)
+			}
+		})
+		k.reduce(add, acc[0], low[0])
+		k.apply(sum, add, acc)
+	})
+	k.set(sum, div, k.filled(1, 1), sum)
+	k.sweep(4, "dst", func(p []gp) { k.write(p[0], k.apply(k.read(p[0]), mul, sum)) })
+}
+
+// layernorm takes the variance around the mean, in a pass of its own: the
+// one-pass formula loses every digit when the mean is large.
+func layernorm(k *kernel) {
+	inverseN, mean, scale := k.newVecs(1), k.filled(1, 0), k.filled(1, 0)
+	k.floatParam(inverseN[0], k.index("inverseN"))
+	k.fold(mean, add, 8, "x", func(p []gp, acc vecs) {
+		k.readEach(p[0], acc, func(x, acc vecs) { k.apply(acc, add, x) })
+	})
+	k.apply(mean, mul, inverseN)
+	k.fold(scale, add, 8, "x", func(p []gp, acc vecs) {
+		k.readEach(p[0], acc, func(x, acc vecs) { k.set(acc, fma, k.apply(x, sub, mean), x) })
+	})
+	k.set(scale, horner, inverseN, c(1e-5))
+	k.set(scale, div, k.filled(1, 1), k.apply(scale, sqrt, scale))
+	k.sweep(4, "dst x gain bias", func(p []gp) {
+		x := k.apply(k.apply(k.read(p[1]), sub, mean), mul, scale)
+		k.write(p[0], k.set(k.read(p[3]), fma, x, k.read(p[2])))
+	})
+}
+
+// panelVectors is the width of a tile: its accumulators take three quarters of the registers.
+func panelVectors(m machine) int { return (m.registers() + 2) / 8 }
+
+func tile(k *kernel, rows int) {
+	k.width = panelVectors(k)
+	acc := make([]vecs, rows)
+	for i := range acc {
+		acc[i] = k.filled(k.width, 0)
+	}
+	k.scope(func() {
+		at, ldc := k.arg("c"), k.arg("ldc")
+		for range rows {
+			for offset := 0; offset < k.width*k.bytes(); offset += 64 {
+				k.prefetch(mem{at, offset})
+			}
+			k.addFloats(at, ldc)
+		}
+	})
+	k.scope(func() {
+		a, lda := []gp{k.arg("a")}, k.arg("lda")
+		for i := 1; i < rows; i++ {
+			a = append(a, k.newGP())
+			k.copyGP(a[i], a[i-1])
+			k.addFloats(a[i], lda)
+		}
+		b, depth, next := k.arg("b"), k.arg("depth"), k.arg("next")
+		row, factors := k.newVecs(k.width), k.newVecs(2)
+		unrolls := []int{8, 1}
+		if rows < tileRows { // edge tiles are too rare to earn the code
+			unrolls = unrolls[1:]
+		}
+		for _, unroll := range unrolls {
+			k.loop(depth, unroll, func() {
+				k.prefetch(mem{next, 0})
+				for step := range unroll {
+					for j := range row {
+						k.load(row[j], mem{b, (step*k.width + j) * k.bytes()}, whole)
+					}
+					for i := range rows {
+						k.set(acc[i], fma, row, vecs{k.factor(factors.at(i), mem{a[i], 4 * step})})
+					}
+				}
+				k.addImm(b, unroll*k.width*k.bytes())
+				for _, p := range append(a[:rows:rows], next) {
+					k.addImm(p, 4*unroll)
+				}
+			})
+		}
+	})
+	to, ldc, from, ldf := k.arg("c"), k.arg("ldc"), k.arg("from"), k.arg("ldf")
+	for i := range rows {
+		k.scope(func() { k.write(to, k.apply(acc[i], add, k.read(from))) })
+		k.addFloats(to, ldc)
+		k.addFloats(from, ldf)
+	}
+}
+
+func pack(k *kernel) {
+	k.width = panelVectors(k)
+	dst, stride, b, ldb, depth := k.arg("dst"), k.arg("stride"), k.arg("b"), k.arg("ldb"), k.arg("depth")
+	k.loop(depth, 1, func() {
+		to, from, ahead, panels := k.newGP(), k.newGP(), k.newGP(), k.arg("panels")
+		k.copyGP(to, dst)
+		k.copyGP(from, b)
+		k.copyGP(ahead, b)
+		for range 4 { // each row starts on another page, where no prefetcher follows
+			k.addFloats(ahead, ldb)
+		}
+		k.loop(panels, 1, func() {
+			for offset := 0; offset < k.width*k.bytes(); offset += 64 {
+				k.prefetch(mem{ahead, offset})
+			}
+			k.write(to, k.read(from))
+			k.addFloats(to, stride)
+			k.addImm(from, k.width*k.bytes())
+			k.addImm(ahead, k.width*k.bytes())
+		})
+		k.addImm(dst, k.width*k.bytes())
+		k.addFloats(b, ldb)
+	})
+}
+
+func addRows(k *kernel) {
+	x, at, ldb := k.newVecs(4), k.arg("x"), k.arg("ldb")
+	for i := range x {
+		k.load(x[i], mem{at, 4 * i}, one)
+	}
+	k.sweep(4, "dst b", func(p []gp) {
+		sum, row := k.read(p[0]), k.newVecs(k.width)
+		k.copyGP(at, p[1])
+		for i := range x {
+			k.set(sum, fma, k.readInto(row, at), x[i:i+1])
+			k.addFloats(at, ldb)
+		}
+		k.write(p[0], sum)
+	})
+}
+
+// peakFMA keeps enough independent chains in flight to fill every FMA pipe.
+func peakFMA(k *kernel) {
+	unit, step := k.filled(1, 1), k.filled(1, 1.0/1024)
+	k.sweep(6*panelVectors(k), "dst a", func(p []gp) {
+		x := k.read(p[1])
+		k.loop(k.arg("steps"), 1, func() { k.set(x, fma, unit, step) })
+		k.write(p[0], x)
+	})
+}

@@ -1,0 +1,77 @@
+package kernels
+
+import (
+	"math"
+	"slices"
+)
+
+// LayernormEpsilon is added to the variance.
+const LayernormEpsilon = 1e-5
+
+// sumTolerance allows for adding n float32 terms one after another, which is
+// the least accurate order in use. TF32 and half precision miss it.
+func sumTolerance(n int) float64 { return 1e-6 * (10 + math.Sqrt(float64(n))) }
+
+func softmaxOp() *Op {
+	return &Op{
+		Name: "softmax",
+		Spec: func(s Shape) Spec {
+			n := s.Elements()
+			_, cols := s.Rows()
+			return Spec{
+				Inputs: []Input{{n, 4}}, Output: n, Row: cols, FLOPs: 5 * float64(n),
+				Tolerance: sumTolerance(cols), Magnitude: 0.01 / float64(cols),
+			}.counted()
+		},
+		Reference: func(_ Shape, in [][]float32, row int, out []float64) {
+			for i := range out {
+				out[i] = float64(in[0][row*len(out)+i])
+			}
+			softmax(out)
+		},
+	}
+}
+
+func softmax(xs []float64) {
+	top, sum := slices.Max(xs), 0.0
+	for i, x := range xs {
+		xs[i] = math.Exp(x - top)
+		sum += xs[i]
+	}
+	for i := range xs {
+		xs[i] /= sum
+	}
+}
+
+// layernormOp takes x, then a gain and a bias for each column.
+func layernormOp() *Op {
+	return &Op{
+		Name: "layernorm",
+		Spec: func(s Shape) Spec {
+			n := s.Elements()
+			_, cols := s.Rows()
+			tolerance := sumTolerance(cols)
+			if cols < 8 { // a short row can be nearly constant, which magnifies rounding by up to 1/√ε
+				tolerance = 2e-4
+			}
+			return Spec{
+				Inputs: []Input{{n, 4}, {cols, 1}, {cols, 1}}, Output: n, Row: cols, FLOPs: 8 * float64(n),
+				Tolerance: tolerance, Magnitude: 1,
+			}.counted()
+		},
+		Reference: func(_ Shape, in [][]float32, row int, out []float64) {
+			x, n := in[0][row*len(out):][:len(out)], float64(len(out))
+			var mean, variance float64
+			for _, v := range x {
+				mean += float64(v) / n
+			}
+			for _, v := range x {
+				variance += (float64(v) - mean) * (float64(v) - mean) / n
+			}
+			scale := 1 / math.Sqrt(variance+LayernormEpsilon)
+			for i, v := range x {
+				out[i] = (float64(v)-mean)*scale*float64(in[1][i]) + float64(in[2][i])
+			}
+		},
+	}
+}
