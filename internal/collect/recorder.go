@@ -1,0 +1,114 @@
+package collect
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"time"
+
+	"github.com/benchdb/benchdb/internal/git"
+	"github.com/benchdb/benchdb/internal/schema"
+	"github.com/benchdb/benchdb/internal/store"
+)
+
+// Sink takes results as each problem ends.
+type Sink interface {
+	// Progress says that done of total steps are over, and which is next.
+	Progress(done, total int, next string)
+	Add(ctx context.Context, results []schema.Result) error
+}
+
+// Stamp is what a user says about a run. It outranks what is detected or read.
+type Stamp struct {
+	Machine, Commit, Branch string
+	Tags                    schema.Labels
+}
+
+// Apply puts the stamp on run.
+func (s Stamp) Apply(ctx context.Context, run *schema.Run) {
+	if s.Commit != "" {
+		if described := git.Describe(ctx, s.Commit); described.Commit != run.Commit {
+			run.Git = described
+		}
+	}
+	run.Machine, run.Branch = cmp.Or(s.Machine, run.Machine), cmp.Or(s.Branch, run.Branch)
+	tags := schema.Labels{}
+	maps.Copy(tags, run.Tags)
+	maps.Copy(tags, s.Tags)
+	run.Tags = tags
+}
+
+// NewRun describes a run that starts now, on host and in this work tree.
+func NewRun(ctx context.Context, source string, host Host, stamp Stamp, envs ...schema.Labels) schema.Run {
+	run := schema.Run{
+		StartedAt: time.Now(), Source: source, Status: schema.Interrupted,
+		Machine: host.Machine, Git: git.Head(ctx), Env: maps.Clone(host.Env),
+	}
+	for _, env := range envs {
+		maps.Copy(run.Env, env)
+	}
+	stamp.Apply(ctx, &run)
+	return run
+}
+
+// Recorder is the [Sink] that stores a run, one transaction for each problem.
+type Recorder struct {
+	Run schema.Run
+	// Broken lists the results that failed, were wrong or timed out.
+	Broken []schema.Result
+
+	db       *store.Store
+	progress func(done, total int, next string)
+}
+
+// Record stores run, lets collect add its results, and marks it complete
+// unless collect fails or is interrupted.
+func Record(ctx context.Context, db *store.Store, run schema.Run, progress func(done, total int, next string), collect func(*Recorder) error) (*Recorder, error) {
+	r := &Recorder{Run: run, db: db, progress: progress}
+	if err := db.Write(ctx, func(tx *store.Tx) error {
+		_, err := tx.AddRun(ctx, &r.Run)
+		return err
+	}); err != nil {
+		return nil, err
+	}
+	if err := collect(r); err != nil {
+		if errors.Is(err, context.Canceled) {
+			err = fmt.Errorf("interrupted; run %d keeps the results that had finished", r.Run.ID)
+		}
+		return r, err
+	}
+	r.Run.Status = schema.Complete
+	ctx = context.WithoutCancel(ctx)
+	return r, db.Write(ctx, func(tx *store.Tx) error { return tx.UpdateRun(ctx, &r.Run) })
+}
+
+// Progress implements [Sink].
+func (r *Recorder) Progress(done, total int, next string) {
+	if r.progress != nil {
+		r.progress(done, total, next)
+	}
+}
+
+// Add implements [Sink]. It stores the results even if ctx has ended.
+func (r *Recorder) Add(ctx context.Context, results []schema.Result) error {
+	for _, result := range results {
+		if result.Status.Broken() {
+			r.Broken = append(r.Broken, result)
+		}
+	}
+	ctx = context.WithoutCancel(ctx)
+	return r.db.Write(ctx, func(tx *store.Tx) error { return tx.AddResults(ctx, &r.Run, results) })
+}
+
+// Failure returns an error that lists the broken results, if there are any.
+func (r *Recorder) Failure() error {
+	var errs []error
+	for _, result := range r.Broken {
+		if result.Note != "" {
+			errs = append(errs, fmt.Errorf("%s: %s: %s", result.Name(), result.Status, result.Note))
+		}
+	}
+	return errors.Join(errs...)
+}

@@ -1,0 +1,66 @@
+// Package proc starts other programs so that they, and all that they start, can be ended.
+package proc
+
+import (
+	"context"
+	"os/exec"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/kballard/go-shellquote"
+
+	"github.com/benchdb/benchdb/internal/schema"
+)
+
+// Command is like exec.CommandContext, but the program gets a process group
+// of its own, and the end of ctx kills the whole group.
+func Command(ctx context.Context, argv []string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
+	cmd.SysProcAttr = ownGroup()
+	cmd.Cancel = func() error {
+		KillGroup(cmd.Process)
+		return nil
+	}
+	cmd.WaitDelay = time.Second
+	return cmd
+}
+
+// Split breaks a command line into words as a shell would, expanding nothing.
+func Split(line string) ([]string, error) {
+	argv, err := shellquote.Split(line)
+	if err != nil {
+		return nil, schema.Usagef("command %q: %w", line, err)
+	}
+	if len(argv) == 0 {
+		return nil, schema.Usagef("a command is empty")
+	}
+	return argv, nil
+}
+
+// TailBytes is how much of a program's error output is kept.
+const TailBytes = 2000
+
+// Tail is a writer that keeps the end of what it is given.
+type Tail struct {
+	mu   sync.Mutex
+	text []byte
+}
+
+func (t *Tail) Write(p []byte) (int, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.text = append(t.text, p[max(0, len(p)-TailBytes):]...)
+	t.text = t.text[max(0, len(t.text)-TailBytes):]
+	return len(p), nil
+}
+
+// After returns cause, followed by the text if there is any.
+func (t *Tail) After(cause string) string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if text := strings.TrimSpace(strings.ToValidUTF8(string(t.text), "")); text != "" {
+		return cause + ": " + text
+	}
+	return cause
+}

@@ -1,0 +1,28 @@
+package schema
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+var (
+	cpuFluff  = regexp.MustCompile(`\((r|tm)\)|@.*|\b\d+-cores?\b|\b(cpu|processor)\b`)
+	wordBreak = regexp.MustCompile(`[^\pL\pN.]+`)
+	archNames = strings.NewReplacer("x86_64", "amd64", "aarch64", "arm64")
+)
+
+// MachineName makes a stable name from whatever is known of the hardware, such
+// as "amd-epyc-7763-4c-linux-amd64". Host names play no part, so that CI
+// runners of one kind share a history.
+func MachineName(cpu string, cores int, os, arch string) string {
+	name := cpuFluff.ReplaceAllString(strings.ToLower(cpu), " ")
+	if cores > 0 {
+		name += " " + strconv.Itoa(cores) + "c"
+	}
+	name += " " + archNames.Replace(strings.ToLower(os+" "+arch))
+	if name = strings.Trim(wordBreak.ReplaceAllString(name, "-"), "-"); name == "" {
+		return UnknownMachine
+	}
+	return name
+}

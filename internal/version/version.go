@@ -1,0 +1,18 @@
+// Package version says which benchdb this is.
+package version
+
+import "runtime/debug"
+
+// release is set by the linker in release archives.
+var release string
+
+// String returns the release, else the module version that Go recorded.
+func String() string {
+	if release != "" {
+		return release
+	}
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
+		return info.Main.Version
+	}
+	return "0.1.0-dev"
+}
