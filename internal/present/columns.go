@@ -1,0 +1,127 @@
+// Package present lays each query's rows out as a table: which keys programs
+// get, and which columns people see.
+package present
+
+import (
+	"math"
+	"strconv"
+
+	"github.com/benchdb/benchdb/internal/query"
+	"github.com/benchdb/benchdb/internal/schema"
+	"github.com/benchdb/benchdb/internal/stats"
+	"github.com/benchdb/benchdb/internal/table"
+)
+
+type header = table.Header
+
+func column[R any](h header, cell func(R) table.Cell) table.Column[R] {
+	return table.Column[R]{Header: h, Cell: cell}
+}
+
+// key is a column for programs only.
+func key[R any](name string, cell func(R) table.Cell) table.Column[R] {
+	return column(header{Key: name}, cell)
+}
+
+// both is a column for programs and people.
+func both[R any](name, title string, cell func(R) table.Cell) table.Column[R] {
+	return column(header{Key: name, Title: title}, cell)
+}
+
+// extra is a column that people see where it has values and there is room.
+func extra[R any](name, title string, spare int, cell func(R) table.Cell) table.Column[R] {
+	return column(header{Key: name, Title: title, Optional: true, Spare: spare}, cell)
+}
+
+// folded is a column that people see in the heading if all rows agree.
+func folded[R any](name, title string, cell func(R) table.Cell) table.Column[R] {
+	return column(header{Key: name, Title: title, Fold: true}, cell)
+}
+
+// problemColumns and solutionColumns together hold a series' fields.
+func problemColumns[R any](of func(R) *query.Series) []table.Column[R] {
+	return []table.Column[R]{
+		key("series_id", func(r R) table.Cell { return table.Int(of(r).ID) }),
+		folded("machine", "machine", func(r R) table.Cell { return table.Text(of(r).Machine) }),
+		folded("benchmark", "benchmark", func(r R) table.Cell { return table.Text(of(r).Benchmark) }),
+		key("params", func(r R) table.Cell { return table.Text(of(r).Params) }),
+		column(header{Title: "params", Fold: true}, func(r R) table.Cell { return table.Lazy(of(r).Params) }),
+		folded("metric", "metric", func(r R) table.Cell { return table.Text(of(r).Metric) }),
+		key("unit", func(r R) table.Cell { return table.Exact(of(r).Unit) }),
+	}
+}
+
+func solutionColumns[R any](of func(R) *query.Series, impl header) []table.Column[R] {
+	impl.Key = "impl"
+	return []table.Column[R]{
+		folded("backend", "backend", func(r R) table.Cell { return table.Text(of(r).Backend) }),
+		column(header{Key: "device", Title: "device", Fold: true, Sparse: true}, func(r R) table.Cell { return table.Text(of(r).Device) }),
+		column(impl, func(r R) table.Cell { return table.Text(of(r).Impl) }),
+		folded("threads", "threads", func(r R) table.Cell { return table.Positive(of(r).Threads) }),
+	}
+}
+
+func seriesColumns[R any](of func(R) *query.Series, rest ...table.Column[R]) []table.Column[R] {
+	return append(append(problemColumns(of), solutionColumns(of, header{Title: "impl", Fold: true})...), rest...)
+}
+
+// runColumns name a run for programs; it may be nil.
+func runColumns[R any](of func(R) *schema.Run) []table.Column[R] {
+	field := func(name string, cell func(*schema.Run) table.Cell) table.Column[R] {
+		return key(name, func(r R) table.Cell {
+			if run := of(r); run != nil {
+				return cell(run)
+			}
+			return table.Cell{}
+		})
+	}
+	return []table.Column[R]{
+		field("run_id", func(run *schema.Run) table.Cell { return table.Int(run.ID) }),
+		field("started_at", func(run *schema.Run) table.Cell { return table.Text(schema.FormatTime(run.StartedAt)) }),
+		field("git_commit", func(run *schema.Run) table.Cell { return table.Text(run.Commit) }),
+		field("branch", func(run *schema.Run) table.Cell { return table.Text(run.Branch) }),
+	}
+}
+
+func when(run *schema.Run) table.Cell {
+	return table.Text(run.StartedAt.UTC().Format("2006-01-02 15:04"))
+}
+
+func commit(run *schema.Run) table.Cell {
+	if run.Commit != "" && run.Dirty != nil && *run.Dirty {
+		return table.Text(schema.ShortCommit(run.Commit) + "*")
+	}
+	return table.Text(schema.ShortCommit(run.Commit))
+}
+
+// statistic says which figure a p50 key holds: queries fall back on the mean.
+func statistic(byMean bool) table.Cell {
+	if byMean {
+		return table.Text("mean")
+	}
+	return table.Text("p50")
+}
+
+func interval(e stats.Estimate, unit string) table.Cell {
+	if !schema.Finite(e.Low) || !schema.Finite(e.High) {
+		return table.Cell{}
+	}
+	return table.Number(e.Low, unit).As(table.Format(e.Low, unit) + " to " + table.Format(e.High, unit))
+}
+
+// plusMinus shows the longer side of an interval as a share of its value.
+func plusMinus(e stats.Estimate) table.Cell {
+	reach := math.Abs(max(e.High-e.Value, e.Value-e.Low) / e.Value)
+	if !schema.Finite(reach) {
+		return table.Cell{}
+	}
+	return table.Number(reach, table.Percent).As("±" + table.Format(reach, table.Percent))
+}
+
+// Count spells a number with its noun, such as "1 run" or "2 runs".
+func Count[T int | int64](n T, noun string) string {
+	if n != 1 && noun != "series" {
+		noun += "s"
+	}
+	return strconv.FormatInt(int64(n), 10) + " " + noun
+}

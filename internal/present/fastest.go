@@ -1,0 +1,55 @@
+package present
+
+import (
+	"math"
+	"slices"
+
+	"github.com/benchdb/benchdb/internal/query"
+	"github.com/benchdb/benchdb/internal/schema"
+	"github.com/benchdb/benchdb/internal/table"
+)
+
+// Fastest lays out the winners.
+func Fastest(rows []query.FastestRow) *table.Table {
+	type row = query.FastestRow
+	of := func(r row) *query.Series { return r.Series }
+	second := func(name string, cell func(*query.Result) table.Cell) table.Column[row] {
+		return key(name, func(r row) table.Cell {
+			if r.RunnerUp == nil {
+				return table.Cell{}
+			}
+			return cell(r.RunnerUp)
+		})
+	}
+	runnerUp := second("", func(r *query.Result) table.Cell { return table.Text(r.ImplName()) })
+	runnerUp.Header = header{Title: "runner-up", Optional: true, Spare: 1}
+	t := table.New("Fastest", slices.Concat(
+		problemColumns(of), solutionColumns(of, header{Title: "winner", Optional: true}),
+		runColumns(func(r row) *schema.Run { return r.Run }),
+		[]table.Column[row]{
+			both("p50", "p50", func(r row) table.Cell { return table.Number(r.Typical(), r.Unit) }),
+			key("statistic", func(r row) table.Cell { return statistic(math.IsNaN(r.P50)) }),
+			extra("gflops", "GFLOP/s", 2, func(r row) table.Cell { return table.Number(r.PerSecond(r.FLOPs)/1e9, "") }),
+			extra("speedup", "vs scalar", 0, func(r row) table.Cell { return table.Number(r.Speedup, table.Times) }),
+			runnerUp,
+			second("runner_up", func(r *query.Result) table.Cell { return table.Text(r.Impl) }),
+			second("runner_up_threads", func(r *query.Result) table.Cell { return table.Positive(r.Threads) }),
+			second("runner_up_backend", func(r *query.Result) table.Cell { return table.Text(r.Backend) }),
+			second("runner_up_p50", func(r *query.Result) table.Cell { return table.Number(r.Typical(), r.Unit) }),
+			extra("margin", "margin", 0, func(r row) table.Cell {
+				cell := table.Number(r.Margin, table.Change)
+				switch {
+				case r.Tie == nil:
+					return cell.As(cell.String() + "?")
+				case *r.Tie:
+					return cell.As("tie")
+				}
+				return cell
+			}),
+			key("tie", func(r row) table.Cell { return table.Bool(r.Tie) }),
+		}), rows)
+	if slices.ContainsFunc(rows, func(r row) bool { return r.Tie == nil }) {
+		t.Notes = append(t.Notes, "? marks a margin that may be noise: one of the two has no spread to judge it by.")
+	}
+	return t
+}

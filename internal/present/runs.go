@@ -1,0 +1,42 @@
+package present
+
+import (
+	"github.com/benchdb/benchdb/internal/query"
+	"github.com/benchdb/benchdb/internal/schema"
+	"github.com/benchdb/benchdb/internal/table"
+)
+
+// Runs lays out what is stored.
+func Runs(produce func(yield func(query.RunRow) error) error) *table.Table {
+	type row = query.RunRow
+	return table.Stream("", []table.Column[row]{
+		both("run_id", "run", func(r row) table.Cell { return table.Int(r.ID) }),
+		key("uid", func(r row) table.Cell { return table.Text(r.UID) }),
+		both("started_at", "started (UTC)", func(r row) table.Cell {
+			return table.Text(schema.FormatTime(r.StartedAt)).As(when(r.Run).String())
+		}),
+		folded("source", "source", func(r row) table.Cell { return table.Text(r.Source) }),
+		both("status", "status", func(r row) table.Cell {
+			if r.Excluded {
+				return table.Text(r.Status).As("excluded")
+			}
+			return table.Text(r.Status)
+		}),
+		folded("machine", "machine", func(r row) table.Cell { return table.Text(r.Machine) }),
+		key("git_commit", func(r row) table.Cell { return table.Text(r.Commit) }),
+		extra("", "commit", 0, func(r row) table.Cell { return commit(r.Run) }),
+		key("commit_time", func(r row) table.Cell { return table.Text(schema.FormatTime(r.CommitTime)) }),
+		folded("branch", "branch", func(r row) table.Cell { return table.Text(r.Branch) }),
+		key("dirty", func(r row) table.Cell { return table.Bool(r.Dirty) }),
+		both("results", "results", func(r row) table.Cell { return table.Int(r.Results) }),
+		key("broken", func(r row) table.Cell { return table.Int(r.Broken) }),
+		extra("", "broken", 1, func(r row) table.Cell { return table.Positive(r.Broken) }),
+		extra("samples", "samples", 2, func(r row) table.Cell { return table.Int(r.Samples) }),
+		key("repo_url", func(r row) table.Cell { return table.Text(r.RepoURL) }),
+		key("excluded", func(r row) table.Cell { return table.Bool(&r.Excluded) }),
+		key("tags", func(r row) table.Cell { return table.Text(r.Tags.JSON()) }),
+		extra("", "tags", 1, func(r row) table.Cell { return table.Lazy(r.Tags) }),
+		extra("subject", "subject", 3, func(r row) table.Cell { return table.Text(r.Subject) }),
+		key("env", func(r row) table.Cell { return table.Text(r.Env.JSON()) }),
+	}, produce)
+}

@@ -1,0 +1,56 @@
+package present
+
+import (
+	"slices"
+
+	"github.com/benchdb/benchdb/internal/query"
+	"github.com/benchdb/benchdb/internal/schema"
+	"github.com/benchdb/benchdb/internal/table"
+)
+
+// Speedup lays out results against their baselines.
+func Speedup(rows []query.SpeedupRow, b query.Baseline) *table.Table {
+	type row = query.SpeedupRow
+	return table.New("Speedup over "+b.String(), slices.Concat(
+		seriesColumns(func(r row) *query.Series { return r.Series }),
+		runColumns(func(r row) *schema.Run { return r.Run }),
+		[]table.Column[row]{
+			both("base_p50", "baseline", func(r row) table.Cell { return table.Number(r.Base.Typical(), r.Unit) }),
+			key("base_impl", func(r row) table.Cell { return table.Text(r.Base.Impl) }),
+			key("base_threads", func(r row) table.Cell { return table.Positive(r.Base.Threads) }),
+			key("base_backend", func(r row) table.Cell { return table.Text(r.Base.Backend) }),
+			key("base_run_id", func(r row) table.Cell { return table.Int(r.Base.Run.ID) }),
+			both("p50", "p50", func(r row) table.Cell { return table.Number(r.Typical(), r.Unit) }),
+			both("speedup", "speedup", func(r row) table.Cell { return table.Number(r.Speedup.Value, table.Times) }),
+			extra("", "95% CI", 1, func(r row) table.Cell { return plusMinus(r.Speedup) }),
+			key("ci_low", func(r row) table.Cell { return table.Number(r.Speedup.Low, table.Times) }),
+			key("ci_high", func(r row) table.Cell { return table.Number(r.Speedup.High, table.Times) }),
+			extra("efficiency", "efficiency", 2, func(r row) table.Cell { return table.Number(r.Efficiency(), table.Percent) }),
+			extra("note", "note", 0, func(r row) table.Cell {
+				if r.NoGain() {
+					return table.Text("no gain")
+				}
+				return table.Cell{}
+			}),
+		}), rows)
+}
+
+// SpeedupSummary lays out the summary of speedups.
+func SpeedupSummary(rows []query.SpeedupSummary, b query.Baseline) *table.Table {
+	type row = query.SpeedupSummary
+	t := table.New("Speedup over "+b.String(), []table.Column[row]{
+		both("count", "count", func(r row) table.Cell { return table.Int(r.Count) }),
+		both("geomean", "geomean", func(r row) table.Cell { return table.Number(r.Geomean, table.Times) }),
+		both("mean", "mean", func(r row) table.Cell { return table.Number(r.Mean, table.Times) }),
+		both("best", "best", func(r row) table.Cell { return table.Number(r.Best.Speedup.Value, table.Times) }),
+		both("worst", "worst", func(r row) table.Cell { return table.Number(r.Worst.Speedup.Value, table.Times) }),
+		key("best_name", func(r row) table.Cell { return table.Text(r.Best.Name()) }),
+		key("worst_name", func(r row) table.Cell { return table.Text(r.Worst.Name()) }),
+		both("time_saved", "time saved", func(r row) table.Cell { return table.Number(r.TimeSaved, schema.Nanoseconds) }),
+		both("coverage", "coverage", func(r row) table.Cell { return table.Number(r.Coverage, table.Percent) }),
+	}, rows)
+	for _, r := range rows {
+		t.Notes = append(t.Notes, "Best: "+r.Best.Name()+". Worst: "+r.Worst.Name()+".")
+	}
+	return t
+}

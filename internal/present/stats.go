@@ -1,0 +1,130 @@
+package present
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/benchdb/benchdb/internal/query"
+	"github.com/benchdb/benchdb/internal/schema"
+	"github.com/benchdb/benchdb/internal/table"
+)
+
+// Stats lays out the rows of the stats query. People see what could not run
+// here in a note, and not as rows.
+func Stats(rows []query.StatsRow, percentiles []float64, style table.Style) *table.Table {
+	type row = query.StatsRow
+	notes := NotMeasured(rows)
+	if style.ForPeople() {
+		rows = slices.DeleteFunc(slices.Clone(rows), func(r row) bool { return r.Status == schema.Unavailable })
+	}
+	columns := slices.Concat(
+		seriesColumns(func(r row) *query.Series { return r.Series }),
+		runColumns(func(r row) *schema.Run { return r.Run }),
+		[]table.Column[row]{
+			key("result_id", func(r row) table.Cell { return table.Positive(r.ResultID) }),
+			key("better", func(r row) table.Cell { return table.Text(r.Better) }),
+			key("status", func(r row) table.Cell { return table.Text(r.Status) }),
+			key("note", func(r row) table.Cell { return table.Text(r.Note) }),
+			column(header{Key: "n", Title: "n", Spare: 1}, func(r row) table.Cell { return table.Int(r.N) }),
+			key("runs", func(r row) table.Cell { return table.Int(r.Runs) }),
+			key("rounds", func(r row) table.Cell { return table.Positive(r.Rounds) }),
+			both("", "p50", typical),
+			extra("", "95% CI", 3, func(r row) table.Cell { return plusMinus(r.Estimate) }),
+		},
+		summaryColumns(percentiles),
+		[]table.Column[row]{
+			key("ci_low", func(r row) table.Cell { return table.Number(r.Estimate.Low, r.Unit) }),
+			key("ci_high", func(r row) table.Cell { return table.Number(r.Estimate.High, r.Unit) }),
+			key("stop_reason", func(r row) table.Cell { return table.Text(r.StopReason) }),
+			key("flops", func(r row) table.Cell { return table.Number(r.FLOPs, "") }),
+			key("bytes", func(r row) table.Cell { return table.Number(r.Bytes, "") }),
+			extra("gflops", "GFLOP/s", 2, func(r row) table.Cell { return table.Number(r.PerSecond(r.FLOPs)/1e9, "") }),
+			extra("gbps", "GB/s", 5, func(r row) table.Cell { return table.Number(r.PerSecond(r.Bytes)/1e9, "") }),
+			key("ops_per_s", func(r row) table.Cell { return table.Number(r.PerSecond(1), "") }),
+			key("elements_per_s", func(r row) table.Cell { return table.Number(r.PerSecond(r.Attrs().Elements), "") }),
+			extra("roofline_share", "roofline", 1, func(r row) table.Cell {
+				if r.Roof.Bound == "" {
+					return table.Cell{}
+				}
+				return table.Number(r.Roof.Share, table.Percent).As(fmt.Sprintf("%.0f%% %7s", 100*r.Roof.Share, r.Roof.Bound))
+			}),
+			key("bound", func(r row) table.Cell { return table.Text(r.Roof.Bound) }),
+			extra("flags", "flags", 0, func(r row) table.Cell { return table.Text(r.Flags.String()) }),
+			key("attrs", func(r row) table.Cell { return table.Text(r.AttrsJSON) }),
+		})
+	t := table.New("", columns, rows)
+	if t.Notes = notes; slices.ContainsFunc(rows, func(r row) bool { return r.Ranked() && math.IsNaN(r.P50) }) {
+		t.Notes = append(t.Notes, "~ marks a mean: the source gave no median.")
+	}
+	return t
+}
+
+func typical(r query.StatsRow) table.Cell {
+	cell := table.Number(r.Typical(), r.Unit)
+	switch {
+	case r.Status != schema.OK:
+		return table.Cell{}.As(string(r.Status))
+	case r.Ranked() && math.IsNaN(r.P50):
+		return cell.As("~" + cell.String())
+	}
+	return cell
+}
+
+// summaryColumns are the stored figures, then the percentiles that were asked for.
+func summaryColumns(percentiles []float64) []table.Column[query.StatsRow] {
+	var columns []table.Column[query.StatsRow]
+	for i, name := range schema.SummaryNames {
+		columns = append(columns, key(name, func(r query.StatsRow) table.Cell {
+			if name == "cv" {
+				return table.Number(r.CV, table.Percent)
+			}
+			return table.Number(*r.Fields()[i], r.Unit)
+		}))
+	}
+	show := func(name string, h header) bool {
+		i := slices.IndexFunc(columns, func(c table.Column[query.StatsRow]) bool { return c.Key == name })
+		if h.Key = name; i >= 0 && name != "p50" {
+			columns[i].Header = h
+		}
+		return i >= 0
+	}
+	if show("cv", header{Title: "cv", Optional: true}); len(percentiles) == 0 {
+		show("p99", header{Title: "p99", Optional: true, Spare: 4})
+	}
+	for i, p := range percentiles {
+		title := "p" + strconv.FormatFloat(p, 'f', -1, 64)
+		if name := strings.ReplaceAll(title, ".", "_"); !show(name, header{Title: title}) {
+			columns = append(columns, both(name, title, func(r query.StatsRow) table.Cell {
+				if r.Percentiles == nil {
+					return table.Cell{}
+				}
+				return table.Number(r.Percentiles[i], r.Unit)
+			}))
+		}
+	}
+	return columns
+}
+
+// NotMeasured says why rows have no figures: a line for each reason, and a few at most.
+func NotMeasured(rows []query.StatsRow) []string {
+	const most = 10
+	var notes []string
+	for _, r := range rows {
+		name := r.Name()
+		if r.Status == schema.Unavailable {
+			name = schema.Series{Impl: strings.TrimSuffix(r.Impl, "-fused"), Backend: r.Backend}.ImplName()
+		}
+		note := fmt.Sprintf("%s: %s: %s", name, r.Status, r.Note)
+		if r.Status == schema.OK || r.Note == "" || slices.Contains(notes, note) {
+			continue
+		}
+		if len(notes) == most {
+			return append(notes, "More were not measured; `benchdb stats --format csv` has every reason.")
+		}
+		notes = append(notes, note)
+	}
+	return notes
+}

@@ -1,0 +1,67 @@
+package present
+
+import (
+	"math"
+	"slices"
+
+	"github.com/benchdb/benchdb/internal/query"
+	"github.com/benchdb/benchdb/internal/schema"
+	"github.com/benchdb/benchdb/internal/table"
+)
+
+const sparklineWidth = 16
+
+// Trend lays out a row for each series and commit. Its sparkline ends at that row.
+func Trend(produce func(yield func(query.Trend) error) error) *table.Table {
+	type row struct {
+		*query.Series
+		query.TrendStep
+		soFar []float64
+	}
+	columns := slices.Concat(
+		seriesColumns(func(r row) *query.Series { return r.Series }),
+		runColumns(func(r row) *schema.Run { return r.Run }),
+		[]table.Column[row]{
+			extra("", "commit", 0, func(r row) table.Cell { return commit(r.Run) }),
+			extra("", "date", 2, func(r row) table.Cell { return when(r.Run) }),
+			both("p50", "p50", func(r row) table.Cell { return table.Number(r.Value, r.Unit) }),
+			key("statistic", func(r row) table.Cell { return statistic(r.ByMean) }),
+			key("runs", func(r row) table.Cell { return table.Int(r.Runs) }),
+			extra("speedup", "speedup", 0, func(r row) table.Cell { return table.Number(r.Speedup, table.Times) }),
+			extra("change", "change", 3, func(r row) table.Cell {
+				if n := len(r.soFar); n > 1 {
+					return table.Number(r.soFar[n-1]/r.soFar[n-2]-1, table.Change)
+				}
+				return table.Cell{}
+			}),
+			extra("", "trend", 1, func(r row) table.Cell {
+				return table.Lazy(sparkline(r.soFar[max(0, len(r.soFar)-sparklineWidth):]))
+			}),
+			extra("subject", "subject", 4, func(r row) table.Cell { return table.Text(r.Run.Subject) }),
+		})
+	return table.Stream("Trend", columns, func(yield func(row) error) error {
+		return produce(func(t query.Trend) error {
+			var soFar []float64
+			relative := t.HasSpeedup()
+			for _, step := range t.Steps {
+				value := step.Value
+				if relative {
+					value = step.Speedup
+				}
+				r := row{Series: t.Series, TrendStep: step}
+				if !math.IsNaN(value) {
+					soFar = append(soFar, value)
+					r.soFar = soFar
+				}
+				if err := yield(r); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	})
+}
+
+type sparkline []float64
+
+func (s sparkline) String() string { return table.Sparkline(s, sparklineWidth) }

@@ -1,0 +1,71 @@
+package query
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/benchdb/benchdb/internal/kernels"
+	"github.com/benchdb/benchdb/internal/schema"
+)
+
+// Roof is how near a result comes to its device's measured ceilings.
+type Roof struct {
+	// Share is the least time that the ceilings allow, over the time taken.
+	Share float64
+	// Bound is "compute" or "memory"; empty if the ceilings were not measured.
+	Bound string
+	// The ceilings that apply, in FLOP/s and B/s.
+	Compute, Bandwidth float64
+}
+
+// unit is the hardware that a ceiling belongs to.
+func unit(s *Series) schema.Series {
+	return schema.Series{Machine: s.Machine, Backend: s.Backend, Device: s.Device, Threads: s.Threads}
+}
+
+func (db DB) addRoofs(ctx context.Context, rows []StatsRow) error {
+	f := Filter{Benchmarks: []string{kernels.PeakFMA, kernels.PeakCopy}, Metrics: []string{schema.MetricTime}}
+	series, err := db.Series(ctx, f)
+	if err != nil || len(series) == 0 {
+		return err
+	}
+	results, err := db.newest(ctx, f, series)
+	peaks := map[schema.Series][]*Result{}
+	for _, r := range slices.DeleteFunc(results, func(r *Result) bool { return !r.Ranked() }) {
+		peaks[unit(r.Series)] = append(peaks[unit(r.Series)], r)
+	}
+	for i, row := range rows {
+		if row.Metric == schema.MetricTime && row.Ranked() && row.Bytes > 0 {
+			rows[i].Roof = roof(row.Result, peaks[unit(row.Series)])
+		}
+	}
+	return err
+}
+
+// roof takes as the bandwidth the best copy from the largest footprint that
+// r's bytes fill, upwards: r's data cannot be in any faster cache than that.
+func roof(r *Result, peaks []*Result) Roof {
+	var roof Roof
+	level := 0.0
+	for _, p := range peaks {
+		if p.Benchmark == kernels.PeakCopy && p.Bytes <= r.Bytes {
+			level = max(level, p.Bytes)
+		}
+	}
+	for _, p := range peaks {
+		if p.Benchmark == kernels.PeakFMA {
+			roof.Compute = max(roof.Compute, p.PerSecond(p.FLOPs))
+		} else if p.Bytes >= level {
+			roof.Bandwidth = max(roof.Bandwidth, p.PerSecond(p.Bytes))
+		}
+	}
+	if !(roof.Compute > 0 && roof.Bandwidth > 0) {
+		return Roof{}
+	}
+	roof.Share, roof.Bound = r.PerSecond(r.Bytes)/roof.Bandwidth, "memory"
+	if share := r.PerSecond(r.FLOPs) / roof.Compute; !math.IsNaN(share) && share > roof.Share {
+		roof.Share, roof.Bound = share, "compute"
+	}
+	return roof
+}

@@ -1,0 +1,105 @@
+package query
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/benchdb/benchdb/internal/schema"
+	"github.com/benchdb/benchdb/internal/stats"
+	"github.com/benchdb/benchdb/internal/store"
+)
+
+// StatsOptions vary [DB.Stats].
+type StatsOptions struct {
+	// Pool joins the raw samples of all selected runs.
+	Pool        bool
+	Percentiles []float64
+}
+
+// StatsRow says how fast and how steady one series is.
+type StatsRow struct {
+	*Result
+	Runs        int
+	Percentiles []float64 // as asked for; nil if there are no samples
+	Roof        Roof
+}
+
+// PerSecond returns the rate of something that one operation has amount of.
+func (r *Result) PerSecond(amount float64) float64 {
+	timed := r.Metric == schema.MetricTime || r.Metric == schema.MetricTimeCold
+	if !timed || r.Unit != schema.Nanoseconds || !r.Ranked() || !(amount > 0) || r.Typical() <= 0 {
+		return math.NaN()
+	}
+	return amount * 1e9 / r.Typical()
+}
+
+// Stats returns a row for each series, from its newest run or pooled.
+func (db DB) Stats(ctx context.Context, f Filter, o StatsOptions) ([]StatsRow, error) {
+	series, err := db.Series(ctx, f)
+	if err != nil {
+		return nil, err
+	}
+	results, err := db.newest(ctx, f, series)
+	if err != nil {
+		return nil, err
+	}
+	rows, rowOf := make([]StatsRow, len(results)), make(map[*Result]*StatsRow, len(results))
+	for i, r := range results {
+		rows[i], rowOf[r] = StatsRow{Result: r, Runs: 1}, &rows[i]
+	}
+	err = db.EachSamples(ctx, results, func(r *Result, samples []schema.Sample) {
+		r.describe(samples)
+		rowOf[r].Percentiles = percentiles(schema.Values(samples), o.Percentiles)
+	})
+	if err == nil && o.Pool {
+		err = db.pool(ctx, f, rows, o.Percentiles)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return rows, db.addRoofs(ctx, rows)
+}
+
+func percentiles(values, asked []float64) []float64 {
+	if len(asked) == 0 {
+		return nil
+	}
+	sorted, figures := stats.Sorted(values), make([]float64, len(asked))
+	for i, p := range asked {
+		figures[i] = stats.Percentile(sorted, p)
+	}
+	return figures
+}
+
+// pool replaces each row that has raw samples in the selected runs with their pool.
+func (db DB) pool(ctx context.Context, f Filter, rows []StatsRow, asked []float64) error {
+	runs := all(db.runConditions(ctx, f))
+	for i := range rows {
+		row := &rows[i]
+		ids, err := db.ids(ctx, `
+			SELECT r.result_id FROM results r JOIN runs u ON u.run_id = r.run_id
+			WHERE r.series_id IN `+store.IDList([]int64{row.ID})+` AND r.status = 'ok' AND r.n > 0 AND `+runs.sql, runs.args)
+		if err != nil {
+			return err
+		}
+		if len(ids) == 0 || len(ids) == 1 && ids[0] == row.ResultID {
+			continue
+		}
+		pooled := *row.Result
+		var groups [][]float64
+		if err := db.Samples(ctx, ids, func(_ int64, samples []schema.Sample) {
+			if groups = append(groups, schema.Values(samples)); len(ids) == 1 {
+				groups = schema.Rounds(samples)
+			}
+		}); err != nil {
+			return err
+		}
+		values := slices.Concat(groups...)
+		slices.Sort(values) // the sum then rounds the same in whatever order the runs came
+		pooled.Run, pooled.ResultID, pooled.Status, pooled.Note, pooled.StopReason, pooled.Rounds = nil, 0, schema.OK, "", "", 0
+		pooled.N, pooled.Summary, pooled.Estimate = len(values), stats.Summarize(values), stats.MedianEstimate(groups)
+		*row = StatsRow{Result: &pooled, Runs: len(ids), Percentiles: percentiles(values, asked)}
+	}
+	return nil
+}

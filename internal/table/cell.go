@@ -1,0 +1,124 @@
+// Package table is the one renderer of every query's rows: as a terminal
+// table, JSON, CSV, Markdown or HTML. Whatever the format, text stays text.
+package table
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+	"strconv"
+
+	"github.com/benchdb/benchdb/internal/schema"
+)
+
+type kind uint8
+
+const (
+	null kind = iota
+	text
+	number
+	literal // an integer or a boolean
+)
+
+// Cell is one value. The zero Cell is unknown.
+type Cell struct {
+	kind   kind
+	text   string
+	number float64
+	unit   string
+	shown  string
+	lazy   fmt.Stringer
+}
+
+// Text returns a cell of text; "" is unknown.
+func Text[T ~string](s T) Cell {
+	if s == "" {
+		return Cell{}
+	}
+	return Exact(string(s))
+}
+
+// Exact returns a cell of text that may be empty.
+func Exact(s string) Cell { return Cell{kind: text, text: s} }
+
+// Lazy returns a cell for people only, which costs nothing unless they see it.
+func Lazy(s fmt.Stringer) Cell { return Cell{lazy: s} }
+
+// Int returns a cell of a whole number.
+func Int[T int | int64](n T) Cell {
+	return Cell{kind: literal, text: strconv.FormatInt(int64(n), 10), number: float64(n)}
+}
+
+// Positive is like [Int], but 0 is unknown.
+func Positive[T int | int64](n T) Cell {
+	if n == 0 {
+		return Cell{}
+	}
+	return Int(n)
+}
+
+// Number returns a cell of a figure in a base unit; NaN is unknown.
+func Number(x float64, unit string) Cell {
+	if !schema.Finite(x) {
+		return Cell{}
+	}
+	return Cell{kind: number, number: x, unit: unit}
+}
+
+// Bool returns a cell of a truth value; nil is unknown.
+func Bool(b *bool) Cell {
+	if b == nil {
+		return Cell{}
+	}
+	shown := "no"
+	if *b {
+		shown = "yes"
+	}
+	return Cell{kind: literal, text: strconv.FormatBool(*b), shown: shown}
+}
+
+// As returns c with other words for people. Programs still get its value.
+func (c Cell) As(shown string) Cell {
+	c.shown = shown
+	return c
+}
+
+// String spells c for people.
+func (c Cell) String() string {
+	switch {
+	case c.shown != "":
+		return c.shown
+	case c.kind == null:
+		return "-"
+	case c.kind == number:
+		return Format(c.number, c.unit)
+	}
+	return c.text
+}
+
+func (c Cell) unknown() bool { return c.kind == null && c.shown == "" }
+
+func (c Cell) numeric() bool { return c.kind == number || c.kind == literal && c.shown == "" }
+
+// raw spells c for programs.
+func (c Cell) raw() string {
+	if c.kind != number {
+		return c.text
+	}
+	if size := math.Abs(c.number); size != 0 && (size < 1e-6 || size >= 1e21) {
+		return strconv.FormatFloat(c.number, 'e', -1, 64)
+	}
+	return strconv.FormatFloat(c.number, 'f', -1, 64)
+}
+
+func (c Cell) appendJSON(b []byte) []byte {
+	switch c.kind {
+	case null:
+		return append(b, "null"...)
+	case text:
+		quoted, _ := json.Marshal(c.text) // a string always encodes
+		return append(b, quoted...)
+	default:
+		return append(b, c.raw()...)
+	}
+}

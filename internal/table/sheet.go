@@ -1,0 +1,165 @@
+package table
+
+import (
+	_ "embed" // the HTML template
+	"errors"
+	"fmt"
+	"html/template"
+	"io"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+// mostRows is where a table for people ends.
+const mostRows = 20000
+
+// Sheet is a table made ready for people: spelled out, with constant columns
+// folded into a heading.
+type Sheet struct {
+	Title   string
+	Heading []string
+	Columns []*SheetColumn
+	Len     int
+	Notes   []string
+}
+
+// SheetColumn is one column of a [Sheet].
+type SheetColumn struct {
+	Header
+	Numeric bool
+	Texts   []string
+	Values  []string // what numeric cells sort by
+}
+
+// Sheet reads the rows of t.
+func (t *Table) Sheet() (*Sheet, error) {
+	s, errFull := &Sheet{Title: t.Title}, errors.New("full")
+	columns, known := make([]SheetColumn, len(t.Headers)), make([]bool, len(t.Headers))
+	err := t.Rows(func(cells []Cell) error {
+		if s.Len == mostRows {
+			return errFull
+		}
+		s.Len++
+		for i, cell := range cells {
+			if c := &columns[i]; t.Headers[i].Title != "" {
+				if cell.lazy != nil {
+					cell = Text(cell.lazy.String())
+				}
+				value := ""
+				if cell.numeric() {
+					c.Numeric, value = true, strconv.FormatFloat(cell.number, 'g', 8, 64)
+				}
+				c.Texts, c.Values, known[i] = append(c.Texts, Printable(cell.String())), append(c.Values, value), known[i] || !cell.unknown()
+			}
+		}
+		return nil
+	})
+	for _, note := range t.Notes {
+		s.Notes = append(s.Notes, Printable(note))
+	}
+	if errors.Is(err, errFull) {
+		s.Notes = append(s.Notes, fmt.Sprintf("Only the first %d rows are shown; --format csv or json gives all.", mostRows))
+	} else if err != nil {
+		return nil, err
+	}
+	for i, h := range t.Headers {
+		c := &columns[i]
+		c.Header, c.Title = h, Printable(h.Title)
+		distinct := slices.Compact(slices.DeleteFunc(slices.Clone(c.Texts), func(text string) bool { return h.Sparse && text == "-" }))
+		switch {
+		case h.Title == "" || !known[i] && (h.Fold || h.Optional):
+		case h.Fold && len(distinct) == 1:
+			s.Heading = append(s.Heading, h.Title+": "+distinct[0])
+		default:
+			s.Columns = append(s.Columns, c)
+		}
+	}
+	return s, nil
+}
+
+// Printable returns s on one line, with every character that could steer a
+// terminal spelled out.
+func Printable(s string) string {
+	steers := func(r rune) bool { return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) }
+	if s = strings.ToValidUTF8(s, "�"); !strings.ContainsFunc(s, steers) {
+		return s
+	}
+	var b strings.Builder
+	for _, r := range s {
+		switch {
+		case r == '\n' || r == '\t' || r == '\r':
+			b.WriteByte(' ')
+		case steers(r):
+			b.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		default:
+			b.WriteRune(r)
+		}
+	}
+	return b.String()
+}
+
+// Template defines "sheet", which renders a [Sheet] as an HTML fragment.
+//
+//go:embed sheet.html
+var Template string
+
+func (s *Sheet) write(w io.Writer, style Style, width int) error {
+	if style == HTML {
+		page, err := template.New("page").Parse(Template)
+		if err != nil {
+			return err
+		}
+		return page.Execute(w, s)
+	}
+	lines := s.markdown
+	if style == Terminal {
+		lines = func() []string { return s.terminal(width) }
+	}
+	for _, line := range lines() {
+		if _, err := io.WriteString(w, line+"\n"); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+var (
+	// An underscore inside a word means nothing to Markdown, and is common in names.
+	markup      = regexp.MustCompile("[\\\\`*\\[\\]|~$!#]|\\b_|_\\b")
+	markupSigns = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "@", "@&#8203;", "://", ":&#8203;//")
+)
+
+func escapeMarkdown(s string) string { return markupSigns.Replace(markup.ReplaceAllString(s, `\$0`)) }
+
+func (s *Sheet) markdown() []string {
+	var lines []string
+	if s.Title != "" && s.Len > 0 {
+		lines = append(lines, "**"+escapeMarkdown(Printable(s.Title))+"**", "")
+	}
+	if len(s.Heading) > 0 {
+		lines = append(lines, escapeMarkdown(strings.Join(s.Heading, " · ")), "")
+	}
+	for row := -2; row < s.Len && s.Len > 0; row++ {
+		line := "|"
+		for _, c := range s.Columns {
+			switch {
+			case row == -2:
+				line += " " + escapeMarkdown(c.Title) + " |"
+			case row == -1 && c.Numeric:
+				line += " ---: |"
+			case row == -1:
+				line += " --- |"
+			default:
+				line += " " + escapeMarkdown(c.Texts[row]) + " |"
+			}
+		}
+		lines = append(lines, line)
+	}
+	for _, note := range s.Notes {
+		lines = append(lines, "", escapeMarkdown(note))
+	}
+	return lines
+}

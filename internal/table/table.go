@@ -1,0 +1,194 @@
+package table
+
+import (
+	"bufio"
+	"encoding/csv"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/benchdb/benchdb/internal/schema"
+)
+
+// Header describes a column.
+type Header struct {
+	Key   string // its name for programs; empty if it is for people only
+	Title string // its name for people; empty if it is for programs only
+	// Fold moves the column into the heading when all rows agree, and leaves
+	// it out when all are unknown.
+	Fold bool
+	// Sparse lets Fold overlook the rows where the column is unknown.
+	Sparse bool
+	// Optional leaves the column out when all rows are unknown.
+	Optional bool
+	// Spare lets a narrow terminal leave the column out, the highest first.
+	Spare int
+}
+
+// Column is a header with the way to a row's cell.
+type Column[R any] struct {
+	Header
+	Cell func(R) Cell
+}
+
+// Table is rows of cells. Rows are produced as they are written, so that JSON
+// and CSV of any length take no memory.
+type Table struct {
+	Title   string
+	Headers []Header
+	Rows    func(yield func([]Cell) error) error
+	Notes   []string // lines below the rows, for people
+}
+
+// New returns the table of rows.
+func New[R any](title string, columns []Column[R], rows []R) *Table {
+	return Stream(title, columns, func(yield func(R) error) error {
+		for _, row := range rows {
+			if err := yield(row); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// Stream returns the table of the rows that produce yields.
+func Stream[R any](title string, columns []Column[R], produce func(yield func(R) error) error) *Table {
+	t := &Table{Title: title}
+	for _, c := range columns {
+		t.Headers = append(t.Headers, c.Header)
+	}
+	t.Rows = func(yield func([]Cell) error) error {
+		cells := make([]Cell, len(columns))
+		return produce(func(row R) error {
+			for i, c := range columns {
+				cells[i] = c.Cell(row)
+			}
+			return yield(cells)
+		})
+	}
+	return t
+}
+
+// Style is an output format.
+type Style string
+
+// The output formats.
+const (
+	Terminal Style = "table"
+	JSON     Style = "json"
+	CSV      Style = "csv"
+	Markdown Style = "markdown"
+	HTML     Style = "html"
+)
+
+// Styles lists the output formats.
+func Styles() []string { return []string{"table", "json", "csv", "markdown", "html"} }
+
+// ParseStyle checks the name of an output format.
+func ParseStyle(name string) (Style, error) {
+	if !slices.Contains(Styles(), strings.ToLower(name)) {
+		return "", schema.Unknown("format", name, Styles())
+	}
+	return Style(strings.ToLower(name)), nil
+}
+
+// ForPeople reports whether s shows titles and notes, as opposed to keys and raw values.
+func (s Style) ForPeople() bool { return s != JSON && s != CSV }
+
+// Write renders t. Width is the terminal's, in columns.
+func (t *Table) Write(w io.Writer, style Style, width int) error {
+	out := bufio.NewWriter(w) // keeps the first error for Flush
+	var err error
+	switch style {
+	case JSON:
+		err = t.writeJSON(out)
+	case CSV:
+		err = t.writeCSV(out)
+	default:
+		var s *Sheet
+		if s, err = t.Sheet(); err == nil {
+			err = s.write(out, style, width)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return out.Flush()
+}
+
+func (t *Table) writeJSON(w *bufio.Writer) error {
+	keys := make([][]byte, len(t.Headers))
+	for i, h := range t.Headers {
+		keys[i] = append(Exact(h.Key).appendJSON(nil), ':')
+	}
+	opening, b := "[\n", []byte(nil)
+	err := t.Rows(func(cells []Cell) error {
+		b = append(b[:0], opening...)
+		opening = ",\n"
+		separator := byte('{')
+		for i, c := range cells {
+			if t.Headers[i].Key != "" {
+				b = c.appendJSON(append(append(b, separator), keys[i]...))
+				separator = ','
+			}
+		}
+		_, err := w.Write(append(b, '}'))
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	closing := "\n]\n"
+	if b == nil {
+		closing = "[]\n"
+	}
+	_, err = w.WriteString(closing)
+	return err
+}
+
+func (t *Table) writeCSV(w io.Writer) error {
+	out := csv.NewWriter(w)
+	var record []string
+	write := func(cells []Cell) error {
+		record = record[:0]
+		for i, c := range cells {
+			switch {
+			case t.Headers[i].Key == "":
+			case c.kind == text:
+				record = append(record, Defuse(c.text))
+			default:
+				record = append(record, c.raw())
+			}
+		}
+		return out.Write(record)
+	}
+	var header []Cell
+	for _, h := range t.Headers {
+		header = append(header, Exact(h.Key))
+	}
+	err := write(header)
+	if err == nil {
+		err = t.Rows(write)
+	}
+	if out.Flush(); err != nil {
+		return err
+	}
+	return out.Error()
+}
+
+// Defuse puts an apostrophe before text that a spreadsheet would run as a formula.
+func Defuse(s string) string {
+	if bare := strings.TrimLeft(s, " '"); bare != "" && strings.ContainsRune("=+-@\t\r\n", rune(bare[0])) {
+		return "'" + s
+	}
+	return s
+}
+
+// Undefuse reverses [Defuse].
+func Undefuse(s string) string {
+	if rest, ok := strings.CutPrefix(s, "'"); ok && Defuse(rest) == s {
+		return rest
+	}
+	return s
+}

@@ -1,0 +1,78 @@
+package table_test
+
+import (
+	"encoding/json"
+	"math"
+	"strings"
+	"testing"
+
+	pretty "github.com/jedib0t/go-pretty/v6/text"
+
+	"github.com/benchdb/benchdb/internal/table"
+)
+
+func render(t *testing.T, style table.Style, names ...string) string {
+	t.Helper()
+	var out strings.Builder
+	if err := table.New("T", []table.Column[string]{
+		{Header: table.Header{Key: "machine", Title: "machine", Fold: true}, Cell: func(string) table.Cell { return table.Text("box") }},
+		{Header: table.Header{Key: "name", Title: "name"}, Cell: table.Text[string]},
+		{Header: table.Header{Key: "p50", Title: "p50"}, Cell: func(string) table.Cell { return table.Number(-1500, "ns") }},
+		{Header: table.Header{Key: "cv", Title: "cv", Spare: 1}, Cell: func(string) table.Cell { return table.Number(math.NaN(), table.Percent) }},
+	}, names).Write(&out, style, 100); err != nil {
+		t.Fatal(err)
+	}
+	return out.String()
+}
+
+func TestWrite_KeepsTextAsText(t *testing.T) {
+	const hostile = "=1|<b>[x](y)\x1b[2J\n*"
+	for style, want := range map[table.Style]string{
+		table.Terminal: `=1|<b>[x](y)\x1b[2J *`,
+		table.CSV:      "box,\"'" + hostile + "\",-1500,\n",
+		table.Markdown: `| =1\|&lt;b&gt;\[x\](y)\\x1b\[2J \* | -1.50 µs | - |`,
+		table.HTML:     `<td>=1|&lt;b&gt;[x](y)\x1b[2J *</td>`,
+	} {
+		if got := render(t, style, hostile); !strings.Contains(got, want) {
+			t.Errorf("%s:\n%s\nlacks %s", style, got, want)
+		}
+	}
+	var rows []map[string]any
+	if err := json.Unmarshal([]byte(render(t, table.JSON, hostile, "b")), &rows); err != nil || rows[0]["name"] != hostile || rows[1]["cv"] != nil || rows[1]["p50"] != -1500.0 {
+		t.Errorf("JSON = %v, %v", rows, err)
+	}
+	for _, s := range []string{"=a", "'=a", "'a", "a", " +1"} {
+		if got := table.Undefuse(table.Defuse(s)); got != s {
+			t.Errorf("%q came back as %q", s, got)
+		}
+	}
+}
+
+func TestWrite_FitsTheTerminalAndLosesNothing(t *testing.T) {
+	out := render(t, table.Terminal, strings.Repeat("界x", 150), "short")
+	for line := range strings.Lines(out) {
+		if pretty.StringWidth(strings.TrimSpace(line)) > 100 {
+			t.Errorf("too wide: %s", line)
+		}
+	}
+	if strings.Count(out, "界") != 150 || strings.Count(out, "box") != 1 {
+		t.Errorf("got\n%s", out)
+	}
+}
+
+func TestFormat(t *testing.T) {
+	for _, c := range []struct {
+		x          float64
+		unit, want string
+	}{
+		{999.7, "ns", "1.00 µs"}, {0.3733, "ns", "0.373 ns"}, {99.99e6, "ns", "100 ms"}, {7.2e12, "ns", "7200 s"}, {16, "B", "16 B"},
+		{3 << 20, "B", "3.00 MiB"}, {0.0123, "J", "12.3 mJ"}, {2.5e6, "ops/s", "2.50M ops/s"}, {7, "count", "7"}, {0.1, table.Change, "+10.0%"},
+	} {
+		if got := table.Format(c.x, c.unit); got != c.want {
+			t.Errorf("Format(%v, %q) = %q, want %q", c.x, c.unit, got, c.want)
+		}
+	}
+	if got := table.Sparkline([]float64{1, 1, 1, 9, 1, 1}, 3); got != "▁█▁" {
+		t.Errorf("Sparkline() = %s", got)
+	}
+}
