@@ -82,6 +82,17 @@ func OpNames() []string {
 	return names
 }
 
+// FusableNames lists the ops that have a fused form.
+func FusableNames() []string {
+	var names []string
+	for _, op := range Ops() {
+		if op.Fusable {
+			names = append(names, op.Name)
+		}
+	}
+	return names
+}
+
 // FindOp returns the built-in op of that name.
 func FindOp(name string) (*Op, error) {
 	ops := append(Ops(), PeakOps()...)

@@ -49,14 +49,8 @@ func Impls(threads []int) []kernels.Impl {
 }
 
 func vectorImpls(set instructionSet, threads int) []kernels.Impl {
-	var fusable []string
-	for _, op := range kernels.Ops() {
-		if op.Fusable {
-			fusable = append(fusable, op.Name)
-		}
-	}
 	plain := newImpl(set.name, set.description, append(kernels.OpNames(), kernels.PeakFMA, kernels.PeakCopy), threads, set.planUnfused)
-	fused := newImpl(set.name+kernels.FusedSuffix, set.description+", fused", fusable, threads, set.planFused)
+	fused := newImpl(set.name+kernels.FusedSuffix, set.description+", fused", kernels.FusableNames(), threads, set.planFused)
 	plain.Unavailable, fused.Unavailable = set.unavailable, set.unavailable
 	return []kernels.Impl{plain, fused}
 }

@@ -1,0 +1,33 @@
+// Package dynlib calls shared libraries that are found at run time, with no cgo.
+package dynlib
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+
+	"github.com/ebitengine/purego"
+)
+
+// Load opens the first of the named libraries that it can, and binds each field
+// of api, a struct of functions, to the symbol prefix + the field's name.
+func Load[API any](prefix string, names ...string) (*API, error) {
+	var errs []error
+	for _, name := range names {
+		library, err := open(name)
+		if err != nil {
+			errs = append(errs, err)
+			continue
+		}
+		api := new(API)
+		for field, value := range reflect.ValueOf(api).Elem().Fields() {
+			address, err := symbol(library, prefix+field.Name)
+			if err != nil {
+				return nil, fmt.Errorf("%s lacks %s", name, prefix+field.Name)
+			}
+			purego.RegisterFunc(value.Addr().Interface(), address)
+		}
+		return api, nil
+	}
+	return nil, errors.Join(errs[:1]...)
+}
