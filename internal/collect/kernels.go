@@ -246,3 +246,12 @@ func shrink(c kernels.Case, limit float64) kernels.Case {
 	}
 	return c
 }
+
+// Solvable returns the cases that some impl solves. It is an error if there are none.
+func Solvable(cases []kernels.Case, impls []kernels.Impl) ([]kernels.Case, error) {
+	cases = slices.DeleteFunc(slices.Clone(cases), func(c kernels.Case) bool { return len(solving(c, impls)) == 0 })
+	if len(cases) == 0 {
+		return nil, schema.Usagef("none of the chosen impls solves any of the chosen ops")
+	}
+	return cases, nil
+}

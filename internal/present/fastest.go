@@ -53,3 +53,19 @@ func Fastest(rows []query.FastestRow) *table.Table {
 	}
 	return t
 }
+
+// Leads says in words who won each problem, and by how much.
+func Leads(rows []query.FastestRow) []string {
+	var lines []string
+	for _, r := range rows {
+		if r.RunnerUp == nil {
+			continue
+		}
+		line := r.ImplName() + " is " + table.Format(r.Margin+1, table.Times) + " as fast as " + r.RunnerUp.ImplName()
+		if r.Tie == nil || *r.Tie {
+			line = r.ImplName() + " and " + r.RunnerUp.ImplName() + " cannot be told apart"
+		}
+		lines = append(lines, r.ProblemName()+": "+line+".")
+	}
+	return lines
+}

@@ -101,3 +101,6 @@ func CanonicalBackend(name string) string {
 	}
 	return name
 }
+
+// CommandBenchmark is the benchmark of timed commands, which are its impls, unless a user names another.
+const CommandBenchmark = "command"

@@ -1,0 +1,195 @@
+package collect
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/benchdb/benchdb/internal/proc"
+	"github.com/benchdb/benchdb/internal/schema"
+)
+
+// Commands are command lines that are timed together, as impls of one benchmark.
+type Commands struct {
+	Lines     []string `toml:"commands"`
+	Names     []string `toml:"names"`
+	Benchmark string   `toml:"benchmark"`
+	// Scans are NAME=A,B,C or NAME=FROM..TO[:STEP]. Each value is a problem, and replaces {NAME}.
+	Scans []string `toml:"param_scan"`
+	// Setup runs before each problem, and Prepare before each execution. Both use the shell, untimed.
+	Setup   string `toml:"setup"`
+	Prepare string `toml:"prepare"`
+	// Shell runs the lines in the system's shell, whose start is then timed too.
+	Shell bool `toml:"shell"`
+}
+
+const mostProblems = 10000
+
+// Problems checks c, and returns every combination of its scans' values.
+func (c Commands) Problems() ([]schema.Labels, error) {
+	if len(c.Names) > len(c.Lines) {
+		return nil, schema.Usagef("%d names for %d commands", len(c.Names), len(c.Lines))
+	}
+	for i, line := range c.Lines {
+		if _, err := c.Argv(line); err != nil {
+			return nil, err
+		}
+		for j := range i {
+			if c.name(i) == c.name(j) {
+				return nil, schema.Usagef("two commands are both called %q; tell them apart with --name", c.name(i))
+			}
+		}
+	}
+	problems := []schema.Labels{{}}
+	for _, scan := range c.Scans {
+		name, values, err := parseScan(scan)
+		if err != nil {
+			return nil, err
+		}
+		if _, again := problems[0][name]; again || len(problems)*len(values) > mostProblems {
+			return nil, schema.Usagef("param-scan %q: each name may be scanned once, over %d problems in all at most", scan, mostProblems)
+		}
+		var wider []schema.Labels
+		for _, problem := range problems {
+			for _, value := range values {
+				wider = append(wider, maps.Clone(problem))
+				wider[len(wider)-1][name] = value
+			}
+		}
+		problems = wider
+	}
+	return problems, nil
+}
+
+func parseScan(scan string) (name string, values []string, err error) {
+	name, list, _ := strings.Cut(scan, "=")
+	bad := schema.Usagef("bad param-scan %q: want NAME=A,B,C or NAME=FROM..TO[:STEP]", scan)
+	if name == "" || list == "" {
+		return "", nil, bad
+	}
+	span, stepText, _ := strings.Cut(list, ":")
+	fromText, toText, isRange := strings.Cut(span, "..")
+	from, fromErr := strconv.ParseFloat(fromText, 64)
+	if !isRange || fromErr != nil {
+		for value := range strings.SplitSeq(list, ",") {
+			if !slices.Contains(values, value) {
+				values = append(values, value)
+			}
+		}
+		return name, values, nil
+	}
+	to, toErr := strconv.ParseFloat(toText, 64)
+	step, stepErr := strconv.ParseFloat(cmp.Or(stepText, "1"), 64)
+	if toErr != nil || stepErr != nil || !(step > 0 && from <= to) {
+		return "", nil, bad
+	}
+	for i := 0.0; from+i*step <= to+step/1e9 && i <= mostProblems; i++ {
+		values = append(values, strconv.FormatFloat(from+i*step, 'g', 15, 64))
+	}
+	return name, values, nil
+}
+
+func (c Commands) name(i int) string {
+	if i < len(c.Names) {
+		return c.Names[i]
+	}
+	return c.Lines[i]
+}
+
+// Argv returns the words that run line.
+func (c Commands) Argv(line string) ([]string, error) {
+	if c.Shell {
+		return proc.Shell(line), nil
+	}
+	argv, err := proc.Split(line)
+	bare := strings.Fields(line)
+	for _, operator := range []string{"|", "||", "&&", ";", ">", ">>", "<"} {
+		// Passed on as a mere argument, it would time something else than was meant.
+		if slices.Contains(argv, operator) && slices.Contains(bare, operator) {
+			return nil, schema.Usagef("command %q has a bare %s; add --shell, or quote it", line, operator)
+		}
+	}
+	return argv, err
+}
+
+// Time times the commands, interleaved, on each of their problems.
+func (c Commands) Time(ctx context.Context, s Settings, sink Sink) error {
+	problems, err := c.Problems()
+	if err != nil {
+		return err
+	}
+	for done, params := range problems {
+		problem := schema.Series{Benchmark: cmp.Or(c.Benchmark, schema.CommandBenchmark), Params: params.Params()}
+		sink.Progress(done, len(problems), problem.ProblemName())
+		var pairs []string
+		for name, value := range params {
+			pairs = append(pairs, "{"+name+"}", value)
+		}
+		fill := strings.NewReplacer(pairs...)
+		setupErr := Guard(ctx, s.Timeout, func(ctx context.Context, _ func()) error { return Step(ctx, "setup", fill.Replace(c.Setup), "") })
+		var subjects []*Subject
+		for i, line := range c.Lines {
+			problem.Impl = c.name(i)
+			subject := c.subject(problem, line, fill)
+			if subjects = append(subjects, subject); setupErr != nil && ctx.Err() == nil {
+				Fail(&subject.Result, setupErr)
+			}
+		}
+		if err := SampleInto(ctx, s, subjects, sink); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Step runs an untimed shell line, if there is one.
+func Step(ctx context.Context, kind, line, dir string) error {
+	if line == "" {
+		return nil
+	}
+	if err := (proc.Job{Argv: proc.Shell(line), Dir: dir}).Run(ctx); err != nil {
+		return fmt.Errorf("%s: %w", kind, err)
+	}
+	return nil
+}
+
+func (c Commands) subject(series schema.Series, line string, fill *strings.Replacer) *Subject {
+	argv, _ := c.Argv(line) // checked by Problems
+	for i := range argv {
+		argv[i] = fill.Replace(argv[i])
+	}
+	return &Subject{
+		Result:     Timing(series, schema.Attrs{Description: fill.Replace(line), Clock: "monotonic"}),
+		OwnProcess: true,
+		Measure: func(ctx context.Context, _ int) ([]Observation, error) {
+			if err := Step(ctx, "prepare", fill.Replace(c.Prepare), ""); err != nil {
+				return nil, err
+			}
+			usage, err := proc.Job{Argv: argv}.Time(ctx)
+			return []Observation{{Elapsed: usage.Wall, Extras: UsageFigures(usage)}}, err
+		},
+	}
+}
+
+// UsageFigures returns what an execution took besides wall time.
+func UsageFigures(u proc.Usage) []Figure {
+	figures := []Figure{Elapsed(schema.MetricUserTime, u.User), Elapsed(schema.MetricSystemTime, u.System)}
+	if u.PeakMemory > 0 {
+		figures = append(figures, Figure{Metric: schema.MetricPeakMemory, Unit: schema.Bytes, Better: schema.Lower, Value: float64(u.PeakMemory)})
+	}
+	return figures
+}
+
+// SampleInto samples the subjects, and hands sink the results of those that finish.
+func SampleInto(ctx context.Context, s Settings, subjects []*Subject, sink Sink) error {
+	err := Sample(ctx, s, subjects)
+	var results []schema.Result
+	for _, subject := range subjects {
+		results = append(results, subject.Results()...)
+	}
+	return cmp.Or(sink.Add(ctx, results), err)
+}

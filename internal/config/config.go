@@ -1,0 +1,115 @@
+// Package config reads benchdb.toml.
+package config
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/benchdb/benchdb/internal/collect"
+	"github.com/benchdb/benchdb/internal/kernels"
+	"github.com/benchdb/benchdb/internal/schema"
+	"github.com/benchdb/benchdb/internal/textin"
+)
+
+// DefaultPath is the file that is read, if it is there, when none is named.
+const DefaultPath = "benchdb.toml"
+
+// File is all that benchdb.toml holds.
+type File struct {
+	Configs map[string]Named `toml:"config"`
+
+	path string
+}
+
+// Named is one named configuration of collect. Flags outrank it.
+type Named struct {
+	Suite    string   `toml:"suite"`
+	Ops      []string `toml:"ops"`
+	Shapes   []string `toml:"shapes"`
+	Backends []string `toml:"backends"`
+	Impls    []string `toml:"impls"`
+	Threads  []int    `toml:"threads"`
+	Device   string   `toml:"device"`
+	Workers  []string `toml:"workers"`
+	Kernels  []string `toml:"kernels"`
+	collect.Commands
+	collect.Overrides
+}
+
+// Load reads the file at path, or the default one if path is empty.
+func Load(path string) (*File, error) {
+	f := &File{path: path}
+	if path == "" {
+		f.path = DefaultPath
+	}
+	text, err := textin.ReadFile(f.path)
+	if path == "" && errors.Is(err, fs.ErrNotExist) {
+		return f, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	err = toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(f)
+	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
+		line, _ := unknown.Errors[0].Position()
+		return nil, schema.Usagef("%s:%d: unknown key %q; docs/commands.md lists the keys", f.path, line, strings.Join(unknown.Errors[0].Key(), "."))
+	}
+	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ := bad.Position()
+		return nil, schema.Usagef("%s:%d: %w", f.path, line, err)
+	}
+	if err != nil {
+		return nil, schema.Usagef("%s: %w", f.path, err)
+	}
+	return f, nil
+}
+
+// Config returns the configuration of that name. With no name, the file must hold just one.
+func (f *File) Config(name string) (Named, error) {
+	names := slices.Sorted(maps.Keys(f.Configs))
+	if name == "" && len(names) == 1 {
+		name = names[0]
+	}
+	c, ok := f.Configs[name]
+	switch {
+	case ok:
+		return c, nil
+	case len(names) == 0:
+		return c, schema.Usagef("%s: unknown configuration %q; there is no [config.NAME] table", f.path, name)
+	}
+	return c, fmt.Errorf("%s: %w", f.path, schema.Unknown("configuration", name, names))
+}
+
+// With returns c with the choices of kernels that flags has replaced.
+func (c Named) With(flags Named) Named {
+	c.Suite, c.Device, c.Threads = cmp.Or(flags.Suite, c.Suite), cmp.Or(flags.Device, c.Device), either(flags.Threads, c.Threads)
+	c.Ops, c.Shapes = either(flags.Ops, c.Ops), either(flags.Shapes, c.Shapes)
+	c.Backends, c.Impls = either(flags.Backends, c.Backends), either(flags.Impls, c.Impls)
+	c.Workers, c.Kernels = either(flags.Workers, c.Workers), either(flags.Kernels, c.Kernels)
+	return c
+}
+
+func either[T string | int](first, second []T) []T {
+	if len(first) > 0 {
+		return first
+	}
+	return second
+}
+
+// HasKernels reports whether c asks for more than commands.
+func (c Named) HasKernels() bool {
+	return len(c.Lines) == 0 || c.Suite != "" || len(c.Ops)+len(c.Shapes) > 0
+}
+
+// IsQuick reports whether c runs the default suite's shapes and nothing else.
+func (c Named) IsQuick() bool {
+	return len(c.Lines)+len(c.Shapes) == 0 && cmp.Or(c.Suite, kernels.DefaultSuite) == kernels.DefaultSuite
+}

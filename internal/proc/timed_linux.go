@@ -1,0 +1,102 @@
+package proc
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// launcher forks a small process that gives its pid on descriptor 4, waits for
+// a line on 3, and then becomes the command.
+//
+// Linux starts a program's peak memory from that of the process that it
+// replaces. Started directly, even `true` would seem as large as benchdb.
+const launcher = `(read -r pid _ </proc/self/stat; echo "$pid" >&4; read -r _ <&3 && exec "$@" 3<&- 4>&-); :`
+
+// Time runs j, measures it, and kills whatever it leaves behind.
+func (j Job) Time(ctx context.Context) (Usage, error) {
+	if !strings.Contains(j.Argv[0], "/") {
+		if _, err := exec.LookPath(j.Argv[0]); err != nil {
+			return Usage{}, err
+		}
+	}
+	wait, release, err := os.Pipe()
+	if err != nil {
+		return Usage{}, err
+	}
+	defer closeAll(wait, release)
+	pids, report, err := os.Pipe()
+	if err != nil {
+		return Usage{}, err
+	}
+	defer closeAll(pids, report)
+	cmd, log := j.command(context.WithoutCancel(ctx), append([]string{"/bin/sh", "-c", launcher, "sh"}, j.Argv...))
+	cmd.ExtraFiles = []*os.File{wait, report}
+	if err := cmd.Start(); err != nil {
+		return Usage{}, err
+	}
+	closeAll(wait, report)
+	stop := context.AfterFunc(ctx, func() { KillGroup(cmd.Process) })
+	usage, err := measure(cmd.Process, pids, release)
+	stop()
+	KillGroup(cmd.Process)
+	_ = cmd.Wait() // the shell was killed on purpose; this collects the output
+	if err != nil {
+		return usage, errors.New(log.After(err.Error()))
+	}
+	return usage, nil
+}
+
+func measure(shell *os.Process, pids, release *os.File) (Usage, error) {
+	var pid int
+	if _, err := fmt.Fscanln(pids, &pid); err != nil {
+		return Usage{}, fmt.Errorf("starting the command: %w", err)
+	}
+	// Kill the shell and adopt its child, so as to get that child's own usage.
+	err := errors.Join(unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0), shell.Kill(),
+		uninterrupted(func() error {
+			return unix.Waitid(unix.P_PID, shell.Pid, new(unix.Siginfo), unix.WEXITED|unix.WNOWAIT, nil)
+		}),
+		unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 0, 0, 0, 0))
+	if err != nil {
+		return Usage{}, err
+	}
+	var status syscall.WaitStatus
+	var used syscall.Rusage
+	start := time.Now()
+	_, err = release.WriteString("\n")
+	err = errors.Join(err, uninterrupted(func() error {
+		_, err := syscall.Wait4(pid, &status, 0, &used)
+		return err
+	}))
+	usage := Usage{time.Since(start), time.Duration(used.Utime.Nano()), time.Duration(used.Stime.Nano()), int64(used.Maxrss) << 10} //nolint:unconvert // 32 bits on some systems
+	switch {
+	case err != nil:
+	case status.Signaled():
+		err = fmt.Errorf("signal: %s", status.Signal())
+	case status.ExitStatus() != 0:
+		err = fmt.Errorf("exit status %d", status.ExitStatus())
+	}
+	return usage, err
+}
+
+func uninterrupted(call func() error) error {
+	for {
+		if err := call(); !errors.Is(err, syscall.EINTR) {
+			return err
+		}
+	}
+}
+
+func closeAll(files ...*os.File) {
+	for _, f := range files {
+		_ = f.Close() // pipes, some of them closed already
+	}
+}
