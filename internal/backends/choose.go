@@ -98,11 +98,7 @@ func (s *Set) gather(ctx context.Context, c Choice, timeout time.Duration) error
 		if err != nil {
 			return err
 		}
-		if s.clients, known = append(s.clients, client), append(known, client.Backend); c.wants(client.Backend) {
-			if err := s.add(ctx, client, c.Device, true); err != nil {
-				return fmt.Errorf("worker %q: %w", command, err)
-			}
-		}
+		s.clients, known = append(s.clients, client), append(known, client.Backend)
 	}
 	for _, name := range c.Backends {
 		switch lower := strings.ToLower(name); {
@@ -116,7 +112,21 @@ func (s *Set) gather(ctx context.Context, c Choice, timeout time.Duration) error
 	if len(c.Kernels) > 0 && !c.wants(cuda.Backend) {
 		return schema.Usagef("--kernel needs the cuda backend")
 	}
-	return s.gatherGPUs(ctx, c)
+	// The built-in backends open first, so that they do not take a worker for a stranger on their device.
+	if err := s.gatherGPUs(ctx, c); err != nil {
+		return err
+	}
+	for i, command := range c.Workers {
+		if c.wants(s.clients[i].Backend) {
+			if err := s.add(ctx, s.clients[i], c.Device, true); err != nil {
+				return fmt.Errorf("worker %q: %w", command, err)
+			}
+		}
+	}
+	if c.Device != "" && !s.foundDevice && len(c.Backends) == 0 {
+		return schema.Usagef("no device matches %q; `benchdb devices` lists them", c.Device)
+	}
+	return nil
 }
 
 func (s *Set) gatherGPUs(ctx context.Context, c Choice) error {
@@ -137,9 +147,6 @@ func (s *Set) gatherGPUs(ctx context.Context, c Choice) error {
 				s.Impls = append(s.Impls, kernels.Impl{Name: impl.Name, Backend: b.name, Ops: impl.Ops, Unavailable: err.Error()})
 			}
 		}
-	}
-	if c.Device != "" && !s.foundDevice && len(c.Backends) == 0 {
-		return schema.Usagef("no device matches %q; `benchdb devices` lists them", c.Device)
 	}
 	return ctx.Err()
 }

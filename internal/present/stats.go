@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/benchdb/benchdb/internal/gpu"
+	"github.com/benchdb/benchdb/internal/kernels"
 	"github.com/benchdb/benchdb/internal/query"
 	"github.com/benchdb/benchdb/internal/schema"
 	"github.com/benchdb/benchdb/internal/table"
@@ -115,7 +117,10 @@ func NotMeasured(rows []query.StatsRow) []string {
 	for _, r := range rows {
 		name := r.Name()
 		if r.Status == schema.Unavailable {
-			name = schema.Series{Impl: strings.TrimSuffix(r.Impl, "-fused"), Backend: r.Backend}.ImplName()
+			name = schema.Series{Impl: strings.TrimSuffix(r.Impl, kernels.FusedSuffix), Backend: r.Backend}.ImplName()
+			if r.Impl == gpu.Naive || strings.HasPrefix(r.Impl, gpu.Tuned) { // these come and go together
+				name = r.Backend
+			}
 		}
 		note := fmt.Sprintf("%s: %s: %s", name, r.Status, r.Note)
 		if r.Status == schema.OK || r.Note == "" || slices.Contains(notes, note) {

@@ -54,7 +54,7 @@ func (p Params) Labels() Labels {
 
 // String shows p to people: a shape alone is shown bare.
 func (p Params) String() string {
-	if p == NoParams {
+	if p == NoParams || p == "" {
 		return ""
 	}
 	l := p.Labels()

@@ -104,3 +104,6 @@ func CanonicalBackend(name string) string {
 
 // CommandBenchmark is the benchmark of timed commands, which are its impls, unless a user names another.
 const CommandBenchmark = "command"
+
+// LLMBenchmark is the benchmark of inference servers, whose runtimes are its impls.
+const LLMBenchmark = "llm"

@@ -90,8 +90,7 @@ func (t *Tx) UpdateRun(ctx context.Context, run *schema.Run) error {
 	return err
 }
 
-// AddResults stores results under a run that was added before. A result with
-// no machine takes the run's.
+// AddResults stores results under a run that was added before. They take its machine.
 func (t *Tx) AddResults(ctx context.Context, run *schema.Run, results []schema.Result) error {
 	type keyed struct {
 		id     int64
@@ -100,7 +99,7 @@ func (t *Tx) AddResults(ctx context.Context, run *schema.Run, results []schema.R
 	order := make([]keyed, len(results))
 	for i := range results {
 		r := &results[i]
-		r.Machine, r.Params = cmp.Or(r.Machine, run.Machine), cmp.Or(r.Params, schema.NoParams)
+		completeSeries(r, run)
 		order[i] = keyed{r.ID(), r}
 	}
 	// In id order, every index is walked once from front to back.
@@ -115,6 +114,10 @@ func (t *Tx) AddResults(ctx context.Context, run *schema.Run, results []schema.R
 		}
 	}
 	return errors.Join(t.series.flush(ctx), t.results.flush(ctx), t.packs.flush(ctx))
+}
+
+func completeSeries(r *schema.Result, run *schema.Run) {
+	r.Machine, r.Params = run.Machine, cmp.Or(r.Params, schema.NoParams)
 }
 
 // maxKnown bounds the memory that a transaction spends on remembering series.

@@ -1,0 +1,48 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/benchdb/benchdb/internal/config"
+	"github.com/benchdb/benchdb/internal/present"
+	"github.com/benchdb/benchdb/internal/query"
+	"github.com/benchdb/benchdb/internal/schema"
+	"github.com/benchdb/benchdb/internal/table"
+)
+
+func newExec() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "exec CMD...",
+		Short: "Time commands, interleaved",
+		Example: `  benchdb collect exec 'gzip -kf data' 'zstd -f data' --benchmark compress
+  benchdb collect exec 'make -j{jobs}' --param-scan jobs=1..4 --prepare 'make clean'`,
+		Args: cobra.MinimumNArgs(1),
+	}
+	var c config.Named
+	flags := cmd.Flags()
+	flags.StringArrayVarP(&c.Names, "name", "n", nil, "the impl `name` of each command, in order (default: its text)")
+	flags.StringVar(&c.Benchmark, "benchmark", schema.CommandBenchmark, "the benchmark's `name`")
+	flags.StringArrayVar(&c.Scans, "param-scan", nil, "replace {NAME} with each value of `NAME=A,B,C` or NAME=FROM..TO[:STEP]")
+	flags.StringVar(&c.Setup, "setup", "", "a shell `line` to run once before each problem, untimed")
+	flags.StringVar(&c.Prepare, "prepare", "", "a shell `line` to run before each execution, untimed")
+	flags.BoolVar(&c.Shell, "shell", false, "run the commands in the system's shell, whose start is timed too")
+	r := recordingFlags(cmd)
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		c.Lines = args
+		return r.collect(c, false)
+	}
+	return cmd
+}
+
+// timings sums a run up as the wall time of everything in it.
+func (r *recording) timings(db query.DB, f query.Filter) (*table.Table, error) {
+	f.Metrics = []string{schema.MetricTime}
+	rows, err := db.Stats(r.cmd.Context(), f, query.StatsOptions{})
+	if err != nil {
+		return nil, err
+	}
+	winners, err := db.Fastest(r.cmd.Context(), f, true)
+	t := present.Stats(rows, nil, r.style)
+	t.Notes = append(t.Notes, present.Leads(winners)...)
+	return t, err
+}

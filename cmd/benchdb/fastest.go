@@ -1,0 +1,28 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/benchdb/benchdb/internal/present"
+	"github.com/benchdb/benchdb/internal/query"
+	"github.com/benchdb/benchdb/internal/table"
+)
+
+func newFastest() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "fastest",
+		Short: "Show the winner of each problem on each backend",
+		Example: `  benchdb fastest --overall
+  benchdb fastest --metric throughput`,
+		Args: cobra.NoArgs,
+	}
+	overall := cmd.Flags().Bool("overall", false, "name one winner across backends")
+	q := questionFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		return q.answer("only results that are ok, and have a better direction, are ranked", func(db query.DB) (*table.Table, error) {
+			rows, err := db.Fastest(cmd.Context(), *q.filter, *overall)
+			return present.Fastest(rows), err
+		})
+	}
+	return cmd
+}

@@ -1,0 +1,115 @@
+// Command benchdb times kernels, commands and inference servers, imports other
+// harnesses' results, keeps every raw sample, and answers questions about them.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/benchdb/benchdb/internal/schema"
+	"github.com/benchdb/benchdb/internal/store"
+	"github.com/benchdb/benchdb/internal/table"
+	"github.com/benchdb/benchdb/internal/version"
+)
+
+// Exit statuses other than success.
+const (
+	exitFailed = 1
+	exitUsage  = 2
+	exitGate   = 3
+)
+
+// gateError says that a gate tripped.
+type gateError struct{ error }
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the program at once
+	os.Exit(run(ctx))
+}
+
+func run(ctx context.Context) int {
+	root, started := newRoot(), false
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
+		started = err == nil
+		return err
+	}
+	cmd, err := root.ExecuteContextC(ctx)
+	if err == nil {
+		return 0
+	}
+	if errors.Is(err, context.Canceled) {
+		err = errors.New("interrupted")
+	}
+	lines := strings.Split(err.Error(), "\n")
+	for i := range lines {
+		lines[i] = table.Printable(lines[i])
+	}
+	fmt.Fprintln(os.Stderr, "benchdb:", strings.Join(lines, "\n"))
+	switch {
+	case !started || errors.As(err, new(schema.UsageError)):
+		fmt.Fprintf(os.Stderr, "See `%s --help`.\n", cmd.CommandPath())
+		return exitUsage
+	case errors.As(err, new(gateError)):
+		return exitGate
+	}
+	return exitFailed
+}
+
+func newRoot() *cobra.Command {
+	cobra.EnableCommandSorting = false
+	root := &cobra.Command{
+		Use:     "benchdb",
+		Short:   "The memory of performance work: every raw sample, in one SQLite file",
+		Version: version.String(),
+		Example: `  benchdb collect --report report.html
+  go test -bench . | benchdb import -
+  benchdb compare main HEAD --fail-on regression`,
+		SilenceErrors: true, SilenceUsage: true,
+	}
+	root.PersistentFlags().String("db", "", "database `file`, or trino://USER@HOST/CATALOG/SCHEMA (default $BENCHDB_DB, else benchdb.sqlite)")
+	for _, group := range []struct {
+		title    string
+		commands []*cobra.Command
+	}{
+		{"Measure:", []*cobra.Command{newCollect(), newImport(), newDevices()}},
+		{"Ask:", []*cobra.Command{newRuns(), newStats(), newFastest(), newSpeedup(), newTrend(), newSQL()}},
+		{"Keep:", []*cobra.Command{}},
+	} {
+		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
+		for _, cmd := range group.commands {
+			cmd.GroupID = group.title
+			root.AddCommand(cmd)
+		}
+	}
+	root.AddCommand(newWorker())
+	return root
+}
+
+func dbPath(cmd *cobra.Command) string {
+	if path := cmd.Flag("db").Value.String(); path != "" {
+		return path
+	}
+	return store.DefaultPath()
+}
+
+// say prints a line of progress or advice.
+func say(cmd *cobra.Command, lines ...string) {
+	for _, line := range lines {
+		cmd.PrintErrln(table.Printable(line))
+	}
+}
+
+func warn(cmd *cobra.Command, warnings ...string) {
+	for _, warning := range warnings {
+		say(cmd, "warning: "+warning)
+	}
+}

@@ -1,0 +1,90 @@
+package main
+
+import (
+	"errors"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/benchdb/benchdb/internal/atomicfile"
+	"github.com/benchdb/benchdb/internal/query"
+	"github.com/benchdb/benchdb/internal/schema"
+	"github.com/benchdb/benchdb/internal/table"
+)
+
+// output is where and how a command prints its rows.
+type output struct {
+	cmd   *cobra.Command
+	style table.Style
+	path  string
+}
+
+func outputFlags(cmd *cobra.Command) *output {
+	o := &output{cmd: cmd, style: table.Terminal}
+	cmd.Flags().Func("format", "output `format`: "+strings.Join(table.Styles(), ", ")+" (default table)", func(name string) (err error) {
+		o.style, err = table.ParseStyle(name)
+		return err
+	})
+	cmd.Flags().StringVarP(&o.path, "output", "o", "", "write to this `file`")
+	complete(cmd, "format", table.Styles())
+	return o
+}
+
+// writeTo fills the file at path, or standard output.
+func writeTo(cmd *cobra.Command, path string, fill func(io.Writer) error) error {
+	if path == "" || path == "-" {
+		return fill(cmd.OutOrStdout())
+	}
+	target, targetErr := os.Stat(path)
+	if db, err := os.Stat(dbPath(cmd)); errors.Join(err, targetErr) == nil && os.SameFile(db, target) {
+		return schema.Usagef("%s is the database; write somewhere else", path)
+	}
+	return atomicfile.Write(path, fill)
+}
+
+// print writes t, and reports whether it had rows.
+func (o *output) print(t *table.Table) (found bool, err error) {
+	width, rows := 100, t.Rows
+	if columns, _, err := term.GetSize(int(os.Stdout.Fd())); err == nil && o.path == "" && columns >= 40 {
+		width = min(width, columns)
+	}
+	t.Rows = func(yield func([]table.Cell) error) error {
+		return rows(func(cells []table.Cell) error {
+			found = true
+			return yield(cells)
+		})
+	}
+	err = writeTo(o.cmd, o.path, func(w io.Writer) error { return t.Write(w, o.style, width) })
+	return found, err
+}
+
+// question is the flags that every query has.
+type question struct {
+	*output
+	filter *query.Filter
+}
+
+func questionFlags(cmd *cobra.Command) question { return question{outputFlags(cmd), filterFlags(cmd)} }
+
+// answer prints the table that ask makes. If it is empty it says which filter
+// matched nothing or, if all did match, gives the other reason.
+func (q question) answer(otherwise string, ask func(query.DB) (*table.Table, error)) error {
+	return reading(q.cmd, func(db database) error {
+		t, err := ask(db.DB)
+		if err != nil {
+			return err
+		}
+		if found, err := q.print(t); err != nil || found {
+			return err
+		}
+		why, err := db.WhyEmpty(q.cmd.Context(), *q.filter)
+		if why == "" {
+			why = otherwise
+		}
+		say(q.cmd, "No rows: "+why+".")
+		return err
+	})
+}

@@ -1,0 +1,103 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"strconv"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/benchdb/benchdb/internal/collect"
+	"github.com/benchdb/benchdb/internal/present"
+	"github.com/benchdb/benchdb/internal/query"
+	"github.com/benchdb/benchdb/internal/schema"
+	"github.com/benchdb/benchdb/internal/store"
+	"github.com/benchdb/benchdb/internal/table"
+)
+
+// recording is the flags that every form of collect has.
+type recording struct {
+	*output
+	stamp    *collect.Stamp
+	sampling *collect.Overrides
+	report   string
+}
+
+func recordingFlags(cmd *cobra.Command) *recording {
+	r := &recording{output: outputFlags(cmd), stamp: stampFlags(cmd), sampling: samplingFlags(cmd)}
+	cmd.Flags().StringVar(&r.report, "report", "", "afterwards, write the HTML report to this `file`")
+	return r
+}
+
+// record stores a run of measure, then prints what summary makes of it.
+func (r *recording) record(source string, envs []schema.Labels, measure func(collect.Sink) error, summary func(query.DB, query.Filter) (*table.Table, error)) error {
+	ctx, host := r.cmd.Context(), collect.ThisHost(r.cmd.Context())
+	return writing(r.cmd, store.Create, func(s *store.Store) error {
+		warn(r.cmd, host.Warnings()...)
+		p := newProgress(r.cmd)
+		recorder, err := collect.Record(ctx, s, collect.NewRun(ctx, source, host, *r.stamp, envs...), p.step,
+			func(recorder *collect.Recorder) error { return measure(recorder) })
+		if p.clear(); err != nil {
+			return err
+		}
+		t, err := summary(local(s), query.Filter{Runs: []string{strconv.FormatInt(recorder.Run.ID, 10)}})
+		if err != nil {
+			return err
+		}
+		if _, err := r.print(t); err != nil {
+			return err
+		}
+		say(r.cmd, fmt.Sprintf("Stored run %d in %s (%s).", recorder.Run.ID, dbPath(r.cmd), time.Since(p.start).Round(100*time.Millisecond)))
+		if r.report != "" {
+			if err := writeReport(r.cmd, local(s), query.Filter{}, r.report); err != nil {
+				return err
+			}
+		}
+		return recorder.Failure()
+	})
+}
+
+// winners sums a run up as what was fastest, and what could not be measured.
+func (r *recording) winners(db query.DB, f query.Filter) (*table.Table, error) {
+	rows, err := db.Fastest(r.cmd.Context(), f, false)
+	if err != nil {
+		return nil, err
+	}
+	all, err := db.Stats(r.cmd.Context(), f, query.StatsOptions{})
+	t := present.Fastest(rows)
+	t.Notes = append(t.Notes, present.NotMeasured(all)...)
+	return t, err
+}
+
+// progress shows one line with an estimate on a terminal, and plain lines elsewhere.
+type progress struct {
+	cmd      *cobra.Command
+	start    time.Time
+	terminal bool
+}
+
+func newProgress(cmd *cobra.Command) *progress {
+	return &progress{cmd, time.Now(), term.IsTerminal(int(os.Stderr.Fd()))}
+}
+
+func (p *progress) step(done, total int, next string) {
+	line := fmt.Sprintf("[%d/%d] %s", done+1, total, table.Printable(next))
+	if !p.terminal {
+		p.cmd.PrintErrln(line)
+		return
+	}
+	if done > 0 {
+		left := time.Since(p.start) / time.Duration(done) * time.Duration(total-done)
+		line += ", about " + (left + time.Second/2).Round(time.Second).String() + " left"
+	}
+	p.clear()
+	p.cmd.PrintErr(line)
+}
+
+func (p *progress) clear() {
+	if p.terminal {
+		p.cmd.PrintErr("\r\x1b[K")
+	}
+}

@@ -1,0 +1,36 @@
+package main
+
+import (
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/benchdb/benchdb/internal/present"
+	"github.com/benchdb/benchdb/internal/query"
+	"github.com/benchdb/benchdb/internal/schema"
+	"github.com/benchdb/benchdb/internal/table"
+)
+
+func newStats() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "stats",
+		Short: "Show how fast and how steady each series is",
+		Example: `  benchdb stats --benchmark matmul
+  benchdb stats --pool --since 30d --percentiles 50,99.9`,
+		Args: cobra.NoArgs,
+	}
+	var o query.StatsOptions
+	cmd.Flags().BoolVar(&o.Pool, "pool", false, "pool the raw samples of all selected runs, instead of taking the newest")
+	cmd.Flags().Float64SliceVar(&o.Percentiles, "percentiles", nil, "also show these `percentiles`, from 0 to 100")
+	q := questionFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if slices.ContainsFunc(o.Percentiles, func(p float64) bool { return !(p >= 0 && p <= 100) }) {
+			return schema.Usagef("percentiles must be from 0 to 100")
+		}
+		return q.answer("nothing that matches could be measured", func(db query.DB) (*table.Table, error) {
+			rows, err := db.Stats(cmd.Context(), *q.filter, o)
+			return present.Stats(rows, o.Percentiles, q.style), err
+		})
+	}
+	return cmd
+}

@@ -1,0 +1,182 @@
+package formats
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/benchdb/benchdb/internal/schema"
+	"github.com/benchdb/benchdb/internal/stats"
+)
+
+// builder gathers one run. Rows with one identity become one result.
+type builder struct {
+	schema.Record
+	source *source
+	index  map[schema.Series]int
+	err    error // the first fault
+}
+
+func (s *source) newRun() *builder {
+	return &builder{Record: schema.Record{Run: schema.Run{Env: schema.Labels{}}}, source: s, index: map[schema.Series]int{}}
+}
+
+// problem returns the series of a benchmark. Params named impl and backend go to their own fields.
+func problem(benchmark string, params schema.Labels) schema.Series {
+	s := schema.Series{Benchmark: benchmark, Impl: params["impl"], Backend: schema.CanonicalBackend(params["backend"])}
+	delete(params, "impl")
+	delete(params, "backend")
+	s.Params = params.Params()
+	return s
+}
+
+// at returns the place of a series' metric among the results, adding it if it is new.
+func (b *builder) at(series schema.Series, m metric) int {
+	series.Metric, series.Unit = m.name, m.unit
+	i, ok := b.index[series]
+	if !ok {
+		if series.Benchmark == "" {
+			b.fault(0, "a result has no name")
+		}
+		i, b.index[series] = len(b.Results), len(b.Results)
+		b.Results = append(b.Results, schema.Result{Series: series, Better: m.better, Status: schema.OK})
+	}
+	return i
+}
+
+// result is like at. The pointer is valid until the next result is added.
+func (b *builder) result(series schema.Series, m metric) *schema.Result {
+	i := b.at(series, m)
+	return &b.Results[i]
+}
+
+func (b *builder) fault(line int, format string, args ...any) {
+	if b.err == nil {
+		b.err = b.source.errorf(line, format, args...)
+	}
+}
+
+// usable reports whether a value, in base units, can be kept. A time that is
+// no time spoils the file; any other figure that is no number is left out.
+func (b *builder) usable(line int, benchmark string, m metric, value float64) bool {
+	switch {
+	case m.name == schema.MetricTime && !(schema.Finite(value) && value >= 0):
+		b.fault(line, "%s: its time is missing, negative or not a number", benchmark)
+	case !schema.Finite(value):
+		b.source.warnf(line, "%s: %s is not a finite number, and was left out", benchmark, m.name)
+	default:
+		return true
+	}
+	return false
+}
+
+// sample adds a raw sample whose value is in the file's own unit.
+func (b *builder) sample(series schema.Series, m metric, value number, iterations int64, round int) {
+	if x := value.times(m.scale); b.usable(0, series.Benchmark, m, x) {
+		r := b.result(series, m)
+		r.Samples = append(r.Samples, schema.Sample{Value: x, Iterations: max(iterations, 0), Round: int32(round)})
+	}
+}
+
+// nextRound returns the number of the round after a series' last.
+func (b *builder) nextRound(series schema.Series, m metric) int {
+	series.Metric, series.Unit = m.name, m.unit
+	if i, ok := b.index[series]; ok && len(b.Results[i].Samples) > 0 {
+		return int(b.Results[i].Samples[len(b.Results[i].Samples)-1].Round) + 1
+	}
+	return 0
+}
+
+// aggregateNames maps what files call a statistic to its place in [schema.Summary.Fields].
+var aggregateNames = map[string]int{
+	"min": 0, "median": 1, "p50": 1, "p90": 2, "p95": 3, "p99": 4, "max": 5,
+	"mean": 6, "avg": 6, "average": 6, "stddev": 7, "stdev": 7, "std": 7, "cv": 8,
+}
+
+// aggregate keeps a statistic that the file gives, if it is one that a summary has.
+func (b *builder) aggregate(series schema.Series, m metric, name string, value number) {
+	field, known := aggregateNames[name]
+	if name == "cv" {
+		m.scale = 1
+	}
+	if !known || !value.known || !b.usable(0, series.Benchmark, m, value.times(m.scale)) {
+		return
+	}
+	r := b.result(series, m)
+	if r.Reported == nil {
+		r.Reported = schema.NewSummary()
+	}
+	*r.Reported.Fields()[field] = value.times(m.scale)
+}
+
+// attrs returns a result's attributes, for filling in.
+func attrs(r *schema.Result) *schema.Attrs {
+	if r.Attrs == nil {
+		r.Attrs = &schema.Attrs{}
+	}
+	return r.Attrs
+}
+
+func detail(r *schema.Result, key, value string) {
+	if value == "" {
+		return
+	}
+	if attrs(r).Details == nil {
+		r.Attrs.Details = schema.Labels{}
+	}
+	r.Attrs.Details[key] = value
+}
+
+// mark records that a benchmark failed, or was not run.
+func (b *builder) mark(series schema.Series, status schema.Status, note string) {
+	if r := b.result(series, wallTime(1)); !r.Status.Broken() {
+		r.Status, r.Note = status, cmp.Or(strings.TrimSpace(note), fmt.Sprintf("%s, for no stated reason", status))
+	}
+}
+
+// finish emits the run. Raw samples outrank aggregates of them.
+func (b *builder) finish() error {
+	b.index = nil
+	for i := range b.Results {
+		switch r := &b.Results[i]; {
+		case len(r.Samples) > 0:
+			r.Reported = nil
+		case r.Reported != nil && !schema.Finite(r.Reported.CV):
+			r.Reported.CV = stats.Relative(r.Reported.Mean, r.Reported.Stddev)
+		case r.Reported == nil && r.Status == schema.OK:
+			b.fault(0, "%s has no value", r.Name())
+		}
+	}
+	if b.err != nil {
+		return b.err
+	}
+	return b.source.emit(b.Record)
+}
+
+// runs gathers several runs by a key, in order of first appearance.
+type runs struct {
+	source *source
+	byKey  map[string]*builder
+	list   []*builder
+}
+
+func (s *source) newRuns() *runs { return &runs{source: s, byKey: map[string]*builder{}} }
+
+func (r *runs) get(key ...string) (b *builder, isNew bool) {
+	joined := strings.Join(key, "\x00")
+	if b = r.byKey[joined]; b != nil {
+		return b, false
+	}
+	b = r.source.newRun()
+	r.byKey[joined], r.list = b, append(r.list, b)
+	return b, true
+}
+
+func (r *runs) finish() error {
+	for _, b := range r.list {
+		if err := b.finish(); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,201 @@
+package formats
+
+import (
+	"cmp"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/benchdb/benchdb/internal/schema"
+	"github.com/benchdb/benchdb/internal/textin"
+)
+
+// CSVOptions settle what a CSV file leaves open.
+type CSVOptions struct {
+	// Benchmark names the results of a file that has no column for it.
+	Benchmark string
+	// Unit is that of values that state none.
+	Unit                                                 string
+	ValueColumns, NameColumn, RoundColumn, IgnoreColumns []string
+	// Decimal is "point" or "comma".
+	Decimal   string
+	DateOrder string
+}
+
+func (o CSVOptions) validate() error {
+	if marks := []string{"point", "comma"}; o.Decimal != "" && !slices.Contains(marks, o.Decimal) {
+		return schema.Unknown("decimal mark", o.Decimal, marks)
+	}
+	if orders := []string{string(textin.DayFirst), string(textin.MonthFirst)}; o.DateOrder != "" && !slices.Contains(orders, o.DateOrder) {
+		return schema.Unknown("date order", o.DateOrder, orders)
+	}
+	return nil
+}
+
+// csvTable reads a file's rows, once a first pass has settled its columns.
+type csvTable struct {
+	*runs
+	columns csvColumns
+	roles   map[string]int
+	mark    byte
+	order   textin.DateOrder
+	meant   map[csvUse]csvMeaning
+}
+
+type csvUse struct {
+	column *csvColumn
+	unit   string
+}
+
+type csvMeaning struct {
+	metric
+	impl, statistic string
+}
+
+func readCSV(s *source) error {
+	head, err := io.ReadAll(io.LimitReader(s.text(), headBytes))
+	layout, found := findLayout(head)
+	if err != nil || !found {
+		return s.errorf(0, "%w: no header row with numbers below it", ErrNoResults)
+	}
+	t := &csvTable{runs: s.newRuns(), roles: map[string]int{}, meant: map[csvUse]csvMeaning{}}
+	for _, name := range layout.header {
+		t.columns = append(t.columns, newCSVColumn(name))
+	}
+	err = layout.rows(s, func(line int, row []string) error {
+		for i, c := range t.columns {
+			c.see(line, row[i])
+		}
+		return nil
+	})
+	if err == nil {
+		err = t.columns.assign(s, layout.headerLine)
+	}
+	if err == nil {
+		err = t.settleSpelling(layout.separator)
+	}
+	if err == nil {
+		err = layout.rows(s, t.row)
+	}
+	if err != nil {
+		return err
+	}
+	return t.finish()
+}
+
+// settleSpelling finds the decimal mark and the order of dates from the whole file.
+func (t *csvTable) settleSpelling(separator rune) error {
+	o, doubt := t.source.CSV, 0
+	t.mark, t.order = map[string]byte{"point": '.', "comma": ','}[o.Decimal], textin.DateOrder(o.DateOrder)
+	for i, c := range t.columns {
+		if t.roles[c.role], t.order = i, cmp.Or(t.order, c.order); c.role == "value" {
+			t.mark, doubt = cmp.Or(t.mark, c.mark), cmp.Or(doubt, c.doubtLine)
+		}
+	}
+	switch {
+	case t.mark != 0:
+	case doubt == 0:
+		t.mark = '.'
+	case separator == ';':
+		t.mark = ','
+	default:
+		return t.source.errorf(doubt, "the comma in a number could mark decimals or thousands; say which with --decimal comma or --decimal point")
+	}
+	return nil
+}
+
+func (t *csvTable) row(line int, row []string) error {
+	cell := func(role string) string {
+		if i, ok := t.roles[role]; ok {
+			return row[i]
+		}
+		return ""
+	}
+	run, err := t.run(line, cell)
+	if err != nil {
+		return err
+	}
+	params := schema.Params(cmp.Or(cell("params"), "{}")).Labels()
+	for i, c := range t.columns {
+		if c.role == "" {
+			params.Set(c.name, row[i])
+		}
+	}
+	series := schema.Series{
+		Benchmark: cmp.Or(cell("benchmark"), t.source.CSV.Benchmark), Params: params.Params(),
+		Impl: cell("impl"), Backend: schema.CanonicalBackend(cell("backend")), Device: cell("device"),
+	}
+	if _, named := t.roles["benchmark"]; series.Benchmark == "" && named {
+		return t.source.errorf(line, "the benchmark's name is empty")
+	}
+	series.Benchmark = cmp.Or(series.Benchmark, "csv")
+	whole := func(role string) int {
+		x, ok := parseDigits(cell(role), t.mark)
+		if !isBlank(cell(role)) && (!ok || x < 0 || x > 1<<53 || x != float64(int(x))) {
+			run.fault(line, "%s %q: want a whole number", role, cell(role))
+		}
+		return int(x)
+	}
+	series.Threads = whole("threads")
+	sample := schema.Sample{Round: int32(whole("round")), Iterations: int64(whole("iterations")), Flags: schema.ParseFlags(cell("flags"))}
+	for i, c := range t.columns {
+		if c.role == "value" {
+			t.value(run, line, series, c, row[i], cell("unit"), cell("metric"), sample)
+		}
+	}
+	return run.err
+}
+
+// run returns the run of a row: each distinct timestamp, commit and machine is one.
+func (t *csvTable) run(line int, cell func(role string) string) (*builder, error) {
+	stamp := cell("timestamp")
+	at, err := textin.Time(stamp, t.order)
+	if stamp != "" && err != nil {
+		if strings.Contains(err.Error(), "month first") {
+			return nil, t.source.errorf(line, "%w, or give --date-order dmy or mdy", err)
+		}
+		return nil, t.source.errorf(line, "%w", err)
+	}
+	run, _ := t.get(cell("run_uid"), strconv.FormatInt(at.UnixMicro(), 10), cell("commit"), cell("machine"))
+	run.StartedAt, run.Commit, run.Machine = at, cell("commit"), cell("machine")
+	return run, nil
+}
+
+func (t *csvTable) value(run *builder, line int, series schema.Series, c *csvColumn, cell, rowUnit, rowMetric string, sample schema.Sample) {
+	if isBlank(cell) {
+		t.source.warnf(line, "%s has no value, and was left out", c.name)
+		return
+	}
+	digits, cellUnit, _ := cutQuantity(cell)
+	x, ok := parseDigits(digits, t.mark)
+	if !ok {
+		run.fault(line, "%s %q: want a number with %q as its decimal mark", c.name, cell, t.mark)
+		return
+	}
+	use := csvUse{c, cmp.Or(cellUnit, rowUnit, c.unit, t.source.CSV.Unit)}
+	if _, hasUnits := t.roles["unit"]; use.unit == "" && (hasUnits && rowMetric == "" || c.cellUnit != "" || rowMetric == schema.MetricTime) {
+		run.fault(line, "%s %q has no unit; give one with --unit", c.name, cell)
+	}
+	meant, seen := t.meant[use]
+	if !seen {
+		_, hasImpl := t.roles["impl"]
+		meant.metric, meant.impl, meant.statistic = c.meaning(use.unit, !hasImpl)
+		if t.meant[use] = meant; use.unit == "" {
+			t.source.warnf(0, "no unit is stated, so the values are stored as they are and not as time; give one with --unit")
+		}
+	}
+	series.Impl, meant.name = cmp.Or(series.Impl, meant.impl), cmp.Or(rowMetric, meant.name)
+	if meant.name == schema.MetricTime && meant.unit != schema.Nanoseconds {
+		run.fault(line, "%q is not a unit of time", use.unit)
+	}
+	if meant.statistic != "" {
+		if r := run.result(series, meant.metric); r.Reported != nil && schema.Finite(*r.Reported.Fields()[aggregateNames[meant.statistic]]) {
+			run.fault(line, "a second %s for %s; add a column that tells the rows apart", meant.statistic, series.Name())
+		}
+		run.aggregate(series, meant.metric, meant.statistic, number{x, true})
+	} else if sample.Value = x * meant.scale; run.usable(line, series.Benchmark, meant.metric, sample.Value) {
+		r := run.result(series, meant.metric)
+		r.Samples = append(r.Samples, sample)
+	}
+}

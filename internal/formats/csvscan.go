@@ -1,0 +1,184 @@
+package formats
+
+import (
+	"bytes"
+	"encoding/csv"
+	"errors"
+	"io"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/benchdb/benchdb/internal/table"
+)
+
+// How a CSV file is spelled: its separator, its header and its numbers.
+
+var csvSeparators = []rune{',', ';', '\t', '|'}
+
+func isCSV(head []byte) bool {
+	_, found := findLayout(head)
+	return found && !isJSON(head) && !bytes.Contains(head, []byte{0})
+}
+
+type csvLayout struct {
+	separator  rune
+	header     []string
+	headerLine int
+}
+
+func (l csvLayout) reader(r io.Reader) *csv.Reader {
+	reader := csv.NewReader(r)
+	reader.Comma, reader.FieldsPerRecord, reader.TrimLeadingSpace = l.separator, -1, l.separator != '\t'
+	return reader
+}
+
+// filled trims a row's cells, and counts those that are not empty.
+func filled(row []string) (count int) {
+	for i, cell := range row {
+		if row[i] = table.Undefuse(strings.TrimSpace(cell)); row[i] != "" {
+			count++
+		}
+	}
+	return count
+}
+
+// findLayout looks for a row of names that is followed by rows of its width
+// with numbers in them. Titles and notes above it have none, or are narrower.
+func findLayout(head []byte) (best csvLayout, found bool) {
+	bestScore := 0
+	for _, separator := range csvSeparators {
+		l := csvLayout{separator: separator}
+		reader := l.reader(bytes.NewReader(head))
+		reader.LazyQuotes = true
+		var rows [][]string
+		var lines []int
+		for len(rows) < 100 {
+			row, err := reader.Read()
+			if err != nil {
+				break
+			}
+			if line, _ := reader.FieldPos(0); filled(row) > 0 {
+				rows, lines = append(rows, row), append(lines, line)
+			}
+		}
+		for i, row := range rows[:min(len(rows), 30)] {
+			names := filled(row)
+			if slices.ContainsFunc(row, isQuantity) || names == 1 && (i > 0 || !namesValue(row[0])) {
+				continue
+			}
+			score := 0
+			for _, below := range rows[i+1 : min(len(rows), i+6)] {
+				if len(below) == len(row) && slices.ContainsFunc(below, isQuantity) {
+					score = names
+				}
+			}
+			if slices.ContainsFunc(row, namesValue) {
+				score += names
+			}
+			if score > bestScore {
+				best, bestScore = csvLayout{separator, row, lines[i]}, score
+			}
+		}
+	}
+	return best, bestScore > 0
+}
+
+// rows calls each with every row below the header that has any text, padded to the header's width.
+func (l csvLayout) rows(s *source, each func(line int, row []string) error) error {
+	reader := l.reader(s.text())
+	reader.ReuseRecord = true
+	for {
+		row, err := reader.Read()
+		if bad, ok := errors.AsType[*csv.ParseError](err); ok {
+			if bad.Line < l.headerLine {
+				continue
+			}
+			return s.errorf(bad.StartLine, "%w", bad.Err)
+		}
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err != nil {
+			return s.errorf(0, "%w", err)
+		}
+		line, _ := reader.FieldPos(0)
+		count := filled(row)
+		switch width := len(l.header); {
+		case line <= l.headerLine || count == 0 || slices.Equal(row, l.header) || count == 1 && strings.HasPrefix(row[0], "#"):
+			continue
+		case len(row) > width && filled(row[width:]) > 0:
+			return s.errorf(line, "%d cells, but the header has %d", len(row), width)
+		case len(row) < width:
+			row = append(row, make([]string, width-len(row))...)
+		}
+		if err := each(line, row); err != nil {
+			return err
+		}
+	}
+}
+
+var quantity = regexp.MustCompile(`^([-+−]?(?:\d[\d.,']*(?:[ \x{a0}\x{202f}]\d{3}[\d.,]*)*|[.,]\d+)(?:[eE][-+]?\d+)?)[\s\x{a0}]*([\pL%][\pL/%]*)?$`)
+
+// cutQuantity splits a cell such as "1,5 ms" into its digits and its unit.
+func cutQuantity(cell string) (digits, unit string, ok bool) {
+	if cell != "" && strings.Trim(cell, "0123456789.") == "" && strings.Count(cell, ".") < 2 && cell != "." {
+		return cell, "", true
+	}
+	m := quantity.FindStringSubmatch(cell)
+	if m == nil {
+		return "", "", false
+	}
+	return m[1], m[2], true
+}
+
+func isQuantity(cell string) bool {
+	_, unit, ok := cutQuantity(cell)
+	if _, known := metricOf(unit); unit != "" {
+		return ok && known
+	}
+	return ok
+}
+
+var (
+	maybeGrouped = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}[.,]\d{3}$`)
+	wellGrouped  = regexp.MustCompile(`^[-+]?\d{1,3}(_\d{2,3})*_\d{3}(\.\d*)?$`)
+)
+
+// decimalMark returns the decimal mark that digits give away, or 0.
+func decimalMark(digits string) byte {
+	i := strings.LastIndexAny(digits, ".,")
+	switch {
+	case i < 0 || len(digits)-i == 4 && maybeGrouped.MatchString(digits):
+		return 0
+	case strings.Count(digits, digits[i:i+1]) > 1: // it groups, so the other is the mark
+		return '.' + ',' - digits[i]
+	}
+	return digits[i]
+}
+
+// parseDigits reads a number whose decimal mark is known.
+func parseDigits(digits string, mark byte) (float64, bool) {
+	plain := strings.Map(func(r rune) rune {
+		switch {
+		case r == rune(mark):
+			return '.'
+		case r == '−':
+			return '-'
+		case strings.ContainsRune(".,' \u00a0\u202f", r):
+			return '_'
+		}
+		return r
+	}, digits)
+	if strings.Contains(plain, "_") && !wellGrouped.MatchString(plain) {
+		return 0, false
+	}
+	x, err := strconv.ParseFloat(strings.ReplaceAll(plain, "_", ""), 64)
+	return x, err == nil
+}
+
+// isBlank reports whether a cell says that there is no value.
+func isBlank(cell string) bool {
+	return len(cell) < 5 && slices.Contains([]string{"", "-", "na", "n/a", "#n/a", "nan", "null", "none"}, strings.ToLower(cell))
+}

@@ -1,0 +1,111 @@
+package formats
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/benchdb/benchdb/internal/schema"
+)
+
+// gbenchKeys are the keys of a row that are not users' counters.
+var gbenchKeys = strings.Fields(`name family_index per_family_instance_index run_name run_type repetitions repetition_index
+	threads aggregate_name aggregate_unit error_occurred error_message skipped skip_message iterations time_unit label`)
+
+func readGoogleBenchmark(s *source) error {
+	return decodeAll(s, func(file struct {
+		Context    object
+		Benchmarks []object
+	}) error {
+		run := s.newRun()
+		for key, value := range file.Context {
+			run.Env.Set(key, string(value))
+		}
+		// The host name and the clock speed vary between runs on one kind of machine.
+		run.Machine = schema.MachineName(schema.UnknownMachine, int(file.Context.number("num_cpus").value), "", "")
+		run.StartedAt = s.when(string(file.Context["date"]))
+		for _, row := range file.Benchmarks {
+			gbenchRow(run, row)
+		}
+		return run.finish()
+	})
+}
+
+// cutAggregate splits the suffix of an aggregate row from a name.
+func cutAggregate(name string) (base, aggregate string) {
+	for _, aggregate := range []string{"mean", "median", "stddev", "cv", "BigO", "RMS"} {
+		if base, ok := strings.CutSuffix(name, "_"+aggregate); ok {
+			return base, aggregate
+		}
+	}
+	return name, ""
+}
+
+func gbenchSeries(name string) schema.Series {
+	params := schema.Labels{}
+	name = takeParams(name, ":", params)
+	threads, err := strconv.Atoi(params["threads"])
+	if err == nil {
+		delete(params, "threads")
+	}
+	series := problem(name, params)
+	series.Threads = max(threads, 1)
+	return series
+}
+
+func gbenchRow(run *builder, row object) {
+	name, aggregate := string(cmp.Or(row["run_name"], row["name"])), string(row["aggregate_name"])
+	if row["run_type"] == "" || row["run_type"] == "aggregate" && row["run_name"] == "" {
+		name, aggregate = cutAggregate(name)
+	}
+	series := gbenchSeries(name)
+	timing := wallTime(timeScale(string(cmp.Or(row["time_unit"], "ns"))))
+	_, summarises := aggregateNames[aggregate]
+	switch {
+	case row["error_occurred"] == "true":
+		run.mark(series, schema.Failed, string(row["error_message"]))
+		return
+	case row["skipped"] == "true":
+		run.mark(series, schema.Skipped, string(row["skip_message"]))
+		return
+	case !summarises && (aggregate != "" || row["run_type"] == "aggregate"): // a complexity fit, or a user's statistic
+		return
+	case timing.scale == 0:
+		run.fault(0, "%s: unknown time_unit %q", name, row["time_unit"])
+	case row["real_time"] == "":
+		run.fault(0, "%s has no real_time", name)
+	}
+	iterations := int64(row.number("iterations").value)
+	for _, key := range slices.Sorted(maps.Keys(row)) {
+		m, value := metric{key, schema.Count, "", 1}, row.number(key)
+		switch {
+		case slices.Contains(gbenchKeys, key) || !value.known && row[key] != "NaN" && key != "real_time":
+			continue
+		case key == "real_time":
+			m = timing
+		case key == "cpu_time":
+			m = timing.named(key)
+		case key == schema.MetricTime: // a counter must not pass for the wall time
+			m.name = "time_counter"
+		case key == "bytes_per_second":
+			m.unit, m.better = schema.BytesPerSecond, schema.Higher
+		case strings.HasSuffix(key, "_per_second") || strings.HasSuffix(key, "/s"):
+			m.unit, m.better = strings.TrimSuffix(strings.TrimSuffix(key, "/s"), "_per_second")+"/s", schema.Higher
+		case key == "allocs_per_iter":
+			m.better = schema.Lower
+		case key == "max_bytes_used" || key == "total_allocated_bytes" || key == "net_heap_growth":
+			m.unit, m.better = schema.Bytes, schema.Lower
+		}
+		if summarises {
+			run.aggregate(series, m, aggregate, value)
+		} else {
+			run.sample(series, m, value, iterations, 0) // repetitions share a process
+		}
+	}
+	if r := run.result(series, timing); r.Samples == nil && row["repetitions"] != "" {
+		attrs(r).ReportedCount = int64(row.number("repetitions").value)
+	}
+	detail(run.result(series, timing), "label", string(row["label"]))
+}

@@ -1,0 +1,316 @@
+package formats
+
+import (
+	"bytes"
+	"cmp"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/benchdb/benchdb/internal/proc"
+	"github.com/benchdb/benchdb/internal/schema"
+	"github.com/benchdb/benchdb/internal/textin"
+)
+
+var (
+	goTextSign = regexp.MustCompile(`(?m)^(Benchmark[^\s,;]*[ \t]+\d+[ \t]|Benchmark[^\n,;]*/op|goos: |--- (FAIL|SKIP): Benchmark|PASS\r?$|(ok|FAIL)\s*\t)`)
+	goConfig   = regexp.MustCompile(`^([a-z][^\s:A-Z]*):(?:[ \t]+(.*))?$`)
+	goOutcome  = regexp.MustCompile(`--- (FAIL|SKIP): Benchmark(\S*)`)
+	goEnd      = regexp.MustCompile(`^(PASS|FAIL|ok)(\s|$)`)
+)
+
+func isGoText(head []byte) bool { return !isJSON(head) && goTextSign.Match(head) }
+
+func readGoText(s *source) error {
+	all := s.newRuns()
+	p := newGoParser(all)
+	if err := s.lines(p.line); err != nil {
+		return err
+	}
+	if err := p.endProcess(); err != nil {
+		return err
+	}
+	return all.finish()
+}
+
+// goParser reads the output of go test processes, one after another.
+type goParser struct {
+	*runs
+	config  schema.Labels // in force, but for pkg
+	pkg     string
+	metrics map[string]metric // by unit
+	run     *builder          // of config; nil if that has changed
+	process int
+	inBody  bool // a benchmark has begun in this process
+
+	// The last benchmark, since its results tend to come together.
+	name   string
+	series schema.Series
+	places []goPlace
+
+	// A name whose result has yet to come, because the benchmark printed something.
+	pending     string
+	pendingLine int
+	pendingBad  string // what followed the name, if it looked meant for a result
+	log         string // since the last result
+	failure     int    // the result that takes the log lines that follow, or -1
+	fields      [][]byte
+	processOf   map[*builder][]int // of each result's last sample
+}
+
+type goPlace struct {
+	unit string
+	metric
+	index int
+}
+
+func newGoParser(all *runs) *goParser {
+	return &goParser{runs: all, config: schema.Labels{}, metrics: map[string]metric{}, failure: -1, processOf: map[*builder][]int{}}
+}
+
+func (p *goParser) line(n int, line []byte) error {
+	p.fields = slices.AppendSeq(p.fields[:0], bytes.FieldsSeq(line))
+	if len(p.fields) == 0 {
+		return nil
+	}
+	name, named := bytes.CutPrefix(p.fields[0], []byte("Benchmark"))
+	switch {
+	case named && isGoResult(p.fields[1:]):
+		return cmp.Or(p.settle(), p.result(n, name, p.fields[1:]))
+	case p.pending != "" && isGoResult(p.fields) && bytes.ContainsAny(line, "\t/"):
+		return p.result(n, []byte(p.pending), p.fields)
+	}
+	text := strings.TrimRight(string(line), " \t")
+	if m := goOutcome.FindStringSubmatch(text); m != nil {
+		p.fail(m[2], map[string]schema.Status{"FAIL": schema.Failed, "SKIP": schema.Skipped}[m[1]])
+		return nil
+	}
+	named = named && strings.HasPrefix(text, "Benchmark") && (len(name) == 0 || name[0] < 'a' || name[0] > 'z')
+	if named {
+		if err := p.settle(); err != nil {
+			return err
+		}
+		p.pending, p.pendingLine, p.inBody, p.log, p.failure = string(name), n, true, "", -1
+		if len(p.fields) > 1 && (strings.Contains(text, "/op") || isCount(p.fields[1])) {
+			p.pendingBad = string(bytes.Join(p.fields[1:], []byte(" ")))
+		}
+	}
+	// What a benchmark prints without a newline runs into its result.
+	for i := 2; p.pending != "" && i+2 < len(p.fields); i++ {
+		if string(p.fields[i+2]) == "ns/op" && isGoResult(p.fields[i:]) && !isCount(p.fields[i-1]) {
+			return p.result(n, []byte(p.pending), p.fields[i:])
+		}
+	}
+	if named && !strings.Contains(text, "panic: ") {
+		return nil
+	}
+	return p.other(n, text)
+}
+
+func (p *goParser) other(n int, text string) error {
+	m := goConfig.FindStringSubmatch(text)
+	switch crash := strings.Contains(text, "panic: ") || strings.HasPrefix(text, "fatal error: "); {
+	case crash && p.pending != "":
+		p.log = text
+		p.fail(p.pending, schema.Failed)
+		p.failure = -1
+	case crash && strings.HasPrefix(text, "panic: "):
+		p.source.warnf(n, "the test binary crashed, so benchmarks may be missing: %s", text)
+	case goEnd.MatchString(text):
+		if strings.HasSuffix(text, " failed]") {
+			p.source.warnf(n, "a package's benchmarks are missing: %s", text)
+		}
+		return p.endProcess()
+	case len(p.fields) > 2 && string(p.fields[0]) == "Unit":
+		m := p.metric(string(p.fields[1]))
+		if _, better, ok := strings.Cut(text, " better="); ok && (strings.HasPrefix(better, "higher") || strings.HasPrefix(better, "lower")) {
+			m.better = schema.Better(strings.Fields(better)[0])
+		}
+		p.metrics[string(p.fields[1])] = m
+	case m != nil && p.configures(m[1]):
+		return p.configure(m[1], m[2])
+	case text[0] != ' ' && text[0] != '\t':
+		p.failure = -1
+	case p.failure >= 0:
+		if r := &p.run.Results[p.failure]; len(r.Note) < proc.TailBytes {
+			p.log = strings.TrimSpace(p.log + "\n" + strings.TrimSpace(text))
+			r.Note = p.log
+		}
+	case len(p.log) < proc.TailBytes:
+		p.log = strings.TrimSpace(p.log + "\n" + strings.TrimSpace(text))
+	}
+	return nil
+}
+
+// configures tells a line of configuration from a line of logging, which looks the same.
+func (p *goParser) configures(key string) bool {
+	_, seen := p.config[key]
+	switch key {
+	case "goos", "goarch", "pkg", "cpu":
+		return true
+	case "error", "err", "warning", "warn", "info", "debug", "trace", "fatal", "panic", "log", "go", "signal", "coverage", "testing":
+		return false
+	}
+	return p.pending == "" && (!p.inBody || seen || key == "commit")
+}
+
+func (p *goParser) configure(key, value string) (err error) {
+	if key == "goos" {
+		err = p.endProcess()
+	}
+	if p.name, p.failure = "", -1; key == "pkg" {
+		p.pkg = value
+	} else if p.config[key] != value {
+		if p.config[key], p.run = value, nil; value == "" {
+			delete(p.config, key)
+		}
+	}
+	return err
+}
+
+func (p *goParser) endProcess() error {
+	p.process, p.inBody, p.failure = p.process+1, false, -1
+	return p.settle()
+}
+
+// settle gives up on a name that got no result. One that stood alone is only
+// an announcement, or the parent of sub-benchmarks.
+func (p *goParser) settle() error {
+	bad := p.pendingBad
+	if p.pending, p.pendingBad = "", ""; bad != "" {
+		return p.source.errorf(p.pendingLine, "malformed result %.80q: want an iteration count, then pairs of a number and a unit", bad)
+	}
+	return nil
+}
+
+func isCount(field []byte) bool {
+	return len(field) < 19 && !slices.ContainsFunc(field, func(c byte) bool { return c < '0' || c > '9' })
+}
+
+func isGoResult(fields [][]byte) bool {
+	if len(fields) < 3 || len(fields)%2 == 0 || !isCount(fields[0]) {
+		return false
+	}
+	for i := 1; i < len(fields); i += 2 {
+		if isCount(fields[i+1]) {
+			return false
+		}
+		if !isCount(fields[i]) {
+			if _, err := strconv.ParseFloat(string(fields[i]), 64); err != nil {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func (p *goParser) metric(unit string) metric {
+	m, ok := p.metrics[unit]
+	if !ok {
+		m, _ = metricOf(unit)
+		p.metrics[unit] = m
+	}
+	return m
+}
+
+// current returns the run of the configuration in force.
+func (p *goParser) current() *builder {
+	if p.run != nil {
+		return p.run
+	}
+	run, isNew := p.get(p.config.JSON())
+	if c := p.config; isNew {
+		maps.Copy(run.Env, c)
+		run.Machine = cmp.Or(c["machine"], schema.MachineName(c["cpu"], 0, c["goos"], c["goarch"]))
+		run.Commit, run.Branch = c["commit"], c["branch"]
+		run.StartedAt, _ = textin.Time(cmp.Or(c["date"], c["runstamp"]), "") // unknown if there is none
+		run.CommitTime, _ = time.Parse(time.RFC3339, c["commit-time"])
+	}
+	p.run = run
+	return run
+}
+
+func (p *goParser) result(n int, name []byte, fields [][]byte) error {
+	run := p.current()
+	if p.name != string(name) || p.name == "" {
+		p.name, p.places = string(name), p.places[:0]
+		p.series = goSeries(p.name, p.pkg, 1)
+	}
+	p.pending, p.pendingBad, p.log, p.failure, p.inBody = "", "", "", -1, true
+	iterations, _ := strconv.ParseInt(string(fields[0]), 10, 64)
+	processOf := p.processOf[run]
+	for i := 0; 2*i+2 < len(fields); i++ {
+		if unit := fields[2*i+2]; i == len(p.places) || p.places[i].unit != string(unit) {
+			p.places = append(p.places[:i], goPlace{string(unit), p.metric(string(unit)), -1})
+		}
+		place := &p.places[i]
+		value, _ := strconv.ParseFloat(string(fields[2*i+1]), 64)
+		if value *= place.scale; !run.usable(n, p.name, place.metric, value) {
+			continue
+		}
+		if place.index < 0 {
+			place.index = run.at(p.series, place.metric)
+			processOf = append(processOf, make([]int, len(run.Results)-len(processOf))...)
+			p.processOf[run] = processOf
+		}
+		r, round := &run.Results[place.index], int32(0)
+		if len(r.Samples) > 0 {
+			if round = r.Samples[len(r.Samples)-1].Round; processOf[place.index] != p.process {
+				round++
+			}
+		}
+		r.Samples, processOf[place.index] = append(r.Samples, schema.Sample{Value: value, Iterations: iterations, Round: round}), p.process
+	}
+	return run.err
+}
+
+// fail marks a benchmark. Go does not always print its thread count then.
+func (p *goParser) fail(name string, status schema.Status) {
+	if rest, ok := strings.CutPrefix(p.pending, name+"-"); ok && isCount([]byte(rest)) {
+		name = p.pending
+	}
+	run, series := p.current(), goSeries(name, p.pkg, 0)
+	run.mark(series, status, p.log)
+	p.pending, p.pendingBad, p.log, p.failure, p.inBody = "", "", "", run.at(series, wallTime(1)), true
+}
+
+// goSeries reads a name without its Benchmark prefix. Go leaves the suffix out
+// at one thread, so a final -1 is part of the name.
+func goSeries(name, pkg string, threads int) schema.Series {
+	if i := strings.LastIndexByte(name, '-'); i >= 0 && i+1 < len(name) && name[i+1] != '0' {
+		if n, err := strconv.ParseUint(name[i+1:], 10, 16); err == nil && n > 1 {
+			name, threads = name[:i], int(n)
+		}
+	}
+	return goNamed(name, pkg, threads)
+}
+
+func goNamed(name, pkg string, threads int) schema.Series {
+	params := schema.Labels{}
+	params.Set("pkg", pkg)
+	s := problem(cmp.Or(takeParams(name, "=", params), "Benchmark"), params)
+	s.Threads = threads
+	return s
+}
+
+// takeParams moves the parts of a name that are key, separator and value into
+// params, and returns the rest.
+func takeParams(name, separator string, params schema.Labels) string {
+	if !strings.Contains(name, separator) {
+		return name
+	}
+	parts := strings.Split(name, "/")
+	kept := parts[:1]
+	for _, part := range parts[1:] {
+		key, value, ok := strings.Cut(part, separator)
+		if _, taken := params[key]; !ok || taken || key == "" || value == "" || strings.HasPrefix(value, separator) {
+			kept = append(kept, part)
+		} else {
+			params[key] = value
+		}
+	}
+	return strings.Join(kept, "/")
+}

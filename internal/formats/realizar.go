@@ -1,0 +1,138 @@
+package formats
+
+import (
+	"cmp"
+	"encoding/json"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/benchdb/benchdb/internal/schema"
+)
+
+// RealizarMatrix is realizar's BenchmarkMatrix. It has no null, so 0 stands for what is unknown.
+type RealizarMatrix struct {
+	Version   string `json:"version"`
+	Timestamp string `json:"timestamp"`
+	Model     string `json:"model"`
+	Hardware  struct {
+		CPU      string  `json:"cpu"`
+		GPU      *string `json:"gpu"`
+		MemoryGB int     `json:"memory_gb"`
+		Storage  string  `json:"storage"`
+	} `json:"hardware"`
+	Methodology string          `json:"methodology"`
+	CVThreshold float64         `json:"cv_threshold"`
+	Entries     []RealizarEntry `json:"entries"`
+}
+
+// RealizarEntry is one runtime on one backend.
+type RealizarEntry struct {
+	Runtime    string  `json:"runtime"`
+	Backend    string  `json:"backend"`
+	Model      string  `json:"model"`
+	Available  *bool   `json:"available"`
+	P50        float64 `json:"p50_latency_ms"`
+	P99        float64 `json:"p99_latency_ms"`
+	Throughput float64 `json:"throughput_tps"`
+	ColdStart  float64 `json:"cold_start_ms"`
+	Samples    int64   `json:"samples"`
+	CV         float64 `json:"cv_at_stop"`
+	Notes      string  `json:"notes"`
+	// Impl is benchdb's name for the runtime, where that is not the usual one.
+	Impl string `json:"impl,omitempty"`
+}
+
+// realizarRuntimes gives the usual name of each of realizar's runtimes.
+var realizarRuntimes = map[string]string{"Realizar": "realizar", "LlamaCpp": "llama-cpp", "Vllm": "vllm", "Ollama": "ollama"}
+
+// Write writes m, spelling its runtimes and backends as realizar does. It
+// returns a warning for each that realizar does not have.
+func (m RealizarMatrix) Write(w io.Writer) (warnings []string, err error) {
+	m.Version = "1.1"
+	for i := range m.Entries {
+		e := &m.Entries[i]
+		bare := strings.NewReplacer(".", "", "-", "", "_", "", "server", "cpp").Replace(strings.ToLower(e.Runtime))
+		for spelled, usual := range realizarRuntimes {
+			if strings.EqualFold(spelled, bare) {
+				if e.Runtime != usual {
+					e.Impl = e.Runtime
+				}
+				e.Runtime = spelled
+			}
+		}
+		backend, known := map[string]string{"cpu": "Cpu", "wgpu": "Wgpu", "cuda": "Cuda"}[e.Backend]
+		if e.Backend = cmp.Or(backend, e.Backend); !known || realizarRuntimes[e.Runtime] == "" {
+			warnings = append(warnings, "realizar itself will not read "+e.Runtime+"/"+e.Backend+": it has no such runtime or backend")
+		}
+	}
+	enc := json.NewEncoder(w)
+	enc.SetIndent("", "  ")
+	return warnings, enc.Encode(m)
+}
+
+// realizarScriptEntry is an entry as realizar's scripts write it, with raw samples.
+type realizarScriptEntry struct {
+	RealizarEntry
+	Latency struct {
+		Mean, P50, P99 float64
+		Samples        []number
+	} `json:"latency_ms"`
+	TokensPerSecond float64 `json:"throughput_tokens_per_sec"`
+	Iterations      int64
+}
+
+func readRealizar(s *source) error {
+	return decodeAll(s, func(file struct {
+		realizarScriptEntry    // a file may be one entry alone
+		Timestamp, Methodology string
+		CVThreshold            float64 `json:"cv_threshold"`
+		Hardware               object
+		Entries                []realizarScriptEntry
+	}) error {
+		run := s.newRun()
+		run.Machine, run.StartedAt = schema.MachineName(string(file.Hardware["cpu"]), 0, "", ""), s.when(file.Timestamp)
+		for key, name := range map[string]string{"cpu": "cpu", "gpu": "gpu", "storage": "storage", "memory_gb": "memory_gib"} {
+			run.Env.Set(name, string(file.Hardware[key]))
+		}
+		run.Env.Set("methodology", file.Methodology)
+		if file.CVThreshold > 0 {
+			run.Env["cv_threshold"] = strconv.FormatFloat(file.CVThreshold, 'g', -1, 64)
+		}
+		if file.Runtime != "" {
+			file.Entries = append(file.Entries, file.realizarScriptEntry)
+		}
+		for _, e := range file.Entries {
+			e.Model = cmp.Or(e.Model, file.Model)
+			e.add(run)
+		}
+		return run.finish()
+	})
+}
+
+func (e realizarScriptEntry) add(run *builder) {
+	params := schema.Labels{}
+	params.Set("model", e.Model)
+	series := schema.Series{
+		Benchmark: schema.LLMBenchmark, Params: params.Params(),
+		Impl: cmp.Or(e.Impl, realizarRuntimes[e.Runtime], e.Runtime), Backend: schema.CanonicalBackend(e.Backend),
+	}
+	if e.Available != nil && !*e.Available {
+		run.mark(series, schema.Unavailable, e.Notes)
+		return
+	}
+	latency, given := wallTime(1e6), func(x float64) number { return number{x, x != 0} }
+	round := run.nextRound(series, latency)
+	for _, value := range e.Latency.Samples {
+		run.sample(series, latency, value, 1, round)
+	}
+	for name, x := range map[string]float64{"p50": cmp.Or(e.P50, e.Latency.P50), "p99": cmp.Or(e.P99, e.Latency.P99), "mean": e.Latency.Mean, "cv": e.CV} {
+		run.aggregate(series, latency, name, given(x))
+	}
+	r := run.result(series, latency)
+	if r.Note = e.Notes; len(r.Samples) == 0 {
+		attrs(r).ReportedCount, r.Reported = cmp.Or(e.Samples, e.Iterations), cmp.Or(r.Reported, schema.NewSummary())
+	}
+	run.aggregate(series, metric{schema.MetricThroughput, schema.TokensPerSecond, schema.Higher, 1}, "mean", given(cmp.Or(e.Throughput, e.TokensPerSecond)))
+	run.aggregate(series, latency.named(schema.MetricColdStart), "mean", given(e.ColdStart))
+}

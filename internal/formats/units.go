@@ -1,0 +1,96 @@
+package formats
+
+import (
+	"strings"
+
+	"github.com/benchdb/benchdb/internal/schema"
+)
+
+// metric is a metric in its base unit, and the factor that takes a file's figures there.
+type metric struct {
+	name, unit string
+	better     schema.Better
+	scale      float64
+}
+
+func wallTime(scale float64) metric {
+	return metric{schema.MetricTime, schema.Nanoseconds, schema.Lower, scale}
+}
+
+func (m metric) named(name string) metric {
+	m.name = name
+	return m
+}
+
+const seconds = 1e9
+
+func timeScale(unit string) float64 {
+	switch strings.ToLower(unit) {
+	case "ps":
+		return 1e-3
+	case "ns", "nsec", "nanos", "nanosecond", "nanoseconds":
+		return 1
+	case "us", "µs", "μs", "usec", "micros", "microsecond", "microseconds":
+		return 1e3
+	case "ms", "msec", "millis", "millisecond", "milliseconds":
+		return 1e6
+	case "s", "sec", "secs", "second", "seconds":
+		return seconds
+	case "min", "minutes":
+		return 60 * seconds
+	case "hr", "hours":
+		return 3600 * seconds
+	}
+	return 0
+}
+
+func byteScale(unit string) float64 {
+	if strings.HasSuffix(unit, "b") && unit != strings.ToLower(unit) { // Mb is megabits
+		return 0
+	}
+	return map[string]float64{
+		"b": 1, "byte": 1, "bytes": 1, "kb": 1e3, "mb": 1e6, "gb": 1e9, "tb": 1e12, "kib": 1 << 10, "mib": 1 << 20, "gib": 1 << 30,
+	}[strings.ToLower(unit)]
+}
+
+func isOperation(word string) bool {
+	switch strings.ToLower(word) {
+	case "op", "ops", "iter", "iters", "iteration", "it":
+		return true
+	}
+	return false
+}
+
+// metricOf says what a unit measures. One that it does not know is a metric of
+// its own, with no direction, and known is false.
+func metricOf(unit string) (m metric, known bool) {
+	top, bottom, divided := strings.Cut(strings.TrimSpace(unit), "/")
+	perOp, perTime := !divided || isOperation(bottom), timeScale(bottom)
+	switch {
+	case perOp && timeScale(top) > 0:
+		return wallTime(timeScale(top)), true
+	case divided && perOp && byteScale(top) > 0:
+		return metric{"alloc_bytes", schema.Bytes, schema.Lower, byteScale(top)}, true
+	case perOp && byteScale(top) > 0:
+		return metric{"memory", schema.Bytes, schema.Lower, byteScale(top)}, true
+	case perOp && top == "allocs":
+		return metric{"allocs", schema.Count, schema.Lower, 1}, true
+	case perTime > 0 && byteScale(top) > 0:
+		return metric{schema.MetricThroughput, schema.BytesPerSecond, schema.Higher, byteScale(top) * seconds / perTime}, true
+	case perTime > 0 && isOperation(top):
+		return metric{schema.MetricThroughput, schema.OpsPerSecond, schema.Higher, seconds / perTime}, true
+	case perTime > 0 && (top == "tok" || top == "tokens"):
+		return metric{schema.MetricThroughput, schema.TokensPerSecond, schema.Higher, seconds / perTime}, true
+	case perTime > 0:
+		return metric{top + "/s", top + "/s", schema.Higher, seconds / perTime}, true
+	case divided && timeScale(top) > 0:
+		return metric{"ns/" + bottom, "ns/" + bottom, schema.Lower, timeScale(top)}, true
+	}
+	// Go's way to name a second time or size: p99-ns, user-ns/op, peak-RSS-bytes.
+	if i := strings.LastIndexAny(top, "-_"); i > 0 && perOp {
+		if m, known := metricOf(top[i+1:]); known {
+			return m.named(top[:i]), true
+		}
+	}
+	return metric{unit, unit, "", 1}, false
+}

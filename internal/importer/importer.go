@@ -1,0 +1,150 @@
+// Package importer stores result files: each whole or not at all, and only once.
+package importer
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/benchdb/benchdb/internal/collect"
+	"github.com/benchdb/benchdb/internal/formats"
+	"github.com/benchdb/benchdb/internal/git"
+	"github.com/benchdb/benchdb/internal/schema"
+	"github.com/benchdb/benchdb/internal/store"
+)
+
+// Options say how to read files, and what to say of their runs.
+type Options struct {
+	formats.Options
+	collect.Stamp
+	At    time.Time
+	Stdin io.Reader
+}
+
+// Outcome is what became of one input.
+type Outcome struct {
+	formats.Input
+	Format           string
+	RunIDs           []int64 // of all its runs, new or not
+	Added            int     // runs that were new
+	Results, Samples int     // in what was stored
+	Warnings         []string
+	Err              error
+}
+
+// reading is an input whose runs are on their way.
+type reading struct {
+	Outcome // Warnings and Err are set once records is closed
+	records chan schema.Record
+}
+
+// Import reads each input and hands its runs to keep, which [Into] provides. It
+// reads one input ahead, while the one before is being stored.
+func Import(ctx context.Context, inputs []formats.Input, o Options, keep Keeper, done func(Outcome)) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	readings := make(chan *reading, 1)
+	go func() {
+		defer close(readings)
+		for _, in := range inputs {
+			r := &reading{Outcome: Outcome{Input: in}, records: make(chan schema.Record)}
+			select {
+			case readings <- r:
+			case <-ctx.Done():
+				return
+			}
+			r.Warnings, r.Err = in.Read(o.Stdin, o.Options, func(record schema.Record) error {
+				o.stamp(ctx, in, &record.Run)
+				select {
+				case r.records <- record:
+					return nil
+				case <-ctx.Done():
+					return ctx.Err()
+				}
+			})
+			close(r.records)
+		}
+	}()
+	for r := range readings {
+		outcome := Outcome{Input: r.Input}
+		// Nothing is opened or locked until there is something to store.
+		if first, ok := <-r.records; ok {
+			outcome.Format = first.Source
+			outcome.Err = keep(ctx, &outcome, func(yield func(schema.Record) error) error {
+				for record, more := first, true; more; record, more = <-r.records {
+					if err := yield(record); err != nil {
+						return err
+					}
+				}
+				return r.Err
+			})
+		}
+		for range r.records { //nolint:revive // what is left after a failure
+		}
+		if outcome.Warnings = r.Warnings; outcome.Err == nil {
+			outcome.Err = r.Err
+		}
+		done(outcome)
+	}
+}
+
+// stamp applies the user's flags. They are part of a run's identity, so the same
+// bytes under other flags are another run.
+func (o Options) stamp(ctx context.Context, in formats.Input, run *schema.Run) {
+	exported := !run.RecordedAt.IsZero()
+	if in.Path == "-" && run.Commit == "" && !exported {
+		run.Git = git.Head(ctx)
+	}
+	if o.Apply(ctx, run); !o.At.IsZero() {
+		run.StartedAt = o.At
+	}
+	if !exported || o.Machine+o.Commit+o.Branch != "" || len(o.Tags) > 0 || !o.At.IsZero() {
+		identity := fmt.Sprintf("%q", []string{run.UID, o.Machine, run.Commit, o.Branch, o.Tags.JSON(), schema.FormatTime(o.At)})
+		run.UID = uuid.NewSHA1(uuid.NameSpaceOID, []byte(identity)).String()
+	}
+}
+
+// Keeper takes one input's runs, and fills in its outcome.
+type Keeper func(ctx context.Context, outcome *Outcome, records formats.Records) error
+
+func (o *Outcome) count(results []schema.Result) {
+	o.Results += len(results)
+	for _, r := range results {
+		o.Samples += len(r.Samples)
+	}
+}
+
+// Into returns the keeper that stores runs in the database that open gives.
+func Into(open func() (*store.Store, error)) Keeper {
+	return func(ctx context.Context, outcome *Outcome, records formats.Records) error {
+		db, err := open()
+		if err != nil {
+			return err
+		}
+		return db.Write(ctx, func(tx *store.Tx) error {
+			return records(func(r schema.Record) error {
+				added, stored, err := tx.Merge(ctx, &r)
+				if outcome.RunIDs = append(outcome.RunIDs, r.ID); added {
+					outcome.Added++
+				}
+				outcome.count(stored)
+				return err
+			})
+		})
+	}
+}
+
+// Preview returns the keeper that stores nothing, and shows each run.
+func Preview(show func(schema.Record)) Keeper {
+	return func(_ context.Context, outcome *Outcome, records formats.Records) error {
+		return records(func(r schema.Record) error {
+			outcome.Added++
+			outcome.count(r.Results)
+			show(r)
+			return nil
+		})
+	}
+}
