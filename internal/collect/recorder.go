@@ -102,11 +102,11 @@ func (r *Recorder) Add(ctx context.Context, results []schema.Result) error {
 	return r.db.Write(ctx, func(tx *store.Tx) error { return tx.AddResults(ctx, &r.Run, results) })
 }
 
-// Failure returns an error that lists the broken results, if there are any.
-func (r *Recorder) Failure() error {
+// Failure returns an error that lists the broken ones among results, if there are any.
+func Failure(results []schema.Result) error {
 	var errs []error
-	for _, result := range r.Broken {
-		if result.Note != "" {
+	for _, result := range results {
+		if result.Status.Broken() && result.Note != "" {
 			errs = append(errs, fmt.Errorf("%s: %s: %s", result.Name(), result.Status, result.Note))
 		}
 	}

@@ -15,6 +15,8 @@ import (
 
 	"github.com/benchdb/benchdb/internal/collect"
 	"github.com/benchdb/benchdb/internal/kernels"
+	"github.com/benchdb/benchdb/internal/llm"
+	"github.com/benchdb/benchdb/internal/query"
 	"github.com/benchdb/benchdb/internal/schema"
 	"github.com/benchdb/benchdb/internal/textin"
 )
@@ -24,7 +26,9 @@ const DefaultPath = "benchdb.toml"
 
 // File is all that benchdb.toml holds.
 type File struct {
-	Configs map[string]Named `toml:"config"`
+	Configs    map[string]Named  `toml:"config"`
+	Thresholds []query.Threshold `toml:"threshold"`
+	Endpoints  []llm.Endpoint    `toml:"endpoint"`
 
 	path string
 }
@@ -68,6 +72,11 @@ func Load(path string) (*File, error) {
 	}
 	if err != nil {
 		return nil, schema.Usagef("%s: %w", f.path, err)
+	}
+	for i, t := range f.Thresholds {
+		if t.MinEffect != nil && !(*t.MinEffect >= 0) || !slices.Contains([]schema.Better{"", schema.Lower, schema.Higher}, t.Better) {
+			return nil, schema.Usagef("%s: threshold %d: min_effect must be a fraction from 0 up, and better lower or higher", f.path, i+1)
+		}
 	}
 	return f, nil
 }

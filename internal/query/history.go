@@ -148,3 +148,41 @@ func EachProblemHistory[T any](ctx context.Context, db DB, f Filter, work func([
 	}
 	return eachHistory(ctx, db, f, byProblem(series), work, yield)
 }
+
+// recentValues sets each series' last values in the given runs, which are in order.
+// With wholeRuns it reads the runs through, which is quicker when most of each is wanted.
+func (db DB) recentValues(ctx context.Context, runIDs []int64, series []*Series, wholeRuns bool, into Histories) error {
+	place, values := make(map[int64]int, len(runIDs)), make(map[int64][]float64, len(series))
+	for i, id := range runIDs {
+		place[id] = i
+	}
+	for _, s := range series {
+		values[s.ID] = slices.Repeat([]float64{math.NaN()}, len(runIDs))
+	}
+	parts := slices.Collect(slices.Chunk(runIDs, max(1, db.Batch/2)))
+	var tasks errgroup.Group
+	tasks.SetLimit(runtime.GOMAXPROCS(0))
+	for _, part := range parts {
+		filter := "r.run_id IN " + store.IDList(part)
+		if !wholeRuns || len(series) < 100 {
+			filter += " AND r.series_id IN " + store.IDList(seriesIDs(series))
+		}
+		tasks.Go(func() error {
+			return db.Query(ctx, "SELECT r.series_id, r.run_id, coalesce(r.p50, r.mean) FROM results r WHERE r.status = 'ok' AND "+filter, nil, func(rows *sql.Rows) error {
+				var seriesID, runID int64
+				var value figure
+				err := rows.Scan(&seriesID, &runID, &value)
+				if list := values[seriesID]; list != nil {
+					list[place[runID]] = float64(value)
+				}
+				return err
+			})
+		})
+	}
+	err := tasks.Wait()
+	for id, list := range values {
+		list = slices.DeleteFunc(list, math.IsNaN)
+		into[id] = list[max(0, len(list)-historyRuns):]
+	}
+	return err
+}

@@ -21,6 +21,8 @@ type Header struct {
 	Sparse bool
 	// Optional leaves the column out when all rows are unknown.
 	Optional bool
+	// Whole keeps its text from being wrapped.
+	Whole bool
 	// Spare lets a narrow terminal leave the column out, the highest first.
 	Spare int
 }

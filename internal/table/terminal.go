@@ -139,7 +139,7 @@ func squeeze(natural []fitted, width, floor int) []fitted {
 	for excess := total(columns) - width; excess > 0; excess-- {
 		widest := -1
 		for i, c := range columns {
-			if !c.Numeric && c.width > floor && (widest < 0 || c.width > columns[widest].width) {
+			if !c.Numeric && !c.Whole && c.width > floor && (widest < 0 || c.width > columns[widest].width) {
 				widest = i
 			}
 		}

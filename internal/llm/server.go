@@ -1,0 +1,102 @@
+package llm
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/benchdb/benchdb/internal/proc"
+)
+
+const poll = 10 * time.Millisecond
+
+// healthy asks whether the server is ready. One with no health route is, once it answers at all.
+func (c *client) healthy(ctx context.Context) error {
+	_, err := c.ask(ctx, "health", nil)
+	if status, ok := errors.AsType[statusError](err); ok && status.code < http.StatusInternalServerError {
+		return nil
+	}
+	return err
+}
+
+// start runs the endpoint's command, and waits until the server is healthy.
+func (c *client) start(ctx context.Context, timeout time.Duration) (stop func(), err error) {
+	if !isDown(c.healthy(ctx)) {
+		return nil, errors.New("something answers at its URL already, and would be measured in its place; stop that first")
+	}
+	cmd, log, ended := proc.Command(context.WithoutCancel(ctx), proc.Shell(c.Command)), &proc.Tail{}, make(chan struct{})
+	cmd.Stdout, cmd.Stderr = log, log
+	if err := cmd.Start(); err != nil {
+		return nil, err
+	}
+	go func() {
+		_ = cmd.Wait() // ProcessState has the outcome
+		close(ended)
+	}()
+	stop = func() {
+		proc.StopGroup(cmd.Process)
+		select {
+		case <-ended:
+		case <-time.After(10 * time.Second):
+		}
+		proc.KillGroup(cmd.Process)
+		<-ended
+		// The next server may want the same port.
+		for i := 0; i < 100 && !isDown(c.healthy(context.WithoutCancel(ctx))); i++ {
+			time.Sleep(poll)
+		}
+	}
+	waiting, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	for c.healthy(waiting) != nil {
+		select {
+		case <-time.After(poll):
+			continue
+		case <-ended:
+			err = errors.New(log.After("the server ended (" + cmd.ProcessState.String() + ")"))
+		case <-waiting.Done():
+			err = errors.New(log.After(fmt.Sprint("the server was not healthy within ", timeout)))
+		}
+		stop()
+		return nil, err
+	}
+	return stop, nil
+}
+
+// coldStart returns the time from a server's start to its first token or, for
+// an Ollama that is already running, the time to load the model after unloading it.
+func (c *client) coldStart(ctx context.Context, w Workload, started time.Time, timeout time.Duration) (time.Duration, error) {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	if c.Command != "" {
+		done, err := c.complete(ctx, w)
+		return done.first.Sub(started), err
+	}
+	if !c.is("ollama") {
+		return 0, errors.New("the server was running already; give its command in benchdb.toml")
+	}
+	if _, err := c.ask(ctx, "api/generate", &request{Model: c.Model, KeepAlive: new(0)}); err != nil {
+		return 0, err
+	}
+	for tries := 0; c.loaded(ctx); tries++ {
+		if time.Sleep(poll); tries == 500 {
+			return 0, errors.New("the model did not unload; something else is using it")
+		}
+	}
+	done, err := c.complete(ctx, w)
+	if err == nil && done.load == 0 {
+		err = errors.New("the server gave no load_duration")
+	}
+	return done.load, err
+}
+
+func (c *client) loaded(ctx context.Context) bool {
+	running, _ := c.ask(ctx, "api/ps", nil) // no list is no model
+	return slices.ContainsFunc(running.Models, func(m struct{ Name string }) bool {
+		return m.Name == c.Model || strings.TrimSuffix(m.Name, ":latest") == c.Model
+	})
+}

@@ -1,0 +1,97 @@
+package present
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/benchdb/benchdb/internal/query"
+	"github.com/benchdb/benchdb/internal/stats"
+	"github.com/benchdb/benchdb/internal/table"
+	"github.com/benchdb/benchdb/internal/verdict"
+)
+
+// Compare lays out a comparison.
+func Compare(c *query.Comparison) *table.Table {
+	type row = query.CompareRow
+	t := table.New(c.New+" against "+c.Base, seriesColumns(func(r row) *query.Series { return r.Series },
+		key("better", func(r row) table.Cell { return table.Text(r.Better) }),
+		both("base_p50", "base", func(r row) table.Cell { return table.Number(r.BaseValue, r.Unit) }),
+		both("new_p50", "new", func(r row) table.Cell { return table.Number(r.NewValue, r.Unit) }),
+		both("change", "change", func(r row) table.Cell { return table.Number(r.Change.Value, table.Change) }),
+		extra("", "95% CI", 1, func(r row) table.Cell { return interval(r.Change, table.Change) }),
+		key("ci_low", func(r row) table.Cell { return table.Number(r.Change.Low, table.Change) }),
+		key("ci_high", func(r row) table.Cell { return table.Number(r.Change.High, table.Change) }),
+		column(header{Key: "verdict", Title: "verdict", Whole: true}, func(r row) table.Cell { return table.Text(r.Verdict) }),
+		key("suite_change", func(r row) table.Cell { return table.Number(r.SuiteChange, table.Change) }),
+		key("min_effect", func(r row) table.Cell { return table.Number(r.MinEffect, table.Percent) }),
+		key("noise_basis", func(r row) table.Cell { return table.Text(r.Basis) }),
+		key("base_units", func(r row) table.Cell { return table.Int(r.BaseUnits) }),
+		key("new_units", func(r row) table.Cell { return table.Int(r.NewUnits) }),
+		key("note", func(r row) table.Cell { return table.Text(r.Note) }),
+	), c.Rows)
+	if len(c.Rows) > 0 {
+		t.Notes = slices.Concat(geomeans(c), []string{Tally(c)}, SuiteShifts(c), reasons(c))
+	}
+	return t
+}
+
+// Tally counts the verdicts in a sentence.
+func Tally(c *query.Comparison) string {
+	var counts []string
+	for _, v := range []verdict.Verdict{verdict.Failed, verdict.Regressed, verdict.Improved, verdict.Unchanged, verdict.Inconclusive, verdict.Added, verdict.Removed} {
+		if n := c.Count(v); n > 0 {
+			counts = append(counts, fmt.Sprint(n, " ", v))
+		}
+	}
+	return strings.Join(counts, ", ") + "."
+}
+
+func geomeans(c *query.Comparison) []string {
+	var metrics, parts []string
+	ratios := map[string][]float64{}
+	for _, r := range c.Rows {
+		if r.Change.Value > -1 && r.BaseValue > 0 {
+			if ratios[r.Metric] = append(ratios[r.Metric], 1+r.Change.Value); len(ratios[r.Metric]) == 1 {
+				metrics = append(metrics, r.Metric)
+			}
+		}
+	}
+	for _, metric := range slices.Sorted(slices.Values(metrics)) {
+		parts = append(parts, metric+" "+table.Format(stats.Geomean(ratios[metric])-1, table.Change))
+	}
+	if parts == nil {
+		return nil
+	}
+	return []string{"Geometric mean: " + strings.Join(parts, ", ") + "."}
+}
+
+// SuiteShifts names each metric whose series moved as a whole.
+func SuiteShifts(c *query.Comparison) []string {
+	var notes []string
+	counts := map[string]int{}
+	for _, r := range c.Rows {
+		if !(math.Abs(r.SuiteChange) > verdict.DefaultMinEffect) {
+			continue
+		}
+		if counts[r.Metric]++; counts[r.Metric] == 4 {
+			notes = append(notes, "The whole suite shifted: the median change in "+r.Metric+" is "+table.Format(r.SuiteChange, table.Change)+".")
+		}
+	}
+	return notes
+}
+
+func reasons(c *query.Comparison) []string {
+	var notes []string
+	for _, r := range c.Rows {
+		note := "Inconclusive: " + r.Note + "."
+		if r.Verdict != verdict.Inconclusive {
+			note = r.Name() + " " + string(r.Verdict) + ": " + r.Note
+		}
+		if r.Note != "" && len(notes) < 20 && !slices.Contains(notes, note) {
+			notes = append(notes, note)
+		}
+	}
+	return notes
+}
