@@ -53,7 +53,7 @@ func newCollect() *cobra.Command {
 		}
 		return r.collect(named.With(given), *strict)
 	}
-	cmd.AddCommand(newExec())
+	cmd.AddCommand(newExec(), newLLM())
 	return cmd
 }
 

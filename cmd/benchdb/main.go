@@ -80,8 +80,8 @@ func newRoot() *cobra.Command {
 		title    string
 		commands []*cobra.Command
 	}{
-		{"Measure:", []*cobra.Command{newCollect(), newImport(), newDevices()}},
-		{"Ask:", []*cobra.Command{newRuns(), newStats(), newFastest(), newSpeedup(), newTrend(), newSQL()}},
+		{"Measure:", []*cobra.Command{newCollect(), newImport(), newAB(), newDevices()}},
+		{"Ask:", []*cobra.Command{newRuns(), newStats(), newFastest(), newSpeedup(), newTrend(), newCompare(), newChanges(), newMatrix(), newSQL(), newReport()}},
 		{"Keep:", []*cobra.Command{}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})

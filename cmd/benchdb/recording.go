@@ -55,7 +55,7 @@ func (r *recording) record(source string, envs []schema.Labels, measure func(col
 				return err
 			}
 		}
-		return recorder.Failure()
+		return collect.Failure(recorder.Broken)
 	})
 }
 

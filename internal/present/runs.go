@@ -40,3 +40,12 @@ func Runs(produce func(yield func(query.RunRow) error) error) *table.Table {
 		key("env", func(r row) table.Cell { return table.Text(r.Env.JSON()) }),
 	}, produce)
 }
+
+// Environments lays out where runs ran.
+func Environments(runs []*schema.Run) *table.Table {
+	return table.New("", []table.Column[*schema.Run]{
+		both("machine", "machine", func(r *schema.Run) table.Cell { return table.Text(r.Machine) }),
+		both("", "started (UTC)", when), extra("", "commit", 0, commit),
+		extra("", "environment", 0, func(r *schema.Run) table.Cell { return table.Lazy(query.SteadyEnv(r.Env)) }),
+	}, runs)
+}

@@ -231,6 +231,13 @@ func differences(base, next *Side) []string {
 	return warnings
 }
 
+// SteadyEnv returns an environment without what differs between any two runs.
+func SteadyEnv(env schema.Labels) schema.Labels {
+	steady := maps.Clone(env)
+	maps.DeleteFunc(steady, func(key, _ string) bool { return slices.Contains(volatile, key) })
+	return steady
+}
+
 // volatile are the parts of an environment that differ between any two runs.
 var volatile = strings.Fields(`host host_name node pid load load_avg date runstamp commit commit-time branch machine
 	executable mhz_per_cpu budget build_number cuda_uuid command`)

@@ -29,8 +29,8 @@ type Point struct {
 	ByMean bool
 	// Low and High are the least sample and the 90th percentile, or NaN.
 	Low, High float64
-
-	place int
+	// Place is the run's among all selected runs, in history order.
+	Place int
 }
 
 // Values returns the value of each point.
@@ -85,13 +85,13 @@ func (db DB) histories(ctx context.Context, t *timeline, series []*Series) ([]Hi
 		}
 		if place, ok := t.place[runID]; ok && !math.IsNaN(p.Value) {
 			h := index[seriesID]
-			p.Run, p.place = t.runs[place], place
+			p.Run, p.Place = t.runs[place], place
 			h.Points, h.Better = append(h.Points, p), cmp.Or([...]schema.Better{"", schema.Lower, schema.Higher}[better], h.Better)
 		}
 		return nil
 	})
 	for _, h := range list {
-		slices.SortFunc(h.Points, func(a, b Point) int { return a.place - b.place })
+		slices.SortFunc(h.Points, func(a, b Point) int { return a.Place - b.Place })
 	}
 	return list, err
 }

@@ -23,8 +23,12 @@ type Sheet struct {
 	Heading []string
 	Columns []*SheetColumn
 	Len     int
+	Facets  []Facet // of each row
 	Notes   []string
 }
+
+// Facet is what a page filters by.
+type Facet struct{ Machine, Backend, Metric string }
 
 // SheetColumn is one column of a [Sheet].
 type SheetColumn struct {
@@ -43,7 +47,16 @@ func (t *Table) Sheet() (*Sheet, error) {
 			return errFull
 		}
 		s.Len++
+		var facet Facet
 		for i, cell := range cells {
+			switch t.Headers[i].Key {
+			case "machine":
+				facet.Machine = cell.text
+			case "backend":
+				facet.Backend = cell.text
+			case "metric":
+				facet.Metric = cell.text
+			}
 			if c := &columns[i]; t.Headers[i].Title != "" {
 				if cell.lazy != nil {
 					cell = Text(cell.lazy.String())
@@ -55,6 +68,7 @@ func (t *Table) Sheet() (*Sheet, error) {
 				c.Texts, c.Values, known[i] = append(c.Texts, Printable(cell.String())), append(c.Values, value), known[i] || !cell.unknown()
 			}
 		}
+		s.Facets = append(s.Facets, facet)
 		return nil
 	})
 	for _, note := range t.Notes {

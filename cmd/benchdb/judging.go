@@ -1,0 +1,75 @@
+package main
+
+import (
+	"errors"
+	"io"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/benchdb/benchdb/internal/charts"
+	"github.com/benchdb/benchdb/internal/config"
+	"github.com/benchdb/benchdb/internal/present"
+	"github.com/benchdb/benchdb/internal/query"
+	"github.com/benchdb/benchdb/internal/schema"
+	"github.com/benchdb/benchdb/internal/table"
+)
+
+// rulesFlags returns the function that reads the thresholds, once the flags are parsed.
+func rulesFlags(cmd *cobra.Command) func() (query.Rules, error) {
+	var given query.Threshold
+	optionalFlag(cmd.Flags(), &given.MinEffect, "min-effect", "the smallest change that matters, a `fraction` (default 0.03; 0.01 for changes)", parseFraction)
+	path := cmd.Flags().String("config", "", "take thresholds from this `file` (default benchdb.toml)")
+	return func() (query.Rules, error) {
+		file, err := config.Load(*path)
+		if err != nil {
+			return nil, err
+		}
+		return query.NewRules(append(file.Thresholds, given)), nil
+	}
+}
+
+// judging is the flags that compare and ab share.
+type judging struct {
+	*output
+	rules func() (query.Rules, error)
+	gates []string
+}
+
+func judgingFlags(cmd *cobra.Command) *judging {
+	j := &judging{output: outputFlags(cmd), rules: rulesFlags(cmd)}
+	cmd.Flags().StringSliceVar(&j.gates, "fail-on", nil, "exit with status 3 on these `outcomes`: regression, inconclusive, removed")
+	complete(cmd, "fail-on", query.Gates())
+	cmd.PreRunE = func(*cobra.Command, []string) error {
+		if i := slices.IndexFunc(j.gates, func(gate string) bool { return !slices.Contains(query.Gates(), gate) }); i >= 0 {
+			return schema.Unknown("outcome", j.gates[i], query.Gates())
+		}
+		return nil
+	}
+	return j
+}
+
+// conclude prints c, and applies the gates.
+func (j *judging) conclude(c *query.Comparison) (err error) {
+	t := present.Compare(c)
+	if warn(j.cmd, c.Warnings...); !j.style.ForPeople() || j.path != "" {
+		warn(j.cmd, present.SuiteShifts(c)...)
+	}
+	if j.style == table.Markdown { // a comment is read far from the log
+		for _, warning := range c.Warnings {
+			t.Notes = append(t.Notes, "Warning: "+warning+".")
+		}
+	}
+	if j.style == table.HTML {
+		err = writeTo(j.cmd, j.path, func(w io.Writer) error { return charts.WriteComparison(w, c) })
+	} else {
+		_, err = j.print(t)
+	}
+	if len(c.Rows) == 0 {
+		say(j.cmd, "No rows: neither side has a measured result that matches the filters.")
+	}
+	if why := c.Gate(j.gates); err == nil && why != "" {
+		return gateError{errors.New("the gate tripped: " + why)}
+	}
+	return err
+}

@@ -1,0 +1,86 @@
+package main
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/benchdb/benchdb/internal/collect"
+	"github.com/benchdb/benchdb/internal/config"
+	"github.com/benchdb/benchdb/internal/llm"
+	"github.com/benchdb/benchdb/internal/present"
+	"github.com/benchdb/benchdb/internal/query"
+	"github.com/benchdb/benchdb/internal/schema"
+	"github.com/benchdb/benchdb/internal/table"
+	"github.com/benchdb/benchdb/internal/textin"
+)
+
+func newLLM() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "llm",
+		Short: "Time inference servers, by runtime and backend",
+		Example: `  benchdb collect llm --model llama3.2 \
+    --endpoint ollama/cpu=http://127.0.0.1:11434 --endpoint llama.cpp/cuda=http://127.0.0.1:8080`,
+		Args: cobra.NoArgs,
+	}
+	var w llm.Workload
+	flags := cmd.Flags()
+	given := flags.StringArray("endpoint", nil, "a server, as `RUNTIME/BACKEND=URL` (default: those of benchdb.toml)")
+	model := flags.String("model", "", "the model's `name`, for endpoints that give none (default: the server's only one)")
+	keyEnv := flags.String("api-key-env", "", "the environment `variable` that holds the API key (default "+llm.DefaultKeyEnv+")")
+	flags.StringVar(&w.Prompt, "prompt", llm.DefaultPrompt, "the prompt's `text`")
+	promptFile := flags.String("prompt-file", "", "take the prompt from this `file`")
+	flags.IntVar(&w.MaxTokens, "max-tokens", llm.DefaultMaxTokens, "ask for `N` tokens")
+	flags.IntSliceVar(&w.Concurrency, "concurrency", []int{1}, "requests at once; each of these `levels` is a problem")
+	flags.BoolVar(&w.PromptCache, "prompt-cache", false, "let servers reuse their work on the prompt")
+	path := flags.String("config", "", "take endpoints from this `file` (default benchdb.toml)")
+	cmd.MarkFlagsMutuallyExclusive("prompt", "prompt-file")
+	r := recordingFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		endpoints, err := chooseEndpoints(*given, *path)
+		if err != nil {
+			return err
+		}
+		for i, e := range endpoints {
+			endpoints[i].Model, endpoints[i].KeyEnv = cmp.Or(e.Model, *model), cmp.Or(e.KeyEnv, *keyEnv)
+		}
+		if *promptFile != "" {
+			text, err := textin.ReadFile(*promptFile)
+			if w.Prompt = strings.TrimSpace(strings.ReplaceAll(string(text), "\r\n", "\n")); err != nil {
+				return err
+			}
+		}
+		s := collect.DefaultSettings().With(*r.sampling)
+		s.Budget = cmp.Or(s.Budget, llm.DefaultBudget)
+		bench, err := llm.New(w, endpoints)
+		if err := cmp.Or(err, s.Validate()); err != nil {
+			return err
+		}
+		return r.record("llm", []schema.Labels{s.Env()}, func(sink collect.Sink) error { return bench.Time(cmd.Context(), s, sink) },
+			func(db query.DB, f query.Filter) (*table.Table, error) {
+				groups, err := db.Matrix(cmd.Context(), f)
+				return present.Matrix(groups), err
+			})
+	}
+	return cmd
+}
+
+// chooseEndpoints takes those of the flags. It adds those of a file that is named, or of the default one if there are no others.
+func chooseEndpoints(given []string, path string) ([]llm.Endpoint, error) {
+	var endpoints []llm.Endpoint
+	for _, text := range given {
+		e, err := llm.ParseEndpoint(text)
+		if endpoints = append(endpoints, e); err != nil {
+			return nil, err
+		}
+	}
+	if len(given) > 0 && path == "" {
+		return endpoints, nil
+	}
+	file, err := config.Load(path)
+	if err != nil {
+		return nil, err
+	}
+	return append(endpoints, file.Endpoints...), nil
+}

@@ -1,0 +1,79 @@
+package charts
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/benchdb/benchdb/internal/present"
+	"github.com/benchdb/benchdb/internal/query"
+	"github.com/benchdb/benchdb/internal/table"
+	"github.com/benchdb/benchdb/internal/verdict"
+)
+
+const (
+	cardItems = 5
+	// A median whose interval reaches further than this is too noisy to trust.
+	noisyReach = 0.1
+)
+
+func newCard[T any](title string, rows []T, describe func(T) item) card {
+	c := card{Title: title}
+	for _, row := range first(rows, cardItems) {
+		c.Items = append(c.Items, describe(row))
+	}
+	if len(rows) > cardItems {
+		c.Title += fmt.Sprintf(" (%d of %d)", cardItems, len(rows))
+	}
+	return c
+}
+
+// cards answers the first questions. One with nothing to say is left out.
+func (r *report) cards() []card {
+	ranked := query.Narrow(r.speedups, len(r.speedups), 0)
+	worst := slices.Clone(ranked[(len(ranked)+1)/2:])
+	slices.Reverse(worst)
+	speedup := func(s query.SpeedupRow) item {
+		return item{Facet: facetOf(s.Series.Series), Name: s.ProblemName(), Detail: s.ImplName(), Value: table.Format(s.Speedup.Value, table.Times)}
+	}
+	reach := func(r query.StatsRow) float64 {
+		return math.Abs(max(r.Estimate.High-r.Estimate.Value, r.Estimate.Value-r.Estimate.Low) / r.Estimate.Value)
+	}
+	noisy := keep(r.rows, func(r query.StatsRow) bool { return r.Ranked() && reach(r) > noisyReach && !math.IsInf(reach(r), 0) })
+	slices.SortStableFunc(noisy, func(a, b query.StatsRow) int { return cmp.Compare(reach(b), reach(a)) })
+	return keep([]card{
+		r.lately("Regressed lately", verdict.Regressed), r.lately("Improved lately", verdict.Improved), r.winners(),
+		newCard("Best speedups", first(ranked[:(len(ranked)+1)/2], cardItems), speedup), newCard("Worst speedups", first(worst, cardItems), speedup),
+		newCard("Too noisy to trust", noisy, func(r query.StatsRow) item {
+			return item{Facet: facetOf(r.Series.Series), Name: r.Name(), Detail: "CV " + table.Format(r.CV, table.Percent), Value: "±" + table.Format(reach(r), table.Percent)}
+		}),
+	}, func(c card) bool { return len(c.Items) > 0 })
+}
+
+func (r *report) lately(title string, v verdict.Verdict) card {
+	changes := keep(r.changes, func(c query.ChangeRow) bool { return c.Recent && c.Verdict() == v })
+	slices.SortStableFunc(changes, func(a, b query.ChangeRow) int { return cmp.Compare(math.Abs(b.Fraction()), math.Abs(a.Fraction())) })
+	return newCard(title, changes, func(c query.ChangeRow) item {
+		return item{
+			Facet: facetOf(c.Series.Series), Name: c.Name(), Value: table.Format(c.Fraction(), table.Change), Tone: string(v),
+			Detail: map[bool]string{true: "drift from "}[c.Drift] + present.Place(c.Run) + " " + c.Run.Subject, Link: commitLink(c.Run),
+		}
+	})
+}
+
+// winners names the impls that win most often on each backend.
+func (r *report) winners() card {
+	var items []item
+	for _, backend := range groupBy(keep(r.fastest, func(r query.FastestRow) bool { return r.RunnerUp != nil }), func(r query.FastestRow) [2]string { return [2]string{r.Machine, r.Backend} }) {
+		wins := groupBy(backend, func(r query.FastestRow) string { return r.ImplName() })
+		slices.SortStableFunc(wins, func(a, b []query.FastestRow) int { return len(b) - len(a) })
+		for _, won := range first(wins, 2) {
+			items = append(items, item{
+				Facet: facetOf(won[0].Series.Series), Name: won[0].ImplName(), Detail: won[0].Backend + " " + cmp.Or(won[0].Device, won[0].Machine),
+				Value: fmt.Sprintf("wins %d of %d", len(won), len(backend)),
+			})
+		}
+	}
+	return card{"Fastest per backend", first(items, 2*cardItems)}
+}

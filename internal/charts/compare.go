@@ -1,0 +1,35 @@
+package charts
+
+import (
+	"io"
+
+	"github.com/go-echarts/go-echarts/v2/opts"
+
+	"github.com/benchdb/benchdb/internal/present"
+	"github.com/benchdb/benchdb/internal/query"
+	"github.com/benchdb/benchdb/internal/table"
+	"github.com/benchdb/benchdb/internal/verdict"
+)
+
+// WriteComparison writes a page with the largest changes and their intervals, and the whole table.
+func WriteComparison(w io.Writer, c *query.Comparison) error {
+	rows := keep(c.Rows, func(r query.CompareRow) bool { return r.Judged() && r.Change.Value > -1 })
+	rows = rows[:min(len(rows), 40)]
+	var names []string
+	data := map[verdict.Verdict]points{}
+	for i, r := range rows {
+		names, data[r.Verdict] = append(names, r.Name()), append(data[r.Verdict], []float64{r.Change.Value, float64(i), r.Change.Low, r.Change.High})
+	}
+	plot := newPlot(opts.XAxis{Type: "value", Name: "change, with its 95% interval"}, opts.YAxis{Type: "category", Data: names, Inverse: opts.Bool(true)})
+	for i, v := range []verdict.Verdict{verdict.Regressed, verdict.Improved, verdict.Unchanged, verdict.Inconclusive} {
+		if data[v] != nil {
+			plot.AddSeries(string(v), nil, with("scatter", []string{"#d55e00", "#0072b2", "#009e73", "#888888"}[i], data[v]))
+		}
+	}
+	p := &page{Title: c.New + " against " + c.Base, Lead: present.Tally(c), Warnings: c.Warnings}
+	if len(rows) > 0 {
+		p.add("Largest changes", "", nil, figure{Title: "Change by series", Kind: "intervals", XUnit: table.Change, Rows: len(rows) + 1}.of(plot))
+	}
+	p.add("All series", "", present.Compare(c))
+	return p.write(w)
+}

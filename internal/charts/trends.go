@@ -1,0 +1,98 @@
+package charts
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/go-echarts/go-echarts/v2/charts"
+	"github.com/go-echarts/go-echarts/v2/opts"
+
+	"github.com/benchdb/benchdb/internal/query"
+	"github.com/benchdb/benchdb/internal/schema"
+	"github.com/benchdb/benchdb/internal/table"
+)
+
+// problemTrends is what one problem's history adds to the page.
+type problemTrends struct {
+	times, speedups []figure
+	changes         []query.ChangeRow
+	series          int                 // that are drawn
+	runs            map[int]*schema.Run // those that its points refer to, by place
+}
+
+// trends draws a problem's series, each thinned to about most points.
+func (p palette) trends(problem []query.History, rules query.Rules, most int) problemTrends {
+	out := problemTrends{runs: map[int]*schema.Run{}}
+	newTrend := func() *charts.Line {
+		plot := newPlot(opts.XAxis{Type: "value", Name: "commit or run", Min: "dataMin", Max: "dataMax", MinInterval: 1}, opts.YAxis{Type: "value", Scale: opts.Bool(true)})
+		plot.SetGlobalOptions(charts.WithDataZoomOpts(opts.DataZoom{Type: "slider", FilterMode: "none"}))
+		return plot
+	}
+	times, speedups, low, high := newTrend(), newTrend(), math.Inf(1), 0.0
+	var series []schema.Series
+	for i, t := range query.Trends(problem, new(query.DefaultBaseline())) {
+		changes := problem[i].Changes(rules)
+		if out.changes = append(out.changes, changes...); len(t.Steps) < 2 {
+			continue
+		}
+		var values, ratios points
+		var marks []opts.MarkLineNameXAxisItem
+		var pinned []int
+		for _, c := range changes {
+			at, _ := slices.BinarySearchFunc(t.Steps, problem[i].Points[c.At].Place, func(s query.TrendStep, place int) int { return s.Place - place })
+			name := table.Format(c.Fraction(), table.Change) + map[bool]string{true: " drift"}[c.Drift]
+			pinned, marks = append(pinned, max(at-1, 0), at), append(marks, opts.MarkLineNameXAxisItem{Name: name, XAxis: t.Steps[at].Place})
+		}
+		for _, at := range thin(len(t.Steps), most, func(i int) float64 { return t.Steps[i].Value }, pinned...) {
+			s := t.Steps[at]
+			values, out.runs[s.Place] = append(values, []float64{float64(s.Place), s.Value, s.Low, s.High}), s.Run
+			if low, high = min(low, s.Value), max(high, s.Value); !math.IsNaN(s.Speedup) {
+				ratios = append(ratios, []float64{float64(s.Place), s.Speedup})
+			}
+		}
+		series = append(series, t.Series.Series)
+		if p.line(times, "line", t.Series.Series, values, charts.WithMarkLineNameXAxisItemOpts(marks...)); len(ratios) > 1 {
+			p.line(speedups, "line", t.Series.Series, ratios)
+		}
+	}
+	if series == nil {
+		return out
+	}
+	if out.series = len(series); low > 0 && high > 8*low {
+		times.YAxisList[0].Type = "log"
+	}
+	f := figure{Facet: facetOf(series...), Title: series[0].Problem().Name(), Note: series[0].Machine, Kind: "trend", YUnit: series[0].Unit}
+	times.YAxisList[0].Name, speedups.YAxisList[0].Name = series[0].Metric, "speedup"
+	if out.times = []figure{f.of(times)}; len(speedups.MultiSeries) > 0 {
+		f.YUnit = table.Times
+		out.speedups = []figure{f.of(speedups)}
+	}
+	return out
+}
+
+// thin picks about most of n indices: the ends, the pinned ones, and the lowest
+// and highest of each stretch, so that no spike or step is lost.
+func thin(n, most int, value func(i int) float64, pinned ...int) []int {
+	kept, stretches := map[int]bool{0: true, n - 1: true}, n
+	if n > most {
+		stretches = most / 2
+	}
+	for s := range stretches {
+		lowest, highest := s*n/stretches, s*n/stretches
+		for i := lowest; i < (s+1)*n/stretches; i++ {
+			if cmp.Less(value(i), value(lowest)) {
+				lowest = i
+			}
+			if cmp.Less(value(highest), value(i)) {
+				highest = i
+			}
+		}
+		kept[lowest], kept[highest] = true, true
+	}
+	for _, i := range pinned {
+		kept[i] = true
+	}
+	return slices.Sorted(maps.Keys(kept))
+}
