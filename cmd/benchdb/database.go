@@ -4,11 +4,13 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/benchdb/benchdb/internal/query"
 	"github.com/benchdb/benchdb/internal/store"
+	"github.com/benchdb/benchdb/internal/trino"
 )
 
 // engine is a database that is open for questions.
@@ -26,6 +28,10 @@ type database struct {
 func local(s *store.Store) query.DB { return query.DB{Source: s, Dialect: query.SQLite()} }
 
 func open(cmd *cobra.Command) (database, error) {
+	if strings.HasPrefix(dbPath(cmd), trino.Scheme) {
+		remote, err := trino.Open(cmd.Context(), dbPath(cmd))
+		return database{query.DB{Source: remote, Dialect: trino.Dialect()}, remote}, err
+	}
 	s, err := store.Open(cmd.Context(), dbPath(cmd))
 	return database{local(s), s}, err
 }

@@ -82,7 +82,7 @@ func newRoot() *cobra.Command {
 	}{
 		{"Measure:", []*cobra.Command{newCollect(), newImport(), newAB(), newDevices()}},
 		{"Ask:", []*cobra.Command{newRuns(), newStats(), newFastest(), newSpeedup(), newTrend(), newCompare(), newChanges(), newMatrix(), newSQL(), newReport()}},
-		{"Keep:", []*cobra.Command{}},
+		{"Keep:", []*cobra.Command{newExport(), newMerge(), newExclude(), newDelete(), newCheck(), newTrinoSetup()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
 		for _, cmd := range group.commands {

@@ -125,8 +125,8 @@ func heatMaps(rows []query.SpeedupRow) (figures []figure) {
 			Show: opts.Bool(false), Min: -2, Max: 2, InRange: &opts.VisualMapInRange{Color: []string{"#e69f00", "#f3f3f3", "#3d9bd6"}},
 		}))
 		figures = append(figures, figure{
-			Facet: facetOf(backend[0].Series.Series), Title: "Best speedup over scalar by op and shape " + backend[0].Backend,
-			Note: backend[0].Machine, Kind: "heat", YUnit: table.Times, Rows: len(ops) + 2,
+			Facet: facetOf(backend[0].Series.Series), Title: "Best speedup over scalar, by op and shape",
+			Note: backend[0].Backend + " " + backend[0].Machine, Kind: "heat", YUnit: table.Times, Rows: len(ops) + 2,
 		}.of(plot))
 	}
 	return figures

@@ -49,6 +49,8 @@ func WriteReport(ctx context.Context, w io.Writer, db query.DB, f query.Filter, 
 		p.Warnings = append(p.Warnings, fmt.Sprintf("Only the first %d series have charts and rows; narrow the report with --benchmark, --machine or --metric.", mostSeries))
 	}
 	rows := first(r.rows, mostSeries)
+	p.add("Trends", "The median by commit. The band runs from the least sample to the 90th percentile, and a dashed line marks a change. Drag the bar to zoom; click a point to open its commit.", nil, r.trends...)
+	p.add("Speedup trends", "Each impl against scalar at the same commit.", nil, r.gains...)
 	p.add("Changes", "Where a series' history stepped or drifted, newest first.", present.Changes(func(yield func(query.ChangeRow) error) error {
 		var err error
 		for _, c := range first(r.changes, mostSeries) {
@@ -56,8 +58,6 @@ func WriteReport(ctx context.Context, w io.Writer, db query.DB, f query.Filter, 
 		}
 		return err
 	}))
-	p.add("Trends", "The median by commit. The band runs from the least sample to the 90th percentile, and a dashed line marks a change. Drag the bar to zoom; click a point to open its commit.", nil, r.trends...)
-	p.add("Speedup trends", "Each impl against scalar at the same commit.", nil, r.gains...)
 	p.add("Fastest", "The winner of each problem on each backend.", present.Fastest(first(keep(r.fastest, func(r query.FastestRow) bool { return r.RunnerUp != nil }), mostSeries)))
 	p.add("Speedup", "", present.Speedup(first(r.speedups, mostSeries), query.DefaultBaseline()), heatMaps(r.speedups)...)
 	p.add("Backends", "", nil, slices.Concat(r.rooflines(rows), r.scaling(rows))...)

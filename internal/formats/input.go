@@ -66,7 +66,7 @@ func search(root string) ([]Input, error) {
 		switch {
 		case entry.IsDir() && (hidden || notCriterion == nil || notBaseline == nil || strings.HasSuffix(path, "-bin") || samples != nil && entry.Name() == "report"):
 			return fs.SkipDir
-		case !entry.IsDir() && !hidden:
+		case !entry.IsDir() && !hidden && parquetTable(path) != resultsTable: // those are read with their runs
 			inputs = append(inputs, Input{Path: path, Found: true})
 		}
 		return nil
@@ -96,6 +96,9 @@ func (in Input) Read(stdin io.Reader, o Options, emit func(schema.Record) error)
 			}
 		}
 		return emit(r)
+	}
+	if parquetTable(in.Path) == runsTable {
+		return nil, readParquet(in.Path, emit)
 	}
 	if in.criterion != nil {
 		for _, path := range in.criterion {

@@ -28,9 +28,9 @@ type Options struct {
 type Outcome struct {
 	formats.Input
 	Format           string
-	RunIDs           []int64 // of all its runs, new or not
-	Added            int     // runs that were new
-	Results, Samples int     // in what was stored
+	Added, Old       int   // runs that were new, and that were there already
+	RunID            int64 // of the last one
+	Results, Samples int   // in what was stored
 	Warnings         []string
 	Err              error
 }
@@ -127,8 +127,10 @@ func Into(open func() (*store.Store, error)) Keeper {
 		return db.Write(ctx, func(tx *store.Tx) error {
 			return records(func(r schema.Record) error {
 				added, stored, err := tx.Merge(ctx, &r)
-				if outcome.RunIDs = append(outcome.RunIDs, r.ID); added {
+				if outcome.RunID = r.ID; added {
 					outcome.Added++
+				} else {
+					outcome.Old++
 				}
 				outcome.count(stored)
 				return err

@@ -13,19 +13,18 @@ import (
 
 // Imported says in a line what became of a file.
 func Imported(o importer.Outcome, verb string) string {
-	runs := Count(o.Added, "run")
-	if len(o.RunIDs) == 1 {
-		runs = fmt.Sprint("run ", o.RunIDs[0])
+	runs := func(n int) string {
+		if o.Added+o.Old == 1 && o.RunID != 0 {
+			return fmt.Sprint("run ", o.RunID)
+		}
+		return Count(n, "run")
 	}
 	if o.Added+o.Results == 0 {
-		if len(o.RunIDs) > 1 {
-			runs = Count(len(o.RunIDs), "run")
-		}
-		return fmt.Sprintf("%s: already imported as %s; nothing was stored", o.Name(), runs)
+		return fmt.Sprintf("%s: already imported as %s; nothing was stored", o.Name(), runs(o.Old))
 	}
-	line := fmt.Sprintf("%s (%s): %s %s, %s, %s", o.Name(), o.Format, verb, runs, Count(o.Results, "result"), Count(o.Samples, "sample"))
-	if old := len(o.RunIDs) - o.Added; old > 0 {
-		line += "; " + Count(old, "run") + " already imported"
+	line := fmt.Sprintf("%s (%s): %s %s, %s, %s", o.Name(), o.Format, verb, runs(o.Added), Count(o.Results, "result"), Count(o.Samples, "sample"))
+	if o.Old > 0 {
+		line += "; " + Count(o.Old, "run") + " already there"
 	}
 	return line
 }

@@ -169,3 +169,9 @@ func (db DB) WhyEmpty(ctx context.Context, f Filter) (string, error) {
 	}
 	return "", nil
 }
+
+// WholeRuns reports whether f selects runs as a whole, and not some series in them.
+func (f Filter) WholeRuns() bool {
+	f.Machines = nil
+	return len(SQLite().seriesConditions(f)) == 0
+}

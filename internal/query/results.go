@@ -172,13 +172,24 @@ func (db DB) ranked(ctx context.Context, f Filter) ([][]*Result, error) {
 	return runsOf(results, func(r *Result) schema.Series { return r.Problem() }), err
 }
 
-// Records yields each of the runs, in order, with its results that match f and their samples.
-func (db DB) Records(ctx context.Context, f Filter, runIDs []int64, yield func(schema.Record) error) error {
-	series, err := db.Series(ctx, f)
+// Records yields each run that matches f, oldest first, with its results that match and their samples.
+// Wanted, if not nil, spares the reading of the runs that it declines.
+func (db DB) Records(ctx context.Context, f Filter, wanted func(RunRow) (bool, error), yield func(schema.Record) error) error {
+	runIDs, err := db.RunIDs(ctx, f)
 	if err != nil {
 		return err
 	}
+	c := all(db.seriesConditions(f))
 	return db.Runs(ctx, runIDs, func(run RunRow) error {
+		if wanted != nil {
+			if ok, err := wanted(run); err != nil || !ok {
+				return err
+			}
+		}
+		series, err := db.seriesWhere(ctx, clause{c.sql + " AND s.series_id IN (SELECT series_id FROM results WHERE run_id IN " + store.IDList([]int64{run.ID}) + ")", c.args})
+		if err != nil {
+			return err
+		}
 		results, err := db.loadResults(ctx, series, "r.run_id IN "+store.IDList([]int64{run.ID}))
 		if err != nil {
 			return err

@@ -18,7 +18,10 @@ type Series struct {
 
 // Series returns the series that match f, in the order of tables.
 func (db DB) Series(ctx context.Context, f Filter) ([]*Series, error) {
-	c := all(db.seriesConditions(f))
+	return db.seriesWhere(ctx, all(db.seriesConditions(f)))
+}
+
+func (db DB) seriesWhere(ctx context.Context, c clause) ([]*Series, error) {
 	var list []*Series
 	err := db.Query(ctx, `
 		SELECT s.series_id, s.machine, s.benchmark, s.params, s.impl, coalesce(s.threads, 0), s.backend, s.device, s.metric, s.unit

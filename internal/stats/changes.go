@@ -38,7 +38,7 @@ func Changes(values []float64, minEffect float64) []Change {
 		xs, restore = Logs(values), math.Exp
 	}
 	f := newFitter(xs)
-	bounds := f.join(append(f.cut(nil, 0, len(xs)), len(xs)))
+	bounds := f.preferSteps(f.join(append(f.cut(nil, 0, len(xs)), len(xs))))
 	var changes []Change
 	report := func(c Change, before, after float64) {
 		c.Before, c.After = restore(before+f.centre), restore(after+f.centre)
@@ -134,14 +134,31 @@ func (f *fitter) stretch(from, to int) stretch {
 	return s
 }
 
-// cut appends the starts of many short, flat stretches.
-func (f *fitter) cut(starts []int, from, to int) []int {
-	best, least := 0, math.Inf(1)
+// bestStep returns where two levels fit a stretch best, and what they leave.
+func (f *fitter) bestStep(from, to int) (best int, least float64) {
+	least = math.Inf(1)
 	for at := from + shortestStretch; at <= to-shortestStretch; at++ {
 		if left := f.flat(from, at) + f.flat(at, to); left < least {
 			best, least = at, left
 		}
 	}
+	return best, least
+}
+
+// preferSteps cuts each sloped stretch that one step fits clearly better than its line does.
+func (f *fitter) preferSteps(bounds []int) []int {
+	for i := 1; i < len(bounds); i++ {
+		s := f.stretch(bounds[i-1], bounds[i])
+		if at, left := f.bestStep(bounds[i-1], bounds[i]); s.sloped && left < 0.9*s.residue {
+			bounds = slices.Insert(bounds, i, at)
+		}
+	}
+	return bounds
+}
+
+// cut appends the starts of many short, flat stretches.
+func (f *fitter) cut(starts []int, from, to int) []int {
+	best, least := f.bestStep(from, to)
 	switch {
 	case f.flat(from, to)-least > 6*f.variance:
 	case to-from > 64: // a short excursion hides in a long stretch

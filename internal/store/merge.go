@@ -58,3 +58,11 @@ func (t *Tx) reconcile(ctx context.Context, r *schema.Record, theirs schema.Run)
 		return have[result.ID()]
 	}), err
 }
+
+// Has reports whether merging a copy of run would change nothing.
+func (s *Store) Has(ctx context.Context, run *schema.Run) (has bool, err error) {
+	err = s.db.QueryRowContext(ctx, `
+		SELECT count(*) FROM run_row WHERE uid = ? AND status = 'complete' AND excluded >= ? AND recorded_at <= ?`,
+		run.UID, run.Excluded, run.RecordedAt.UTC().Format(schema.RecordedLayout)).Scan(&has)
+	return has, s.explain(err)
+}

@@ -11,10 +11,13 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
+
+	"github.com/benchdb/benchdb/internal/schema"
 )
 
 // DefaultPath returns the database that is used when none is named.
@@ -36,7 +39,7 @@ type Store struct {
 // be in the middle of a large import.
 const (
 	patient   = "&_pragma=busy_timeout(600000)"
-	readMode  = "mode=ro" + patient
+	readMode  = "mode=ro" + patient + "&_pragma=cache_size(-8192)"
 	writeMode = "mode=rwc&_txlock=immediate" + patient +
 		"&_pragma=synchronous(NORMAL)&_pragma=cache_size(-32768)&_pragma=journal_size_limit(67108864)"
 )
@@ -45,6 +48,9 @@ const (
 // needed. A file that is not benchdb's, or is from a newer version, is refused
 // untouched.
 func Create(ctx context.Context, path string) (*Store, error) {
+	if strings.Contains(path, "://") {
+		return nil, errRemote
+	}
 	if info, err := os.Stat(path); err == nil && info.Size() > 0 {
 		// Look without the power to write. Only a writer can undo a creation that was killed.
 		probe, _, err := openReader(ctx, path)
@@ -104,6 +110,7 @@ func openReader(ctx context.Context, path string) (*Store, int, error) {
 		}
 		version, err := formatVersion(ctx, db, len(migrations()))
 		if err == nil {
+			db.SetMaxIdleConns(runtime.GOMAXPROCS(0))
 			return &Store{db: db, path: path, readOnly: true}, version, nil
 		}
 		_ = db.Close() // the first error is the one to report
@@ -157,7 +164,12 @@ func noDatabase(path string) error {
 	return fmt.Errorf("%w at %s; make one with `benchdb collect` or `benchdb import`, or name another with --db", ErrNoDatabase, path)
 }
 
+var errRemote = schema.Usagef("this needs a SQLite file as its database; data reaches Trino through `benchdb export --to parquet`")
+
 func mustExist(path string) error {
+	if strings.Contains(path, "://") {
+		return errRemote
+	}
 	_, err := os.Stat(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return noDatabase(path)

@@ -46,7 +46,7 @@ function matches(item) {
 }
 
 const lists = [...document.querySelectorAll(".figures, tbody, ul")].map((parent) => {
-  const list = {parent, limit: parent.tagName === "DIV" ? 6 : 25, more: document.createElement("button")};
+  const list = {parent, limit: parent.tagName === "DIV" ? 6 : 15, more: document.createElement("button")};
   list.more.className = "more";
   list.more.onclick = () => { list.limit *= 4; filter(); };
   (parent.closest(".scroll") ?? parent).after(list.more);

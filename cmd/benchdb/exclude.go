@@ -1,0 +1,43 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/benchdb/benchdb/internal/present"
+	"github.com/benchdb/benchdb/internal/query"
+	"github.com/benchdb/benchdb/internal/store"
+)
+
+func newExclude() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "exclude RUN...",
+		Short:   "Keep bad runs out of every answer, without deleting them",
+		Example: "  benchdb exclude 12 13\n  benchdb exclude --undo 12",
+		Args:    cobra.MinimumNArgs(1),
+	}
+	undo := cmd.Flags().Bool("undo", false, "let the runs back in")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		ctx := cmd.Context()
+		return writing(cmd, store.Edit, func(s *store.Store) error {
+			var ids []int64
+			for _, name := range args {
+				found, err := local(s).RunIDs(ctx, query.Filter{Runs: []string{strings.TrimPrefix(name, "run:")}})
+				if ids = append(ids, found...); err != nil {
+					return err
+				}
+				if len(found) == 0 {
+					return fmt.Errorf("there is no run %q; see `benchdb runs`", name)
+				}
+			}
+			if err := s.Write(ctx, func(tx *store.Tx) error { return tx.Exclude(ctx, ids, !*undo) }); err != nil {
+				return err
+			}
+			say(cmd, map[bool]string{false: "Excluded ", true: "Included "}[*undo]+present.Count(len(ids), "run")+".")
+			return nil
+		})
+	}
+	return cmd
+}

@@ -1,0 +1,106 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/benchdb/benchdb/internal/formats"
+	"github.com/benchdb/benchdb/internal/present"
+	"github.com/benchdb/benchdb/internal/query"
+	"github.com/benchdb/benchdb/internal/schema"
+)
+
+func newExport() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "export --to FORMAT",
+		Short: "Write raw samples out, or add runs to a Parquet data set",
+		Example: `  benchdb export --to go --commit HEAD -o new.txt
+  benchdb export --to parquet -o /mnt/fleet`,
+		Args: cobra.NoArgs,
+	}
+	names := []string{"go", "csv", "json", "parquet", "realizar"}
+	to := cmd.Flags().String("to", "", "the `format`: "+strings.Join(names, ", "))
+	path, filter := cmd.Flags().StringP("output", "o", "", "write to this `path`; for parquet, a folder"), filterFlags(cmd)
+	complete(cmd, "to", names)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		switch {
+		case !slices.Contains(names, *to):
+			return schema.Unknown("format for --to", *to, names)
+		case *to == "parquet" && (*path == "" || !filter.WholeRuns()):
+			return schema.Usagef("--to parquet needs a folder in -o, and takes whole runs: filter by run, commit, branch, tag, machine or time")
+		}
+		filter.WithExcluded = *to == "json" || *to == "parquet" // these keep the mark
+		return reading(cmd, func(db database) error {
+			why, err := db.WhyEmpty(cmd.Context(), *filter)
+			switch {
+			case err != nil:
+				return err
+			case why != "":
+				warn(cmd, why)
+			}
+			switch *to {
+			case "parquet":
+				return exportParquet(cmd, db.DB, *filter, *path)
+			case "realizar":
+				return exportRealizar(cmd, db.DB, *filter, *path)
+			}
+			return exportFile(cmd, db.DB, *filter, *to, *path)
+		})
+	}
+	return cmd
+}
+
+func exportFile(cmd *cobra.Command, db query.DB, f query.Filter, format, path string) error {
+	aggregates := 0
+	err := writeTo(cmd, path, func(w io.Writer) error {
+		return formats.Writers()[format](w, func(yield func(schema.Record) error) error {
+			return db.Records(cmd.Context(), f, nil, func(r schema.Record) error {
+				for _, result := range r.Results {
+					if result.Reported != nil {
+						aggregates++
+					}
+				}
+				return yield(r)
+			})
+		})
+	})
+	if aggregates > 0 && format != "json" {
+		warn(cmd, "left out "+present.Count(aggregates, "result")+" with no raw samples; --to json keeps everything")
+	}
+	return err
+}
+
+func exportParquet(cmd *cobra.Command, db query.DB, f query.Filter, dir string) error {
+	set, err := formats.OpenDataSet(dir)
+	if err != nil {
+		return err
+	}
+	added := 0
+	if err := db.Records(cmd.Context(), f, func(run query.RunRow) (bool, error) { return set.Lacks(run.Run, run.Results) }, func(r schema.Record) error {
+		added++
+		return set.Add(r)
+	}); err != nil {
+		return err
+	}
+	say(cmd, "Added "+present.Count(added, "run")+" to "+dir+".")
+	return nil
+}
+
+func exportRealizar(cmd *cobra.Command, db query.DB, f query.Filter, path string) error {
+	groups, err := db.Matrix(cmd.Context(), f)
+	if err != nil {
+		return err
+	}
+	if len(groups) != 1 {
+		return fmt.Errorf("realizar's matrix holds one model on one machine, and %d match; pick one with --param model=NAME, --machine or --run", len(groups))
+	}
+	return writeTo(cmd, path, func(w io.Writer) error {
+		warnings, err := present.Realizar(groups[0]).Write(w)
+		warn(cmd, warnings...)
+		return err
+	})
+}

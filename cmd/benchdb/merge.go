@@ -1,0 +1,31 @@
+package main
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/benchdb/benchdb/internal/importer"
+	"github.com/benchdb/benchdb/internal/present"
+	"github.com/benchdb/benchdb/internal/store"
+)
+
+func newMerge() *cobra.Command {
+	return &cobra.Command{
+		Use:     "merge DB...",
+		Short:   "Add other databases' runs, in any order and any number of times",
+		Example: "  benchdb merge runners/*.sqlite",
+		Args:    cobra.MinimumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return writing(cmd, store.Create, func(db *store.Store) (err error) {
+				for _, path := range args {
+					outcome := importer.Merge(cmd.Context(), db, path)
+					if err = errors.Join(err, outcome.Err); outcome.Err == nil {
+						say(cmd, present.Imported(outcome, "merged"))
+					}
+				}
+				return err
+			})
+		},
+	}
+}

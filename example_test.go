@@ -1,0 +1,69 @@
+package benchdb_test
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"log"
+	"os"
+	"path/filepath"
+
+	"github.com/benchdb/benchdb"
+)
+
+// collect stores a short run in a scratch database, and prints how each impl fared.
+func collect(benchmarks ...benchdb.Benchmark) {
+	dir, _ := os.MkdirTemp("", "example")
+	results, err := benchdb.Collect(context.Background(), benchdb.Options{DB: filepath.Join(dir, "benchdb.sqlite"), Samples: 10}, benchmarks...)
+	if _ = os.RemoveAll(dir); err != nil {
+		log.Fatal(err)
+	}
+	for _, r := range results {
+		fmt.Println(r.Benchmark, r.Impl, r.Status, r.Samples)
+	}
+}
+
+func ExampleBenchmark() {
+	collect(benchdb.Benchmark{Op: "add", Shapes: []string{"1001"}, Impls: []benchdb.Impl{
+		{Name: "loop", Description: "one at a time", Run: func(_ []int, in [][]float32, out []float32) {
+			for i := range out {
+				out[i] = in[0][i] + in[1][i]
+			}
+		}},
+		{Name: "pairs", Description: "forgets the tail", Run: func(_ []int, in [][]float32, out []float32) {
+			for i := 0; i+1 < len(out); i += 2 {
+				out[i], out[i+1] = in[0][i]+in[1][i], in[0][i+1]+in[1][i+1]
+			}
+		}},
+	}})
+	// Output:
+	// add loop ok 10
+	// add pairs wrong 0
+}
+
+func ExampleCustomOp() {
+	collect(benchdb.Benchmark{
+		Op: "sum", Shapes: []string{"4096"},
+		Custom: &benchdb.CustomOp{
+			Sizes: func(shape []int) ([]int, int) { return shape, 1 },
+			Reference: func(_ []int, in [][]float32, out []float64) {
+				for _, x := range in[0] {
+					out[0] += float64(x)
+				}
+			},
+		},
+		Impls: []benchdb.Impl{{Name: "loop", Run: func(_ []int, in [][]float32, out []float32) {
+			out[0] = 0
+			for _, x := range in[0] {
+				out[0] += x
+			}
+		}}},
+	})
+	// Output: sum loop ok 10
+}
+
+func ExampleFunc() {
+	data := make([]byte, 1024)
+	collect(benchdb.Func("sha256", func() { sha256.Sum256(data) }))
+	// Output: sha256 go ok 10
+}

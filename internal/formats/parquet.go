@@ -1,0 +1,127 @@
+package formats
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/parquet-go/parquet-go"
+
+	"github.com/benchdb/benchdb/internal/atomicfile"
+	"github.com/benchdb/benchdb/internal/schema"
+)
+
+// A data set is two tables, partitioned by month, with a file in each for every run:
+//
+//	DIR/runs/month=2024-03/UID.parquet
+//	DIR/results/month=2024-03/UID.parquet
+const (
+	runsTable    = "runs"
+	resultsTable = "results"
+)
+
+// parquetTable returns the table that a file of a data set belongs to, or "".
+func parquetTable(path string) string {
+	if filepath.Ext(path) != ".parquet" {
+		return ""
+	}
+	path, _ = filepath.Abs(path) // stays usable if that fails
+	if !strings.HasPrefix(filepath.Base(filepath.Dir(path)), "month=") {
+		return ""
+	}
+	return filepath.Base(filepath.Dir(filepath.Dir(path)))
+}
+
+// resultsOf returns the results file that goes with a run's file.
+func resultsOf(runFile string) string {
+	month := filepath.Dir(runFile)
+	return filepath.Join(month, "..", "..", resultsTable, filepath.Base(month), filepath.Base(runFile))
+}
+
+// DataSet is a folder of Parquet files that any number of machines add to at once.
+type DataSet struct {
+	dir   string
+	files map[string]string // the runs' files, by name
+}
+
+// OpenDataSet makes or lists a data set.
+func OpenDataSet(dir string) (*DataSet, error) {
+	d, root := &DataSet{dir, map[string]string{}}, filepath.Join(dir, runsTable)
+	if err := errors.Join(os.MkdirAll(root, 0o777), os.MkdirAll(filepath.Join(dir, resultsTable), 0o777)); err != nil {
+		return nil, err
+	}
+	err := filepath.WalkDir(root, func(path string, entry os.DirEntry, err error) error {
+		if err == nil {
+			d.files[entry.Name()] = path
+		}
+		return err
+	})
+	return d, err
+}
+
+func fileName(run *schema.Run) string { return "run-" + url.QueryEscape(run.UID) + ".parquet" }
+
+// Lacks reports whether the data set has less of a run than this: none of it,
+// fewer results, or not its completion or exclusion.
+func (d *DataSet) Lacks(run *schema.Run, results int64) (bool, error) {
+	path, ok := d.files[fileName(run)]
+	if !ok {
+		return true, nil
+	}
+	theirs, err := readRunFile(path)
+	further := results > theirs.Results || run.Status == schema.Complete && theirs.Status != string(schema.Complete)
+	return further || results == theirs.Results && run.Excluded && theirs.Excluded == 0, err
+}
+
+// Add writes a run. Its results go first, so a reader that sees the run has them.
+func (d *DataSet) Add(r schema.Record) error {
+	path := cmp.Or(d.files[fileName(&r.Run)], filepath.Join(d.dir, runsTable, "month="+r.StartedAt.UTC().Format("2006-01"), fileName(&r.Run)))
+	rows := make([]parquetResult, len(r.Results))
+	for i := range rows {
+		rows[i] = newParquetResult(&r.Run, &r.Results[i])
+	}
+	if err := writeParquet(resultsOf(path), rows); err != nil {
+		return err
+	}
+	return writeParquet(path, []parquetRun{newParquetRun(r)})
+}
+
+func writeParquet[T parquetRun | parquetResult](path string, rows []T) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	return atomicfile.Write(path, func(w io.Writer) error {
+		// Pages of the first version are the ones that every engine reads.
+		return parquet.Write(w, rows, parquet.Compression(&parquet.Zstd), parquet.DataPageVersion(1), parquet.DefaultEncodingFor(parquet.ByteArray, &parquet.Plain))
+	})
+}
+
+func readRunFile(path string) (parquetRun, error) {
+	rows, err := parquet.ReadFile[parquetRun](path)
+	if err != nil || len(rows) != 1 {
+		return parquetRun{}, fmt.Errorf("%s: not a run of a benchdb data set: %w", path, cmp.Or(err, errors.New("want one row")))
+	}
+	return rows[0], nil
+}
+
+func readParquet(runFile string, emit func(schema.Record) error) error {
+	run, err := readRunFile(runFile)
+	if err != nil {
+		return err
+	}
+	rows, err := parquet.ReadFile[parquetResult](resultsOf(runFile))
+	record := schema.Record{Run: run.run()}
+	for _, row := range rows {
+		result, rowErr := row.result()
+		record.Results, err = append(record.Results, result), cmp.Or(err, rowErr)
+	}
+	if err = cmp.Or(err, checkRecord(record)); err != nil {
+		return fmt.Errorf("%s: %w", resultsOf(runFile), err)
+	}
+	return emit(record)
+}

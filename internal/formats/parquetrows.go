@@ -1,0 +1,163 @@
+package formats
+
+import (
+	"encoding/json"
+	"errors"
+	"strconv"
+	"time"
+
+	"github.com/benchdb/benchdb/internal/schema"
+	"github.com/benchdb/benchdb/internal/stats"
+)
+
+// The rows of a data set have the views' columns. Their ids are hashes of the
+// run's uid, since no one database hands them out.
+
+type parquetRun struct {
+	RunID      int64  `parquet:"run_id"`
+	UID        string `parquet:"uid"`
+	StartedAt  string `parquet:"started_at"`
+	Source     string `parquet:"source"`
+	Status     string `parquet:"status"`
+	Machine    string `parquet:"machine"`
+	Commit     string `parquet:"git_commit,optional"`
+	CommitTime string `parquet:"commit_time,optional"`
+	Branch     string `parquet:"branch,optional"`
+	Dirty      *int64 `parquet:"dirty"`
+	Subject    string `parquet:"subject,optional"`
+	RepoURL    string `parquet:"repo_url,optional"`
+	Excluded   int64  `parquet:"excluded"`
+	Tags       string `parquet:"tags"`
+	Env        string `parquet:"env"`
+	RecordedAt string `parquet:"recorded_at"`
+	Results    int64  `parquet:"result_count"`
+}
+
+func hashID(uid, part string) int64 { return schema.Series{Machine: uid, Benchmark: part}.ID() }
+
+var bits = map[bool]int64{true: 1}
+
+func newParquetRun(r schema.Record) parquetRun {
+	row := parquetRun{
+		hashID(r.UID, ""), r.UID, schema.FormatTime(r.StartedAt), r.Source, string(r.Status), r.Machine, r.Commit,
+		schema.FormatTime(r.CommitTime), r.Branch, nil, r.Subject, r.RepoURL, bits[r.Excluded], r.Tags.JSON(), r.Env.JSON(),
+		r.RecordedAt.UTC().Format(schema.RecordedLayout), int64(len(r.Results)),
+	}
+	if r.Dirty != nil {
+		row.Dirty = new(bits[*r.Dirty])
+	}
+	return row
+}
+
+func (row parquetRun) run() schema.Run {
+	at := func(text string) time.Time {
+		t, _ := time.Parse(time.RFC3339, text) // NULL is the zero time
+		return t
+	}
+	run := schema.Run{
+		UID: row.UID, StartedAt: at(row.StartedAt), RecordedAt: at(row.RecordedAt), Source: row.Source,
+		Status: schema.RunStatus(row.Status), Machine: row.Machine, Excluded: row.Excluded != 0,
+		Git:  schema.Git{Commit: row.Commit, CommitTime: at(row.CommitTime), Branch: row.Branch, Subject: row.Subject, RepoURL: row.RepoURL},
+		Tags: schema.Params(row.Tags).Labels(), Env: schema.Params(row.Env).Labels(),
+	}
+	if row.Dirty != nil {
+		run.Dirty = new(*row.Dirty != 0)
+	}
+	return run
+}
+
+type parquetResult struct {
+	ResultID   int64    `parquet:"result_id"`
+	RunID      int64    `parquet:"run_id"`
+	RunUID     string   `parquet:"run_uid,dict"`
+	SeriesID   int64    `parquet:"series_id"`
+	StartedAt  string   `parquet:"started_at,dict"`
+	Commit     string   `parquet:"git_commit,optional,dict"`
+	Branch     string   `parquet:"branch,optional,dict"`
+	Machine    string   `parquet:"machine,dict"`
+	Benchmark  string   `parquet:"benchmark"`
+	Params     string   `parquet:"params"`
+	Impl       string   `parquet:"impl,optional"`
+	Threads    int64    `parquet:"threads,optional"`
+	Backend    string   `parquet:"backend,optional"`
+	Device     string   `parquet:"device,optional"`
+	Metric     string   `parquet:"metric"`
+	Unit       string   `parquet:"unit"`
+	Better     string   `parquet:"better,optional"`
+	Status     string   `parquet:"status"`
+	Note       string   `parquet:"note,optional"`
+	N          int64    `parquet:"n"`
+	Min        *float64 `parquet:"min"`
+	P50        *float64 `parquet:"p50"`
+	P90        *float64 `parquet:"p90"`
+	P95        *float64 `parquet:"p95"`
+	P99        *float64 `parquet:"p99"`
+	Max        *float64 `parquet:"max"`
+	Mean       *float64 `parquet:"mean"`
+	Stddev     *float64 `parquet:"stddev"`
+	CV         *float64 `parquet:"cv"`
+	StopReason string   `parquet:"stop_reason,optional"`
+	FLOPs      float64  `parquet:"flops,optional"`
+	Bytes      float64  `parquet:"bytes,optional"`
+	Attrs      string   `parquet:"attrs"`
+
+	Values     []float64 `parquet:"sample_values,list"`
+	Iterations []int64   `parquet:"sample_iterations,list"` // 0 where unknown
+	Rounds     []int64   `parquet:"sample_rounds,list"`
+	Flags      []string  `parquet:"sample_flags,list"`
+}
+
+func (row *parquetResult) summary() [len(schema.SummaryNames)]**float64 {
+	return [...]**float64{&row.Min, &row.P50, &row.P90, &row.P95, &row.P99, &row.Max, &row.Mean, &row.Stddev, &row.CV}
+}
+
+func newParquetResult(run *schema.Run, r *schema.Result) parquetResult {
+	row := parquetResult{
+		ResultID: hashID(run.UID, strconv.FormatInt(r.ID(), 10)), RunID: hashID(run.UID, ""), RunUID: run.UID, SeriesID: r.ID(),
+		StartedAt: schema.FormatTime(run.StartedAt), Commit: run.Commit, Branch: run.Branch,
+		Machine: r.Machine, Benchmark: r.Benchmark, Params: string(r.Params), Impl: r.Impl, Threads: int64(r.Threads),
+		Backend: r.Backend, Device: r.Device, Metric: r.Metric, Unit: r.Unit,
+		Better: string(r.Better), Status: string(r.Status), Note: r.Note, N: int64(len(r.Samples)),
+		StopReason: r.StopReason, FLOPs: r.FLOPs, Bytes: r.Bytes, Attrs: r.Attrs.JSON(), Values: schema.Values(r.Samples),
+	}
+	summary := r.Reported
+	if summary == nil {
+		summary = new(stats.Summarize(row.Values))
+	}
+	for i, figure := range summary.Fields() {
+		if schema.Finite(*figure) {
+			*row.summary()[i] = figure
+		}
+	}
+	for _, s := range r.Samples {
+		row.Iterations, row.Rounds, row.Flags = append(row.Iterations, s.Iterations), append(row.Rounds, int64(s.Round)), append(row.Flags, s.Flags.String())
+	}
+	return row
+}
+
+func (row parquetResult) result() (schema.Result, error) {
+	r := schema.Result{
+		Series: schema.Series{
+			Benchmark: row.Benchmark, Params: schema.Params(row.Params).Labels().Params(), Impl: row.Impl, Threads: int(row.Threads),
+			Backend: row.Backend, Device: row.Device, Metric: row.Metric, Unit: row.Unit,
+		},
+		Better: schema.Better(row.Better), Status: schema.Status(row.Status), Note: row.Note, StopReason: row.StopReason,
+		FLOPs: row.FLOPs, Bytes: row.Bytes, Reported: schema.NewSummary(),
+	}
+	if n := len(row.Values); len(row.Iterations) != n || len(row.Rounds) != n || len(row.Flags) != n {
+		return r, errors.New("a result's lists of samples differ in length")
+	}
+	for i, value := range row.Values {
+		r.Samples = append(r.Samples, schema.Sample{Value: value, Iterations: row.Iterations[i], Round: int32(row.Rounds[i]), Flags: schema.ParseFlags(row.Flags[i])})
+	}
+	for i, figure := range row.summary() {
+		if *figure != nil {
+			*r.Reported.Fields()[i] = **figure
+		}
+	}
+	if len(r.Samples) > 0 {
+		r.Reported = nil
+	}
+	err := json.Unmarshal([]byte(row.Attrs), &r.Attrs)
+	return r, err
+}

@@ -1,0 +1,33 @@
+package importer
+
+import (
+	"context"
+	"errors"
+
+	"github.com/benchdb/benchdb/internal/formats"
+	"github.com/benchdb/benchdb/internal/query"
+	"github.com/benchdb/benchdb/internal/schema"
+	"github.com/benchdb/benchdb/internal/store"
+)
+
+// Merge adds to db what the database at path has and db lacks, a run to a transaction.
+func Merge(ctx context.Context, db *store.Store, path string) Outcome {
+	outcome := Outcome{Input: formats.Input{Path: path}, Format: "database"}
+	from, err := store.Open(ctx, path)
+	if err != nil {
+		outcome.Err = err
+		return outcome
+	}
+	keep := Into(func() (*store.Store, error) { return db, nil })
+	err = query.DB{Source: from, Dialect: query.SQLite()}.Records(ctx, query.Filter{WithExcluded: true}, func(run query.RunRow) (bool, error) {
+		has, err := db.Has(ctx, run.Run)
+		if has {
+			outcome.Old++
+		}
+		return !has, err
+	}, func(r schema.Record) error {
+		return keep(ctx, &outcome, func(yield func(schema.Record) error) error { return yield(r) })
+	})
+	outcome.Err = errors.Join(err, from.Close())
+	return outcome
+}
