@@ -27,7 +27,7 @@ func browser(tb testing.TB) context.Context {
 	tb.Cleanup(cancel)
 	ctx, cancel = chromedp.NewContext(ctx)
 	tb.Cleanup(cancel)
-	chromedp.ListenTarget(ctx, func(event any) {
+	if err := chromedp.Listen(ctx, func(event any) {
 		switch e := event.(type) {
 		case *runtime.EventExceptionThrown:
 			tb.Error(e.ExceptionDetails)
@@ -40,7 +40,9 @@ func browser(tb testing.TB) context.Context {
 				tb.Errorf("request for %s", e.Request.URL)
 			}
 		}
-	})
+	}); err != nil {
+		tb.Fatal(err)
+	}
 	return ctx
 }
 
@@ -52,9 +54,9 @@ func TestReport_WorksInABrowser(t *testing.T) {
 	p.run("import", "hostile.csv")
 	p.run("report")
 	p.run("compare", "c1", "c12", "--format", "html", "-o", "compare.html")
-	holds := func(condition string) chromedp.Action {
-		return chromedp.ActionFunc(func(ctx context.Context) error {
-			if err := chromedp.Poll(condition, nil, chromedp.WithPollingTimeout(20*time.Second)).Do(ctx); err != nil {
+	holds := func(condition string) chromedp.Action[chromedp.Void] {
+		return chromedp.Func(func(context.Context, *chromedp.Target) error {
+			if _, err := chromedp.Run(ctx, chromedp.Poll[bool]("!!("+condition+")", chromedp.WithPollingTimeout(20*time.Second))); err != nil {
 				t.Errorf("%s: %v", condition, err)
 			}
 			return nil
@@ -67,10 +69,10 @@ func TestReport_WorksInABrowser(t *testing.T) {
 		return canvas.querySelector("canvas") && !document.querySelector("img");
 	})`
 	const shown = `[...document.querySelectorAll("#all-results tbody tr:not([hidden])")]`
-	if err := chromedp.Run(ctx,
+	if err := chromedp.Do(ctx,
 		chromedp.Navigate("file://"+p.path("report.html")), holds(`document.querySelector("#trends canvas") && `+shown+`.length > 9`),
 		holds(`["changes", "fastest", "speedup", "speedup-trends", "backends", "energy", "llm-matrix", "raw-samples"].every((id) => document.getElementById(id))`),
-		chromedp.SendKeys("[name=q]", "onerror"), holds(shown+`.length === 1 && location.hash === "#q=onerror" && document.getElementById("fastest").hidden`),
+		chromedp.SendKeys(chromedp.CSS("[name=q]"), "onerror"), holds(shown+`.length === 1 && location.hash === "#q=onerror" && document.getElementById("fastest").hidden`),
 		chromedp.Navigate("about:blank"), chromedp.Navigate("file://"+p.path("report.html")+"#metric=energy&theme=dark"),
 		holds(shown+`.length > 0 && `+shown+`.every((row) => row.dataset.metric === "energy")`),
 		chromedp.EmulateViewport(375, 700), chromedp.Navigate("about:blank"), chromedp.Navigate("file://"+p.path("report.html")),

@@ -1,0 +1,150 @@
+//go:build linux
+
+package main
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/chromedp/chromedp"
+
+	"github.com/benchdb/benchdb/internal/proc"
+	"github.com/benchdb/benchdb/internal/schema"
+	"github.com/benchdb/benchdb/internal/stats"
+	"github.com/benchdb/benchdb/internal/store/storetest"
+)
+
+// These benchmarks measure benchdb beside its peers; docs/performance.md has their figures.
+
+// built returns a folder that holds the real program, which starts sooner than the test binary does.
+func built(b *testing.B) program {
+	p := newProgram(b)
+	program{b, "."}.output("env", "CGO_ENABLED=0", "go", "build", "-o", p.path("benchdb"), ".")
+	return p
+}
+
+// cost returns the median milliseconds and the largest MiB of some executions.
+func (p program) cost(executions int, argv ...string) (ms, mib float64) {
+	var times []float64
+	for range executions {
+		usage, err := proc.Job{Argv: argv, Dir: p.dir}.Time(p.Context())
+		if err != nil {
+			p.Fatal(argv, err)
+		}
+		times, mib = append(times, float64(usage.Wall)/1e6), max(mib, float64(usage.PeakMemory)/(1<<20))
+	}
+	return stats.Median(times), mib
+}
+
+func BenchmarkImportBesideBenchstat(b *testing.B) {
+	p, rng := built(b), rand.New(rand.NewPCG(1, 1))
+	for _, name := range []string{"old.txt", "new.txt"} {
+		var text strings.Builder
+		for i := range 500_000 {
+			fmt.Fprintf(&text, "BenchmarkCase%d/size=%d-8\t%d\t%.1f ns/op\n", i/100, i/10%10, 1000+rng.IntN(100), 500+20*rng.NormFloat64())
+		}
+		p.write(name, "goos: linux\npkg: example.com/large\n"+text.String())
+	}
+	var times, memories []float64
+	for b.Loop() {
+		_ = os.Remove(p.path("benchdb.sqlite"))
+		ms, mib := p.cost(1, "./benchdb", "import", "old.txt", "new.txt")
+		theirMS, theirMiB := p.cost(1, "benchstat", "old.txt", "new.txt")
+		times, memories = append(times, ms/theirMS), append(memories, mib/theirMiB)
+	}
+	b.ReportMetric(stats.Median(times), "time/benchstat")
+	b.ReportMetric(stats.Median(memories), "memory/benchstat")
+}
+
+func BenchmarkExecBesideHyperfine(b *testing.B) {
+	p := built(b)
+	var ratios []float64
+	for b.Loop() {
+		_ = os.Remove(p.path("benchdb.sqlite"))
+		p.output("./benchdb", "collect", "exec", "true", "--samples", "200")
+		p.output("hyperfine", "-N", "--warmup", "5", "--runs", "200", "--export-json", "theirs.json", "true")
+		p.run("import", "theirs.json")
+		ratio, _ := strconv.ParseFloat(p.value("benchdb.sqlite", "SELECT a.p50 / b.p50 FROM results a, results b WHERE (a.run_id, b.run_id, a.metric, b.metric) = (1, 2, 'time', 'time')"), 64)
+		ratios = append(ratios, ratio)
+	}
+	b.ReportMetric(stats.Median(ratios), "time/hyperfine")
+}
+
+// generate adds runs of 1,000 series of 100 samples to the folder's database, and returns the time spent storing them.
+func (p program) generate(from, to int) (spent time.Duration) {
+	db, rng := storetest.MustCreateAt(p, p.path("benchdb.sqlite")), rand.New(rand.NewPCG(2, uint64(from)))
+	results := make([]schema.Result, 1000)
+	for i := range results {
+		results[i] = storetest.Timed(fmt.Sprint("op", i/4), []string{"scalar", "a", "b", "c"}[i%4], make([]float64, 100)...)
+	}
+	for day := from; day < to; day++ {
+		for i, r := range results {
+			level := 4e5 / float64(1+i%4) * (1 + 0.02*rng.NormFloat64())
+			if i%50 == 0 && day > 10+i/2 {
+				level *= 1.15
+			}
+			for j := range r.Samples {
+				r.Samples[j] = schema.Sample{Value: float64(int(level*(1+0.03*rng.ExpFloat64()))) / 37, Iterations: 37, Round: int32(j / 5)}
+			}
+		}
+		run, start := storetest.Run(day), time.Now()
+		run.Commit, run.Branch = fmt.Sprintf("%08x", uint32(day+1)*2654435761), "main"
+		storetest.MustAdd(p, db, run, results...)
+		spent += time.Since(start)
+	}
+	_ = db.Close()
+	return spent
+}
+
+// BenchmarkScale takes some minutes, and 2 GB of disk. Run it with -benchtime 1x -v.
+func BenchmarkScale(b *testing.B) {
+	for b.Loop() {
+		p, done, spent := built(b), 0, time.Duration(0)
+		for _, runs := range []int{100, 500, 1000} {
+			spent, done = spent+p.generate(done, runs), runs
+			if runs == 500 {
+				reportCost(b, p)
+				continue
+			}
+			info, _ := os.Stat(p.path("benchdb.sqlite"))
+			b.Logf("%d runs: recorded %.1fM samples/s, %.1f bytes a sample", runs, float64(runs)/10/spent.Seconds(), float64(info.Size())/float64(runs)/1e5)
+			for _, line := range []string{"stats", "fastest", fmt.Sprintf("compare run:%d run:%d", runs-1, runs), "trend --benchmark op7 --impl a", "changes"} {
+				ms, mib := p.cost(map[bool]int{true: 1, false: 9}[line == "changes"], strings.Fields("./benchdb "+line+" --format json")...)
+				b.Logf("  %s: %.0f ms, %.0f MiB", line, ms, mib)
+			}
+			if runs == 100 {
+				b.ReportMetric(besideDuckDB(b, p), "duckdb/summaries")
+			}
+		}
+	}
+}
+
+// besideDuckDB returns DuckDB's time to compute every result's p50, p99 and CV from rows, over benchdb's time to give them.
+func besideDuckDB(b *testing.B, p program) float64 {
+	ms, mib := p.cost(1, "./benchdb", "export", "--to", "parquet", "-o", "fleet")
+	b.Logf("  export to parquet: %.0f ms, %.0f MiB, %s", ms, mib, strings.Fields(p.output("du", "-sh", "fleet"))[0])
+	p.output("duckdb", "rows.duckdb", "-c", "CREATE TABLE samples AS SELECT result_id, unnest(sample_values) AS value FROM 'fleet/results/*/*.parquet'")
+	theirs, _ := p.cost(3, "duckdb", "rows.duckdb", "-csv", "-c", "SELECT result_id, quantile_cont(value, [0.5, 0.99]), stddev(value) / avg(value) FROM samples GROUP BY 1")
+	ours, _ := p.cost(3, "./benchdb", "sql", "SELECT result_id, p50, p99, cv FROM results", "--format", "csv")
+	b.Logf("  p50, p99 and CV of every result: %.0f ms, DuckDB %.0f ms", ours, theirs)
+	return theirs / ours
+}
+
+func reportCost(b *testing.B, p program) {
+	ms, mib := p.cost(1, "./benchdb", "report")
+	info, _ := os.Stat(p.path("report.html"))
+	ctx, start := browser(b), time.Now()
+	_, err := chromedp.Run(ctx, chromedp.Navigate("file://"+p.path("report.html")))
+	if err == nil {
+		_, err = chromedp.Run(ctx, chromedp.Poll[bool](`!!document.querySelector("canvas")`))
+	}
+	b.Logf("500 runs: report built in %.0f ms and %.0f MiB, %.1f MB, first chart after %s (%v)", ms, mib, float64(info.Size())/1e6, time.Since(start).Round(time.Millisecond), err)
+	if keep := os.Getenv("BENCHDB_KEEP"); keep != "" {
+		p.output("cp", "benchdb.sqlite", "report.html", keep)
+	}
+}

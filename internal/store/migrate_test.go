@@ -1,0 +1,53 @@
+package store
+
+import (
+	"database/sql"
+	"os"
+	"path/filepath"
+	"testing"
+)
+
+func copyOfRelease(t *testing.T) string {
+	data, err := os.ReadFile("testdata/v1.sqlite")
+	path := filepath.Join(t.TempDir(), "v1.sqlite")
+	if err != nil || os.WriteFile(path, data, 0o600) != nil {
+		t.Fatal("cannot copy testdata/v1.sqlite", err)
+	}
+	return path
+}
+
+// testdata/v1.sqlite was written by the first release, with made-up figures of every kind. It never changes.
+func TestOpen_ReadsTheFirstFormatWhole(t *testing.T) {
+	s, err := Open(t.Context(), copyOfRelease(t))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = s.Close() }()
+	var got string
+	err = s.Query(t.Context(), `
+		SELECT format('%d runs, %d excluded; %d statuses; %d samples, %d flagged, sum %.0f; series %d',
+		       (SELECT count(*) FROM runs), (SELECT sum(excluded) FROM runs), (SELECT count(DISTINCT status) FROM results),
+		       count(*), sum(flags <> ''), sum(value), (SELECT max(series_id) FROM series))
+		FROM samples`, nil, func(rows *sql.Rows) error { return rows.Scan(&got) })
+	if want := "16 runs, 1 excluded; 6 statuses; 224 samples, 2 flagged, sum 2533453497; series 8483727957333702"; err != nil || got != want {
+		t.Errorf("got  %s, %v\nwant %s", got, err, want)
+	}
+	if results, err := s.Check(t.Context()); err != nil || results != 48 {
+		t.Errorf("Check() = %d, %v", results, err)
+	}
+}
+
+func TestMigrate_AppliesAllStepsOrNone(t *testing.T) {
+	db, _ := connect(copyOfRelease(t), writeMode)
+	defer func() { _ = db.Close() }()
+	steps := append(migrations(), "ALTER TABLE run_row ADD COLUMN later")
+	if migrate(t.Context(), db, append(steps, "not SQL")) == nil {
+		t.Error("a bad step passed")
+	}
+	if version, err := formatVersion(t.Context(), db, 99); err != nil || version != len(migrations()) {
+		t.Errorf("after a bad step, version = %d, %v", version, err)
+	}
+	if err := migrate(t.Context(), db, steps); err != nil {
+		t.Errorf("the good step was left half done: %v", err)
+	}
+}
