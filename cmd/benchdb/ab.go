@@ -33,6 +33,7 @@ Output that import can read gives the results. Otherwise the commands themselves
 	var commands collect.Commands
 	flags := cmd.Flags()
 	refs := flags.Bool("refs", false, "run one command at two git revisions, in temporary worktrees")
+	timed := flags.Bool("time", false, "time the commands themselves, whatever they print")
 	samples := flags.Int("samples", 0, "run exactly `N` pairs")
 	flags.IntVar(&plan.MaxPairs, "max-samples", 128, "run at most `N` pairs")
 	flags.IntVar(&plan.Warmup, "warmup", 1, "warm up with `N` pairs")
@@ -59,7 +60,7 @@ Output that import can read gives the results. Otherwise the commands themselves
 		ctx, host := cmd.Context(), collect.ThisHost(cmd.Context())
 		var sides [2]*ab.Side
 		for i := range sides {
-			side := &ab.Side{Name: args[i], Record: schema.Record{Run: collect.NewRun(ctx, "ab", host, *stamp)}}
+			side := &ab.Side{Name: args[i], Timed: *timed, Record: schema.Record{Run: collect.NewRun(ctx, "ab", host, *stamp)}}
 			line := args[i]
 			if sides[i], side.Tags["ab"] = side, []string{"base", "new"}[i]; *refs {
 				line = args[2]

@@ -41,6 +41,9 @@ Each side is a result file, run:ID, tag:K=V, a commit or a branch. Two files nee
 		}
 		var sides [2]*query.Side
 		for i, name := range args {
+			if sameFile(name, j.path) {
+				return schema.Usagef("%s is one of the sides; write somewhere else", j.path)
+			}
 			if sides[i], err = fileSide(cmd, name, read, *filter); err != nil {
 				return err
 			}

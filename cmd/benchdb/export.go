@@ -96,7 +96,7 @@ func exportRealizar(cmd *cobra.Command, db query.DB, f query.Filter, path string
 		return err
 	}
 	if len(groups) != 1 {
-		return fmt.Errorf("realizar's matrix holds one model on one machine, and %d match; pick one with --param model=NAME, --machine or --run", len(groups))
+		return fmt.Errorf("realizar's matrix holds one workload on one machine, and %d match; pick one with --param (model, concurrency), --machine or --run", len(groups))
 	}
 	return writeTo(cmd, path, func(w io.Writer) error {
 		warnings, err := present.Realizar(groups[0]).Write(w)

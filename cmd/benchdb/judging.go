@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -18,7 +19,14 @@ import (
 // rulesFlags returns the function that reads the thresholds, once the flags are parsed.
 func rulesFlags(cmd *cobra.Command) func() (query.Rules, error) {
 	var given query.Threshold
-	optionalFlag(cmd.Flags(), &given.MinEffect, "min-effect", "the smallest change that matters, a `fraction` (default 0.03; 0.01 for changes)", parseFraction)
+	optionalFlag(cmd.Flags(), &given.MinEffect, "min-effect", "the smallest change that matters, a `fraction` (default 0.03; 0.01 for changes)",
+		func(text string) (float64, error) {
+			x, err := parseFraction(text)
+			if x > 1 && !strings.HasSuffix(text, "%") {
+				err = errors.New("as a fraction that is over 100%; write a percentage with its sign")
+			}
+			return x, err
+		})
 	path := cmd.Flags().String("config", "", "take thresholds from this `file` (default benchdb.toml)")
 	return func() (query.Rules, error) {
 		file, err := config.Load(*path)

@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -17,6 +18,11 @@ func newMerge() *cobra.Command {
 		Example: "  benchdb merge runners/*.sqlite",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			for _, path := range args {
+				if _, err := os.Stat(path); err != nil {
+					return err
+				}
+			}
 			return writing(cmd, store.Create, func(db *store.Store) (err error) {
 				for _, path := range args {
 					outcome := importer.Merge(cmd.Context(), db, path)

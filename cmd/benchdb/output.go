@@ -38,11 +38,16 @@ func writeTo(cmd *cobra.Command, path string, fill func(io.Writer) error) error 
 	if path == "" || path == "-" {
 		return fill(cmd.OutOrStdout())
 	}
-	target, targetErr := os.Stat(path)
-	if db, err := os.Stat(dbPath(cmd)); errors.Join(err, targetErr) == nil && os.SameFile(db, target) {
+	if sameFile(path, dbPath(cmd)) {
 		return schema.Usagef("%s is the database; write somewhere else", path)
 	}
 	return atomicfile.Write(path, fill)
+}
+
+func sameFile(a, b string) bool {
+	first, firstErr := os.Stat(a)
+	second, secondErr := os.Stat(b)
+	return errors.Join(firstErr, secondErr) == nil && os.SameFile(first, second)
 }
 
 // print writes t, and reports whether it had rows.

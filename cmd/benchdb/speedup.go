@@ -31,7 +31,7 @@ func newSpeedup() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if *top < 0 || !(*below >= 0) {
+		if flags.Changed("top") && *top < 1 || flags.Changed("below") && !(*below > 0) {
 			return schema.Usagef("--top and --below must be positive")
 		}
 		otherwise := "no problem has both the baseline " + *baseline + " and another impl; see --baseline"

@@ -25,8 +25,8 @@ func startTrino(p program, home string) string {
 	_, _ = os.MkdirAll(p.path("etc/catalog"), 0o700), os.MkdirAll(p.path("plugin"), 0o700)
 	_ = os.Symlink(server+"/plugin/hive", p.path("plugin/hive"))
 	p.write("etc/catalog/hive.properties", "connector.name=hive\nhive.metastore=file\nhive.security=allow-all\nhive.metastore.catalog.dir=file://"+p.path("metastore")+"\n")
-	p.write("etc/config.properties", fmt.Sprintf("node.environment=test\nnode.bind-ip=127.0.0.1\nnode.internal-address=127.0.0.1\nnode.data-dir=%s\n"+
-		"plugin.dir=%s\nhttp-server.http.port=%s\ndiscovery.uri=http://%s\n", p.path("data"), p.path("plugin"), strings.Split(address, ":")[1], address))
+	p.write("etc/config.properties", fmt.Sprintf("node.environment=test\nnode.bind-ip=127.0.0.1\nnode.internal-address=127.0.0.1\n"+
+		"plugin.dir=%s\nhttp-server.http.port=%s\ndiscovery.uri=http://%s\n", p.path("plugin"), strings.Split(address, ":")[1], address))
 	cmd, log := proc.Command(p.Context(), []string{
 		home + "/bin/java", "-Xmx3G", "-XX:+UseG1GC", "-XX:TieredStopAtLevel=1", "-Djdk.attach.allowAttachSelf=true",
 		"-Dconfig=etc/config.properties", "-cp", server + "/lib/*", "io.trino.server.TrinoServer",
@@ -37,7 +37,7 @@ func startTrino(p program, home string) string {
 	}
 	p.Cleanup(func() { _ = cmd.Wait() })
 	db := "trino://test@" + address + "/hive/benchdb"
-	for deadline := time.Now().Add(5 * time.Minute); ; time.Sleep(time.Second) {
+	for deadline := time.Now().Add(3 * time.Minute); ; time.Sleep(time.Second) {
 		out, err := p.command("trino-setup", "fleet", "--db", db).CombinedOutput()
 		if err == nil {
 			return db

@@ -2,7 +2,7 @@
 package ab
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -24,9 +24,10 @@ type Side struct {
 	schema.Record
 	Name string
 	Job  proc.Job
+	// Timed says that the command itself is timed. It becomes so if its output holds no results.
+	Timed bool
 
 	index map[schema.Series]int
-	timed bool // its output holds no results, so the command itself is timed
 }
 
 // Plan says how long to go on.
@@ -104,7 +105,7 @@ func (p Plan) Run(ctx context.Context, base, next *Side) (*query.Comparison, err
 
 // side leaves out what a timed command took besides wall time, unless f asks for it: that is stored, but would never settle.
 func (s *Side) side(f query.Filter) *query.Side {
-	if s.timed && len(f.Metrics) == 0 {
+	if s.Timed && len(f.Metrics) == 0 {
 		f.Metrics = []string{schema.MetricTime}
 	}
 	return query.SideOf(s.Name, []schema.Record{s.Record}, f)
@@ -131,7 +132,7 @@ func (c *capture) Write(p []byte) (int, error) {
 func (s *Side) execute(ctx context.Context, timeout time.Duration) []schema.Result {
 	var usage proc.Usage
 	out, job := &capture{}, s.Job
-	if !s.timed {
+	if !s.Timed {
 		job.Stdout = out
 	}
 	err := collect.Guard(ctx, timeout, func(ctx context.Context, _ func()) (err error) {
@@ -139,16 +140,12 @@ func (s *Side) execute(ctx context.Context, timeout time.Duration) []schema.Resu
 		return err
 	})
 	var results []schema.Result
-	if len(bytes.TrimSpace(out.text)) > 0 {
-		records, parseErr := formats.Parse("the output of "+s.Name, out.text)
-		for _, record := range records {
-			results = append(results, record.Results...)
-		}
-		if err == nil && s.index != nil { // it gave results before, and must again
-			err = parseErr
-		}
+	if !errors.Is(err, collect.ErrTimeout) && ctx.Err() == nil {
+		var parseErr error
+		results, parseErr = formats.Output("the output of "+s.Name, out.text)
+		err = cmp.Or(err, parseErr)
 	}
-	if err == nil && len(results) == 0 && s.index != nil && !s.timed {
+	if err == nil && len(results) == 0 && s.index != nil && !s.Timed {
 		err = errors.New("its output no longer holds results")
 	}
 	own := collect.Timing(schema.Series{Benchmark: schema.CommandBenchmark, Impl: s.Name}, schema.Attrs{Clock: "monotonic"})
@@ -159,7 +156,7 @@ func (s *Side) execute(ctx context.Context, timeout time.Duration) []schema.Resu
 	case len(results) > 0:
 		return results
 	}
-	s.timed = true
+	s.Timed = true
 	for _, f := range append(collect.UsageFigures(usage), collect.Elapsed(schema.MetricTime, usage.Wall)) {
 		own.Metric, own.Unit, own.Status, own.Samples = f.Metric, f.Unit, schema.OK, []schema.Sample{{Value: f.Value, Iterations: 1}}
 		results = append(results, own)

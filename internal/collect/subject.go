@@ -93,7 +93,7 @@ var ErrTimeout = errors.New("timed out")
 // Fail marks r with the status that err stands for.
 func Fail(r *schema.Result, err error) {
 	r.Status, r.Note = schema.Failed, err.Error()
-	if _, skip := errors.AsType[kernels.SkipError](err); skip {
+	if errors.As(err, new(kernels.SkipError)) {
 		r.Status = schema.Skipped
 	} else if errors.Is(err, ErrTimeout) {
 		r.Status = schema.Timeout

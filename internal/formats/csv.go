@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/benchdb/benchdb/internal/schema"
 	"github.com/benchdb/benchdb/internal/textin"
@@ -21,6 +22,18 @@ type CSVOptions struct {
 	// Decimal is "point" or "comma".
 	Decimal   string
 	DateOrder string
+}
+
+// identity spells the options that are set. It is part of a run's uid, so an option that is added later must add nothing while it is unset.
+func (o CSVOptions) identity() string {
+	set := schema.Labels{}
+	for key, value := range map[string][]string{
+		"benchmark": {o.Benchmark}, "unit": {o.Unit}, "decimal": {o.Decimal}, "date-order": {o.DateOrder},
+		"value": o.ValueColumns, "name": o.NameColumn, "round": o.RoundColumn, "ignore": o.IgnoreColumns,
+	} {
+		set.Set(key, strings.Join(value, ","))
+	}
+	return set.JSON()
 }
 
 func (o CSVOptions) validate() error {
@@ -96,7 +109,9 @@ func (t *csvTable) settleSpelling(separator rune) error {
 	switch {
 	case t.mark != 0:
 	case doubt == 0:
-		t.mark = '.'
+		if t.mark = '.'; separator == ';' && slices.ContainsFunc(t.columns, func(c *csvColumn) bool { return c.role == "value" && c.dotted }) {
+			t.source.warnf(0, "a number such as 1.234 is read with a decimal point; if the point groups thousands, give --decimal comma")
+		}
 	case separator == ';':
 		t.mark = ','
 	default:
@@ -159,6 +174,9 @@ func (t *csvTable) run(line int, cell func(role string) string) (*builder, error
 	}
 	run, _ := t.get(cell("run_uid"), strconv.FormatInt(at.UnixMicro(), 10), cell("commit"), cell("machine"))
 	run.StartedAt, run.Commit, run.Machine = at, cell("commit"), cell("machine")
+	if uid := cell("run_uid"); uid != "" { // it was exported, and is not to be stored twice
+		run.UID, run.RecordedAt, run.Status, run.Machine = uid, time.Now(), schema.Complete, cmp.Or(run.Machine, schema.UnknownMachine)
+	}
 	return run, nil
 }
 

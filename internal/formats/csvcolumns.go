@@ -18,12 +18,12 @@ type csvColumn struct {
 	stem, unit string // of a name such as "sort_ms" or "Sort (ms)"
 	role       string // a field of the series or the run, "value", or "" for a param
 
-	numbers, others int
-	fractional      bool
-	cellUnit        string
-	mark            byte
-	doubtLine       int // of a number such as 1,234
-	order           textin.DateOrder
+	numbers, others    int
+	fractional, dotted bool
+	cellUnit           string
+	mark               byte
+	doubtLine          int // of a number such as 1,234
+	order              textin.DateOrder
 }
 
 var headerUnit = regexp.MustCompile(`^(.*?)[ _]*[(\[]([^)\]]+)[)\]]$|^(?:(.*?)[ _.]+(?:in[ _])?)?([^ _.]+(?:_per_[^ _]+)?)$`)
@@ -55,6 +55,7 @@ func (c *csvColumn) see(line int, cell string) {
 		return
 	}
 	c.numbers, c.cellUnit, c.mark = c.numbers+1, cmp.Or(c.cellUnit, unit), cmp.Or(c.mark, decimalMark(digits))
+	c.dotted = c.dotted || strings.Contains(digits, ".")
 	c.fractional = c.fractional || strings.ContainsAny(digits, ".,eE")
 	if strings.Contains(digits, ",") && c.doubtLine == 0 {
 		c.doubtLine = line
@@ -125,7 +126,17 @@ func (cs csvColumns) assign(s *source, headerLine int) error {
 			cs.give(role, func(_ int, c *csvColumn) bool { return oneOf(c.name, names) })
 		}
 	}
-	return cs.assignValues(s, headerLine)
+	err := cs.assignValues(s, headerLine)
+	for _, c := range cs {
+		switch {
+		case c.role != "" || c.others > 0:
+		case oneOf(c.name, "run rep repeat repetition trial iteration sample round"):
+			s.warnf(headerLine, "%s is a param, so each of its values is a series; if it counts repetitions, use --round-column or --ignore-column", c.name)
+		case c.fractional:
+			s.warnf(headerLine, "%s is a param, so each of its values is a series; if it was measured, use --value-column or --ignore-column", c.name)
+		}
+	}
+	return err
 }
 
 func (cs csvColumns) assignValues(s *source, headerLine int) error {

@@ -44,6 +44,7 @@ var examples = [][2]string{
 	{"commit: a\nBenchmarkA 1 5 ns/op\ncommit: b\nBenchmarkA 1 6 ns/op\nretries: 3\nBenchmarkA 1 7 ns/op\n", "A [5] | A [6 7]"},
 	{"Unit hits better=higher\nBenchmarkA/impl=x/n=2 1 2 us/op 3 hits 4 p99-ms NaN odd\n", "A n=2 x (hits) [3] higher; A n=2 x (p99) [4e+06]; A n=2 x [2000]"},
 	{"goos: a\nBenchmarkA-4 \t--- FAIL: BenchmarkA-4\n    a_test.go:3: no\nBenchmarkB-4 \tpanic: boom\n", "A ×4 failed: a_test.go:3: no; B ×4 failed: BenchmarkB-4 \tpanic: boom"},
+	{"BenchmarkA 1 5 ns/op\nok\ta\nFAIL\tb [build failed]\n", "(package) pkg=b failed: FAIL b [build failed]; A [5]"},
 	{"goos: a\nBenchmarkA \tloading... 10\t 5 ns/op\n", "A [5]"},
 	{"Results, March\n\nBenchmark;Value;Unit;Size\nsort;1,5;ms;8\n;;;\nsort;1.234,5;µs;8\n", "sort size=8 [1.5e+06 1.2345e+06]"},
 	{"n,fast_ms,Slow (s),peak_mem_kib\n2,1,2,3\n", "csv n=2 (peak_mem) [3072]; csv n=2 fast [1e+06]; csv n=2 slow [2e+09]"},

@@ -45,6 +45,7 @@ type goParser struct {
 	run     *builder          // of config; nil if that has changed
 	process int
 	inBody  bool // a benchmark has begun in this process
+	failed  bool // one has failed in this package
 
 	// The last benchmark, since its results tend to come together.
 	name   string
@@ -118,11 +119,14 @@ func (p *goParser) other(n int, text string) error {
 		p.fail(p.pending, schema.Failed)
 		p.failure = -1
 	case crash && strings.HasPrefix(text, "panic: "):
+		p.log = text
 		p.source.warnf(n, "the test binary crashed, so benchmarks may be missing: %s", text)
 	case goEnd.MatchString(text):
-		if strings.HasSuffix(text, " failed]") {
-			p.source.warnf(n, "a package's benchmarks are missing: %s", text)
+		// A package that fails to build, or dies between benchmarks, names none of them.
+		if len(p.fields) > 1 && string(p.fields[0]) == "FAIL" && !p.failed {
+			p.current().mark(goNamed("(package)", string(p.fields[1]), 0), schema.Failed, strings.Join(strings.Fields(text+" "+p.log), " "))
 		}
+		p.failed, p.log = p.failed && len(p.fields) == 1, ""
 		return p.endProcess()
 	case len(p.fields) > 2 && string(p.fields[0]) == "Unit":
 		m := p.metric(string(p.fields[1]))
@@ -274,6 +278,7 @@ func (p *goParser) fail(name string, status schema.Status) {
 	}
 	run, series := p.current(), goSeries(name, p.pkg, 0)
 	run.mark(series, status, p.log)
+	p.failed = p.failed || status == schema.Failed
 	p.pending, p.pendingBad, p.log, p.failure, p.inBody = "", "", "", run.at(series, wallTime(1)), true
 }
 

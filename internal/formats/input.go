@@ -89,7 +89,7 @@ func (in Input) Read(stdin io.Reader, o Options, emit func(schema.Record) error)
 	s.emit = func(r schema.Record) error {
 		if r.RecordedAt.IsZero() {
 			count++
-			r.UID = fmt.Sprintf("%x", sha256.Sum256([]byte(cmp.Or(r.UID, fmt.Sprint(digest.Sum(nil), count, o.CSV)))))
+			r.UID = fmt.Sprintf("%x", sha256.Sum256([]byte(cmp.Or(r.UID, fmt.Sprintf("%x %d %s", digest.Sum(nil), count, o.CSV.identity())))))
 			r.Status, r.Machine = schema.Complete, cmp.Or(r.Machine, schema.UnknownMachine)
 			if r.StartedAt.IsZero() {
 				r.StartedAt = date
@@ -187,4 +187,20 @@ func tooLarge(f *os.File, size int64) error {
 		return errors.New("larger than the limit of 1 GiB for a JSON document")
 	}
 	return nil
+}
+
+// Output returns the results in what a program printed, or none if that is ordinary output.
+// Much that programs print looks like CSV, so that counts only if it reads cleanly and has times.
+func Output(name string, text []byte) ([]schema.Result, error) {
+	records, err := Parse(name, text)
+	var results []schema.Result
+	for _, record := range records {
+		if record.Source != "csv" || slices.ContainsFunc(record.Results, func(r schema.Result) bool { return r.Unit == schema.Nanoseconds }) {
+			results = append(results, record.Results...)
+		}
+	}
+	if errors.Is(err, ErrNoResults) || err != nil && !isGoText(text) && isCSV(text) {
+		return nil, nil
+	}
+	return results, err
 }

@@ -27,7 +27,6 @@ type Options struct {
 // Outcome is what became of one input.
 type Outcome struct {
 	formats.Input
-	Format           string
 	Added, Old       int   // runs that were new, and that were there already
 	RunID            int64 // of the last one
 	Results, Samples int   // in what was stored
@@ -72,7 +71,6 @@ func Import(ctx context.Context, inputs []formats.Input, o Options, keep Keeper,
 		outcome := Outcome{Input: r.Input}
 		// Nothing is opened or locked until there is something to store.
 		if first, ok := <-r.records; ok {
-			outcome.Format = first.Source
 			outcome.Err = keep(ctx, &outcome, func(yield func(schema.Record) error) error {
 				for record, more := first, true; more; record, more = <-r.records {
 					if err := yield(record); err != nil {

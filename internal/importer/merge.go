@@ -12,7 +12,7 @@ import (
 
 // Merge adds to db what the database at path has and db lacks, a run to a transaction.
 func Merge(ctx context.Context, db *store.Store, path string) Outcome {
-	outcome := Outcome{Input: formats.Input{Path: path}, Format: "database"}
+	outcome := Outcome{Input: formats.Input{Path: path}}
 	from, err := store.Open(ctx, path)
 	if err != nil {
 		outcome.Err = err

@@ -69,7 +69,7 @@ func newSecrets(key string, u *url.URL) secrets {
 		list = append(list, base64.StdEncoding.EncodeToString([]byte(u.User.Username()+":"+password)))
 	}
 	for _, values := range u.Query() {
-		list = append(list, values...)
+		list = append(list, slices.DeleteFunc(values, func(v string) bool { return len(v) < 4 })...) // too short to be a key
 	}
 	for _, secret := range list {
 		list = append(list, url.QueryEscape(secret))

@@ -21,8 +21,16 @@ func Fastest(rows []query.FastestRow) *table.Table {
 			return cell(r.RunnerUp)
 		})
 	}
-	runnerUp := second("", func(r *query.Result) table.Cell { return table.Text(r.ImplName()) })
-	runnerUp.Header = header{Title: "runner-up", Optional: true, Spare: 1}
+	runnerUp := extra("", "runner-up", 1, func(r row) table.Cell {
+		if r.RunnerUp == nil {
+			return table.Cell{}
+		}
+		other := r.RunnerUp.Series.Series
+		if other.Backend == r.Backend {
+			other.Backend = ""
+		}
+		return table.Text(other.ImplName())
+	})
 	t := table.New("Fastest", slices.Concat(
 		problemColumns(of), solutionColumns(of, header{Title: "winner", Optional: true}),
 		runColumns(func(r row) *schema.Run { return r.Run }),

@@ -22,7 +22,7 @@ func Imported(o importer.Outcome, verb string) string {
 	if o.Added+o.Results == 0 {
 		return fmt.Sprintf("%s: already imported as %s; nothing was stored", o.Name(), runs(o.Old))
 	}
-	line := fmt.Sprintf("%s (%s): %s %s, %s, %s", o.Name(), o.Format, verb, runs(o.Added), Count(o.Results, "result"), Count(o.Samples, "sample"))
+	line := fmt.Sprintf("%s: %s %s, %s, %s", o.Name(), verb, runs(o.Added), Count(o.Results, "result"), Count(o.Samples, "sample"))
 	if o.Old > 0 {
 		line += "; " + Count(o.Old, "run") + " already there"
 	}
@@ -36,6 +36,7 @@ func Records(records []schema.Record) *table.Table {
 		schema.Result
 	}
 	return table.Stream("", seriesColumns(func(r row) *query.Series { return &query.Series{Series: r.Series, ID: r.ID()} },
+		folded("source", "format", func(r row) table.Cell { return table.Text(r.run.Source) }),
 		folded("started_at", "started", func(r row) table.Cell { return table.Text(schema.FormatTime(r.run.StartedAt)).As(when(r.run).String()) }),
 		folded("git_commit", "commit", func(r row) table.Cell { return table.Text(r.run.Commit).As(schema.ShortCommit(r.run.Commit)) }),
 		folded("status", "status", func(r row) table.Cell { return table.Text(r.Status) }),

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/benchdb/benchdb/internal/git"
 	"github.com/benchdb/benchdb/internal/schema"
 	"github.com/benchdb/benchdb/internal/stats"
 	"github.com/benchdb/benchdb/internal/store"
@@ -17,10 +18,11 @@ import (
 
 // Side is one side of a comparison: some runs, and what they measured.
 type Side struct {
-	Name   string
-	runs   []*schema.Run
-	series []*measured
-	stored bool
+	Name     string
+	runs     []*schema.Run
+	series   []*measured
+	stored   bool
+	warnings []string
 }
 
 // measured is one series on one side. Its status is that of its newest result.
@@ -138,6 +140,11 @@ func (db DB) Side(ctx context.Context, name string, f Filter, other *Side) (*Sid
 		return nil, err
 	}
 	side := &Side{Name: name, stored: true}
+	if last := runs[len(runs)-1]; last.Branch == name && last.Commit != "" {
+		if tip := git.Resolve(ctx, name); tip != "" && !strings.HasPrefix(tip, last.Commit) {
+			side.warnings = append(side.warnings, fmt.Sprintf("%s was last measured at %s, and is now at %s", name, schema.ShortCommit(last.Commit), schema.ShortCommit(tip)))
+		}
+	}
 	// So many series at a time that their samples stay small, however many runs there are.
 	batches := slices.Collect(slices.Chunk(series, max(1, 20000/len(ids))))
 	for _, batch := range batches {
@@ -193,10 +200,10 @@ func (db DB) sideRuns(ctx context.Context, name string, f Filter) ([]*schema.Run
 		runs, err = find(Filter{Tags: schema.Labels{key: value}})
 	} else if runs, err = find(Filter{Branches: []string{name}}); len(runs) > 0 {
 		// A branch stands for its last measured commit.
+		runs = preferring(runs, func(r *schema.Run) bool { return !isDirty(r) })
 		inHistoryOrder(ctx, runs)
 		last := runs[len(runs)-1]
 		runs = preferring(runs, func(r *schema.Run) bool { return r == last || r.Commit == last.Commit && r.Commit != "" })
-		runs = preferring(runs, func(r *schema.Run) bool { return r == last || !isDirty(r) && !isDirty(last) })
 	} else if err == nil {
 		runs, err = find(Filter{Commits: []string{name}})
 		runs = preferring(preferring(runs, func(r *schema.Run) bool { return r.Commit == name }), func(r *schema.Run) bool { return !isDirty(r) })

@@ -3,6 +3,7 @@ package query
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/benchdb/benchdb/internal/schema"
 	"github.com/benchdb/benchdb/internal/stats"
@@ -36,6 +37,9 @@ func (h History) ByCommit() Trend {
 		}
 		return key{commit: p.Run.Commit}
 	}) {
+		if clean := slices.DeleteFunc(slices.Clone(points), func(p Point) bool { return isDirty(p.Run) }); len(clean) > 0 {
+			points = clean // an uncommitted edit is not that commit
+		}
 		step := TrendStep{Point: points[len(points)-1], Runs: len(points), Speedup: math.NaN()}
 		step.Value = stats.Median(History{Points: points}.Values())
 		for _, p := range points {

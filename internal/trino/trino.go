@@ -65,7 +65,7 @@ func connect(address string) (*DB, error) {
 	}
 	server.Host = net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), port))
 	// A prepared statement would travel in a header, which a long list of ids overflows.
-	server.RawQuery = url.Values{"catalog": {catalog}, "schema": {name}, "source": {"benchdb"}, "explicitPrepare": {"false"}}.Encode()
+	server.RawQuery = url.Values{"catalog": {catalog}, "schema": {name}, "source": {"benchdb"}, "explicitPrepare": {"false"}, "request_retry_timeout": {"10s"}}.Encode()
 	db, err := sql.Open("trino", server.String())
 	return &DB{db, server.Host, name}, err
 }

@@ -73,7 +73,8 @@ type Outcome struct {
 }
 
 const (
-	fewestHistory = 5
+	// FewestHistory is how many runs it takes to know a series' noise.
+	FewestHistory = 5
 	fewestSuite   = 8
 	// A change must stand this many robust deviations out from its suite's.
 	suiteDeviations = 4
@@ -142,7 +143,7 @@ func newTrial(c Case, o Options) *trial {
 	t.shift = t.scaled(c.New.Level)[0] - t.scaled(c.Base.Level)[0]
 	perRun := math.Sqrt(1/float64(c.Base.Runs) + 1/float64(c.New.Runs))
 	var jitter float64
-	if len(c.History) >= fewestHistory {
+	if len(c.History) >= FewestHistory {
 		jitter = stats.Jitter(t.scaled(c.History...), 90)
 	}
 	if across, ok := stats.Difference(base, next); ok {
@@ -157,7 +158,7 @@ func newTrial(c Case, o Options) *trial {
 		}
 		t.Basis = basisPairs
 		t.shift, t.errors[0] = stats.TrimmedMean(next)
-	case len(c.History) >= fewestHistory:
+	case len(c.History) >= FewestHistory:
 		// A robust scale is worth about two thirds of its observations.
 		t.Basis, t.errors = basisHistory, append(t.errors, stats.Error{SE: jitter * perRun, DF: float64(len(c.History)) * 2 / 3})
 	case o.Noise > 0:

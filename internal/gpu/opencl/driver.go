@@ -205,9 +205,10 @@ func (p *program) timed(n int) (time.Duration, error) {
 	gate, total := p.CreateUserEvent(p.context, &code), n*len(p.kernels)
 	for i := 0; i < total && code == 0; i++ {
 		l, waits, waitFor, event := p.launches[i%len(p.kernels)], uint32(0), (*handle)(nil), (*handle)(nil)
-		if i == 0 {
+		switch i {
+		case 0:
 			waits, waitFor, event = 1, &gate, &first
-		} else if i == total-1 {
+		case total - 1:
 			event = &last
 		}
 		code = p.EnqueueNDRangeKernel(p.queue, p.kernels[i%len(p.kernels)], 1, nil, new(l.Grid[0]*l.Block[0]), &l.Block[0], waits, waitFor, event)
