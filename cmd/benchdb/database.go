@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"runtime"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -38,6 +39,8 @@ func open(cmd *cobra.Command) (database, error) {
 
 // reading calls use with the database, which it never creates.
 func reading(cmd *cobra.Command, use func(database) error) error {
+	// Most answers allocate a few tens of megabytes in all. Room that is never touched spares them most collections.
+	defer runtime.KeepAlive(make([]byte, 16<<20))
 	db, err := open(cmd)
 	if err != nil {
 		return err

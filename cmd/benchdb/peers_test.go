@@ -16,6 +16,7 @@ import (
 	"github.com/benchdb/benchdb/internal/proc"
 	"github.com/benchdb/benchdb/internal/schema"
 	"github.com/benchdb/benchdb/internal/stats"
+	"github.com/benchdb/benchdb/internal/store"
 	"github.com/benchdb/benchdb/internal/store/storetest"
 )
 
@@ -76,13 +77,14 @@ func BenchmarkExecBesideHyperfine(b *testing.B) {
 }
 
 // generate adds runs of 1,000 series of 100 samples to the folder's database, and returns the time spent storing them.
-func (p program) generate(from, to int) (spent time.Duration) {
+// Each transaction holds the given number of runs.
+func (p program) generate(from, to, together int) (spent time.Duration) {
 	db, rng := storetest.MustCreateAt(p, p.path("benchdb.sqlite")), rand.New(rand.NewPCG(2, uint64(from)))
 	results := make([]schema.Result, 1000)
 	for i := range results {
 		results[i] = storetest.Timed(fmt.Sprint("op", i/4), []string{"scalar", "a", "b", "c"}[i%4], make([]float64, 100)...)
 	}
-	for day := from; day < to; day++ {
+	fill := func(day int) {
 		for i, r := range results {
 			level := 4e5 / float64(1+i%4) * (1 + 0.02*rng.NormFloat64())
 			if i%50 == 0 && day > 10+i/2 {
@@ -92,27 +94,39 @@ func (p program) generate(from, to int) (spent time.Duration) {
 				r.Samples[j] = schema.Sample{Value: float64(int(level*(1+0.03*rng.ExpFloat64()))) / 37, Iterations: 37, Round: int32(j / 5)}
 			}
 		}
-		run, start := storetest.Run(day), time.Now()
-		run.Commit, run.Branch = fmt.Sprintf("%08x", uint32(day+1)*2654435761), "main"
-		storetest.MustAdd(p, db, run, results...)
-		spent += time.Since(start)
+	}
+	begin := time.Now()
+	for first := from; first < to; first += together {
+		if err := db.Write(p.Context(), func(tx *store.Tx) (err error) {
+			for day := first; day < min(to, first+together) && err == nil; day++ {
+				run, start := storetest.Run(day), time.Now()
+				fill(day)
+				run.Commit, run.Branch, spent = fmt.Sprintf("%08x", uint32(day+1)*2654435761), "main", spent-time.Since(start)
+				_, _, err = tx.Merge(p.Context(), &schema.Record{Run: run, Results: results})
+			}
+			return err
+		}); err != nil {
+			p.Fatal(err)
+		}
 	}
 	_ = db.Close()
-	return spent
+	return spent + time.Since(begin)
 }
 
 // BenchmarkScale takes some minutes, and 2 GB of disk. Run it with -benchtime 1x -v.
 func BenchmarkScale(b *testing.B) {
 	for b.Loop() {
-		p, done, spent := built(b), 0, time.Duration(0)
+		p, done, bulk, spent := built(b), 0, 0, time.Duration(0)
 		for _, runs := range []int{100, 500, 1000} {
-			spent, done = spent+p.generate(done, runs), runs
+			spent, bulk, done = spent+p.generate(done, runs-20, 40), bulk+runs-20-done, runs
+			alone := p.generate(runs-20, runs, 1)
 			if runs == 500 {
 				reportCost(b, p)
 				continue
 			}
 			info, _ := os.Stat(p.path("benchdb.sqlite"))
-			b.Logf("%d runs: recorded %.1fM samples/s, %.1f bytes a sample", runs, float64(runs)/10/spent.Seconds(), float64(info.Size())/float64(runs)/1e5)
+			b.Logf("%d runs: recorded %.1fM samples/s at 40 runs a transaction, and %.1fM at one; %.1f bytes a sample",
+				runs, float64(bulk)/10/spent.Seconds(), 2/alone.Seconds(), float64(info.Size())/float64(runs)/1e5)
 			for _, line := range []string{"stats", "fastest", fmt.Sprintf("compare run:%d run:%d", runs-1, runs), "trend --benchmark op7 --impl a", "changes"} {
 				ms, mib := p.cost(map[bool]int{true: 1, false: 9}[line == "changes"], strings.Fields("./benchdb "+line+" --format json")...)
 				b.Logf("  %s: %.0f ms, %.0f MiB", line, ms, mib)
@@ -144,7 +158,4 @@ func reportCost(b *testing.B, p program) {
 		_, err = chromedp.Run(ctx, chromedp.Poll[bool](`!!document.querySelector("canvas")`))
 	}
 	b.Logf("500 runs: report built in %.0f ms and %.0f MiB, %.1f MB, first chart after %s (%v)", ms, mib, float64(info.Size())/1e6, time.Since(start).Round(time.Millisecond), err)
-	if keep := os.Getenv("BENCHDB_KEEP"); keep != "" {
-		p.output("cp", "benchdb.sqlite", "report.html", keep)
-	}
 }

@@ -20,8 +20,8 @@ import (
 // Limits that keep a page small, however large the database.
 const (
 	mostSeries       = 2000
-	mostTrendPoints  = 240_000
-	mostSamplePoints = 120_000
+	mostTrendPoints  = 200_000
+	mostSamplePoints = 100_000
 )
 
 // report is the answers that a page is made from.
@@ -93,13 +93,11 @@ func (r *report) gather(ctx context.Context, db query.DB, f query.Filter, rules 
 			sampled = append(sampled, row.Result)
 		}
 	}
-	figures, shown := map[*query.Result]figure{}, max(1, min(len(r.rows), mostSeries))
-	err := db.EachSamples(ctx, sampled, func(result *query.Result, samples []schema.Sample) {
-		figures[result] = r.samples(result, samples, min(1000, mostSamplePoints/shown))
+	shown := max(1, min(len(r.rows), mostSeries))
+	r.sampleCards = make([]figure, len(sampled))
+	err := db.EachSamples(ctx, sampled, func(i int, samples []schema.Sample) {
+		r.sampleCards[i] = r.samples(sampled[i], samples, min(1000, mostSamplePoints/shown))
 	})
-	for _, result := range sampled {
-		r.sampleCards = append(r.sampleCards, figures[result])
-	}
 	series := 0
 	err = errors.Join(err, query.EachProblemHistory(ctx, db, f, func(problem []query.History) problemTrends {
 		return r.palette.trends(problem, rules, min(1000, mostTrendPoints/shown))

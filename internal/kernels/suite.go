@@ -55,8 +55,9 @@ func suites() []suite {
 		{"llm", []group{{rowwise, "1x512x4096 8x512x4096 32x512x4096 1x2048x4096 8x2048x4096"}}},
 		{"attention", []group{{"attention", "1x32x512x128 8x32x512x128 1x32x2048x128 8x32x2048x128"}}},
 		{"fusion", []group{{chains, "1024 4096 16384"}, {networks, "32x1024x1024 32x1024x4096 32x1024x16384"}}},
+		// peak_fma has a size that ends within a sample on a CPU, and one that fills a GPU.
 		// The copies have footprints of 16 KiB, 256 KiB, 4 MiB, 32 MiB and 1 GiB.
-		{"peak", []group{{PeakFMA, "2162688"}, {PeakCopy, "2048 32768 524288 4194304 134217728"}}},
+		{"peak", []group{{PeakFMA, "6144 2162688"}, {PeakCopy, "2048 32768 524288 4194304 134217728"}}},
 	}
 }
 

@@ -30,7 +30,7 @@ func (db DB) Matrix(ctx context.Context, f Filter) ([][]MatrixRow, error) {
 	}
 	results, err := db.newest(ctx, f, slices.DeleteFunc(series, func(s *Series) bool { return s.Benchmark != schema.LLMBenchmark }))
 	if err == nil {
-		err = db.EachSamples(ctx, results, (*Result).describe)
+		err = db.describeAll(ctx, results)
 	}
 	slices.SortStableFunc(results, func(a, b *Result) int {
 		return cmp.Or(byTime(a.Run, b.Run), leading(schema.MetricTime, a.Metric, b.Metric))

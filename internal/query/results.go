@@ -4,7 +4,10 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
+	"runtime"
 	"slices"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/benchdb/benchdb/internal/schema"
 	"github.com/benchdb/benchdb/internal/stats"
@@ -128,23 +131,29 @@ func bySeries(results []*Result) [][]*Result {
 	return runsOf(results, func(r *Result) *Series { return r.Series })
 }
 
-// EachSamples calls each with the raw samples of every one of results that has any.
-func (db DB) EachSamples(ctx context.Context, results []*Result, each func(*Result, []schema.Sample)) error {
-	for batch := range slices.Chunk(results, 32*db.Batch) {
-		byID, ids := make(map[int64]*Result, len(batch)), make([]int64, 0, len(batch))
-		for _, r := range batch {
-			if r.N > 0 {
-				byID[r.ResultID], ids = r, append(ids, r.ResultID)
+// EachSamples calls each with the place and the raw samples of every one of
+// results that has any. The calls come from all cores at once.
+func (db DB) EachSamples(ctx context.Context, results []*Result, each func(i int, samples []schema.Sample)) error {
+	var tasks errgroup.Group
+	tasks.SetLimit(runtime.GOMAXPROCS(0))
+	for from, size := 0, 8*db.Batch; from < len(results); from += size {
+		place, ids := map[int64]int{}, []int64(nil)
+		for i := from; i < min(from+size, len(results)); i++ {
+			if r := results[i]; r.N > 0 {
+				place[r.ResultID], ids = i, append(ids, r.ResultID)
 			}
 		}
-		if len(ids) == 0 {
-			continue
-		}
-		if err := db.Samples(ctx, ids, func(id int64, samples []schema.Sample) { each(byID[id], samples) }); err != nil {
-			return err
+		if ids != nil {
+			tasks.Go(func() error {
+				return db.Samples(ctx, ids, func(id int64, samples []schema.Sample) { each(place[id], samples) })
+			})
 		}
 	}
-	return nil
+	return tasks.Wait()
+}
+
+func (db DB) describeAll(ctx context.Context, results []*Result) error {
+	return db.EachSamples(ctx, results, func(i int, samples []schema.Sample) { results[i].describe(samples) })
 }
 
 // describe sets what only the raw samples can tell.
@@ -168,7 +177,7 @@ func (db DB) ranked(ctx context.Context, f Filter) ([][]*Result, error) {
 		return nil, err
 	}
 	results = slices.DeleteFunc(results, func(r *Result) bool { return !r.Ranked() || r.Better == "" })
-	err = db.EachSamples(ctx, results, (*Result).describe)
+	err = db.describeAll(ctx, results)
 	return runsOf(results, func(r *Result) schema.Series { return r.Problem() }), err
 }
 
@@ -194,13 +203,13 @@ func (db DB) Records(ctx context.Context, f Filter, wanted func(RunRow) (bool, e
 		if err != nil {
 			return err
 		}
-		samples := make(map[*Result][]schema.Sample, len(results))
-		if err := db.EachSamples(ctx, results, func(r *Result, s []schema.Sample) { samples[r] = s }); err != nil {
+		samples := make([][]schema.Sample, len(results))
+		if err := db.EachSamples(ctx, results, func(i int, s []schema.Sample) { samples[i] = s }); err != nil {
 			return err
 		}
 		record := schema.Record{Run: *run.Run}
-		for _, r := range results {
-			record.Results = append(record.Results, r.record(samples[r]))
+		for i, r := range results {
+			record.Results = append(record.Results, r.record(samples[i]))
 		}
 		return yield(record)
 	})

@@ -156,16 +156,15 @@ func (db DB) Side(ctx context.Context, name string, f Filter, other *Side) (*Sid
 		if err != nil {
 			return nil, err
 		}
-		rounds := make(map[*Result][][]float64, len(results))
-		if err := db.EachSamples(ctx, results, func(r *Result, samples []schema.Sample) { rounds[r] = schema.Rounds(samples) }); err != nil {
+		list := make([]gathered, len(results))
+		for i, r := range results {
+			list[i] = gathered{r.Better, r.Status, r.Note, r.Typical(), nil}
+		}
+		if err := db.EachSamples(ctx, results, func(i int, samples []schema.Sample) { list[i].rounds = schema.Rounds(samples) }); err != nil {
 			return nil, err
 		}
 		for _, group := range bySeries(results) {
-			list := make([]gathered, len(group))
-			for i, r := range group {
-				list[i] = gathered{r.Better, r.Status, r.Note, r.Typical(), rounds[r]}
-			}
-			side.series = append(side.series, measure(group[0].Series, list))
+			side.series, list = append(side.series, measure(group[0].Series, list[:len(group)])), list[len(group):]
 		}
 	}
 	full, err := db.RunsByID(ctx, slices.Clone(ids))

@@ -44,13 +44,13 @@ func (db DB) Stats(ctx context.Context, f Filter, o StatsOptions) ([]StatsRow, e
 	if err != nil {
 		return nil, err
 	}
-	rows, rowOf := make([]StatsRow, len(results)), make(map[*Result]*StatsRow, len(results))
+	rows := make([]StatsRow, len(results))
 	for i, r := range results {
-		rows[i], rowOf[r] = StatsRow{Result: r, Runs: 1}, &rows[i]
+		rows[i] = StatsRow{Result: r, Runs: 1}
 	}
-	err = db.EachSamples(ctx, results, func(r *Result, samples []schema.Sample) {
-		r.describe(samples)
-		rowOf[r].Percentiles = percentiles(schema.Values(samples), o.Percentiles)
+	err = db.EachSamples(ctx, results, func(i int, samples []schema.Sample) {
+		rows[i].describe(samples)
+		rows[i].Percentiles = percentiles(schema.Values(samples), o.Percentiles)
 	})
 	if err == nil && o.Pool {
 		err = db.pool(ctx, f, rows, o.Percentiles)

@@ -65,20 +65,27 @@ func Values(samples []Sample) []float64 {
 // Rounds returns the values of samples by round, in order of first appearance.
 func Rounds(samples []Sample) [][]float64 {
 	var rounds [][]float64
-	index := map[int32]int{}
-	for start := 0; start < len(samples); {
-		round, end := samples[start].Round, start+1
+	values := Values(samples)
+	var index map[int32]int // needed only once a round comes out of order
+	for start, end := 0, 0; start < len(samples); start = end {
+		round := samples[start].Round
 		for end < len(samples) && samples[end].Round == round {
 			end++
 		}
-		values := Values(samples[start:end])
-		if i, ok := index[round]; ok {
-			rounds[i] = append(rounds[i], values...)
-		} else {
-			index[round] = len(rounds)
-			rounds = append(rounds, values)
+		if index == nil && int(round) != len(rounds) {
+			index = map[int32]int{}
+			for i := range rounds {
+				index[int32(i)] = i
+			}
 		}
-		start = end
+		if i, again := index[round]; again {
+			rounds[i] = append(rounds[i], values[start:end]...)
+			continue
+		}
+		if index != nil {
+			index[round] = len(rounds)
+		}
+		rounds = append(rounds, values[start:end:end])
 	}
 	return rounds
 }

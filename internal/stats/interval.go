@@ -3,6 +3,7 @@ package stats
 import (
 	"math"
 	"slices"
+	"sync"
 
 	"gonum.org/v1/gonum/stat/distuv"
 )
@@ -83,10 +84,19 @@ func Ratio(a, b Estimate) Estimate {
 	return Estimate{ratio, ratio * math.Exp(-down), ratio * math.Exp(up)}
 }
 
-// TQuantile returns the p-quantile of Student's t with df degrees of freedom.
+// TQuantile returns the p-quantile of Student's t with df degrees of freedom, which
+// it rounds down to a tenth. It is slow to compute, and asked again and again.
 func TQuantile(p, df float64) float64 {
-	return distuv.StudentsT{Sigma: 1, Nu: df}.Quantile(p)
+	key := [2]float64{p, math.Floor(10*df+1e-9) / 10}
+	if known, ok := quantiles.Load(key); ok {
+		return known.(float64)
+	}
+	t := distuv.StudentsT{Sigma: 1, Nu: key[1]}.Quantile(p)
+	quantiles.Store(key, t)
+	return t
 }
+
+var quantiles sync.Map
 
 // Logs returns the natural logarithm of each of xs.
 func Logs(xs []float64) []float64 {

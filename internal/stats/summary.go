@@ -34,10 +34,10 @@ func Percentile(sorted []float64, p float64) float64 {
 
 // Median returns the 50th percentile of xs.
 func Median(xs []float64) float64 {
-	if len(xs) == 1 {
-		return xs[0]
-	}
-	return Percentile(Sorted(xs), 50)
+	var small [16]float64 // most rounds fit, and then need no allocation
+	sorted := append(small[:0], xs...)
+	slices.Sort(sorted)
+	return Percentile(sorted, 50)
 }
 
 // Medians returns the median of each group.

@@ -36,12 +36,13 @@ type Store struct {
 }
 
 // Connection settings. A writer waits up to ten minutes for another, which may
-// be in the middle of a large import.
+// be in the middle of a large import. Every run touches a page of the index for each
+// series, so the log is folded into the file rarely, once for several runs.
 const (
 	patient   = "&_pragma=busy_timeout(600000)"
 	readMode  = "mode=ro" + patient + "&_pragma=cache_size(-8192)"
 	writeMode = "mode=rwc&_txlock=immediate" + patient +
-		"&_pragma=synchronous(NORMAL)&_pragma=cache_size(-32768)&_pragma=journal_size_limit(67108864)"
+		"&_pragma=synchronous(NORMAL)&_pragma=cache_size(-32768)&_pragma=journal_size_limit(67108864)&_pragma=wal_autocheckpoint(8192)"
 )
 
 // Create opens the database at path for writing, and makes or upgrades it as

@@ -21,7 +21,6 @@ type Tx struct {
 	series, results, packs *inserter
 	known                  map[int64]schema.Series // series that this transaction has stored
 	lastResult             int64
-	buf                    []byte
 }
 
 // Write runs fn in one transaction: all of it is stored, or none.
@@ -92,28 +91,70 @@ func (t *Tx) UpdateRun(ctx context.Context, run *schema.Run) error {
 
 // AddResults stores results under a run that was added before. They take its machine.
 func (t *Tx) AddResults(ctx context.Context, run *schema.Run, results []schema.Result) error {
-	type keyed struct {
-		id     int64
-		result *schema.Result
-	}
-	order := make([]keyed, len(results))
+	order := make([]encoded, len(results))
 	for i := range results {
 		r := &results[i]
 		completeSeries(r, run)
-		order[i] = keyed{r.ID(), r}
+		order[i] = encoded{Result: r, id: r.ID()}
 	}
 	// In id order, every index is walked once from front to back.
-	slices.SortFunc(order, func(a, b keyed) int { return cmp.Compare(a.id, b.id) })
+	slices.SortFunc(order, func(a, b encoded) int { return cmp.Compare(a.id, b.id) })
 	startedAt := schema.FormatTime(run.StartedAt)
-	for i, k := range order {
-		if i > 0 && order[i-1].id == k.id {
-			return fmt.Errorf("%s appears twice in one run", k.result.Name())
+	rows, stop := make(chan []encoded, 4), make(chan struct{})
+	defer close(stop)
+	go func() { // another core summarises and packs while this one inserts
+		defer close(rows)
+		var buf []byte
+		for batch := range slices.Chunk(order, batchRows) {
+			for i := range batch {
+				buf = batch[i].encode(buf)
+			}
+			select {
+			case rows <- batch:
+			case <-stop:
+				return
+			}
 		}
-		if err := t.addResult(ctx, run.ID, startedAt, k.id, k.result); err != nil {
-			return err
+	}()
+	last := int64(-1)
+	for batch := range rows {
+		for i, e := range batch {
+			if e.id == last {
+				return fmt.Errorf("%s appears twice in one run", e.Name())
+			}
+			if err := t.addResult(ctx, run.ID, startedAt, e); err != nil {
+				return err
+			}
+			last, batch[i].encoding = e.id, nil
 		}
 	}
 	return errors.Join(t.series.flush(ctx), t.results.flush(ctx), t.packs.flush(ctx))
+}
+
+// encoded is a result on its way into rows.
+type encoded struct {
+	*schema.Result
+	id int64 // its series'
+	*encoding
+}
+
+type encoding struct {
+	summary schema.Summary
+	pack    pack
+	numbers string
+	finite  bool
+}
+
+func (e *encoded) encode(buf []byte) []byte {
+	values := schema.Values(e.Samples)
+	e.encoding = &encoding{summary: stats.Summarize(values), finite: !slices.ContainsFunc(values, func(x float64) bool { return !schema.Finite(x) })}
+	if len(values) > 0 {
+		e.pack = packSamples(e.Samples, buf)
+		e.numbers, buf = string(e.pack.numbers), e.pack.numbers
+	} else if e.Reported != nil {
+		e.summary = *e.Reported
+	}
+	return buf
 }
 
 func completeSeries(r *schema.Result, run *schema.Run) {
@@ -123,7 +164,8 @@ func completeSeries(r *schema.Result, run *schema.Run) {
 // maxKnown bounds the memory that a transaction spends on remembering series.
 const maxKnown = 20000
 
-func (t *Tx) addResult(ctx context.Context, runID int64, startedAt string, seriesID int64, r *schema.Result) error {
+func (t *Tx) addResult(ctx context.Context, runID int64, startedAt string, r encoded) error {
+	seriesID, sum := r.id, r.summary
 	if t.known[seriesID] != r.Series {
 		if len(t.known) < maxKnown {
 			t.known[seriesID] = r.Series
@@ -133,13 +175,8 @@ func (t *Tx) addResult(ctx context.Context, runID int64, startedAt string, serie
 			return err
 		}
 	}
-	values := schema.Values(r.Samples)
-	if slices.ContainsFunc(values, func(x float64) bool { return !schema.Finite(x) }) {
+	if !r.finite {
 		return fmt.Errorf("%s has a sample that is not a finite number", r.Name())
-	}
-	sum := stats.Summarize(values)
-	if len(values) == 0 && r.Reported != nil {
-		sum = *r.Reported
 	}
 	var attrs string
 	if r.Attrs != nil {
@@ -147,13 +184,11 @@ func (t *Tx) addResult(ctx context.Context, runID int64, startedAt string, serie
 	}
 	t.lastResult++
 	if err := t.results.add(ctx, t.lastResult, runID, seriesID, startedAt, orNull(string(r.Better)),
-		string(r.Status), orNull(r.Note), int64(len(values)),
+		string(r.Status), orNull(r.Note), int64(len(r.Samples)),
 		figure(sum.Min), figure(sum.P50), figure(sum.P90), figure(sum.P95), figure(sum.P99), figure(sum.Max),
 		figure(sum.Mean), figure(sum.Stddev), figure(sum.CV),
-		orNull(r.StopReason), orNull(r.FLOPs), orNull(r.Bytes), orNull(attrs)); err != nil || len(values) == 0 {
+		orNull(r.StopReason), orNull(r.FLOPs), orNull(r.Bytes), orNull(attrs)); err != nil || len(r.Samples) == 0 {
 		return err
 	}
-	p := packSamples(r.Samples, t.buf)
-	t.buf = p.numbers
-	return t.packs.add(ctx, t.lastResult, p.divisor, orNull(p.iterations), p.perRound, string(p.numbers))
+	return t.packs.add(ctx, t.lastResult, r.pack.divisor, orNull(r.pack.iterations), r.pack.perRound, r.numbers)
 }

@@ -91,7 +91,7 @@ func Setup(ctx context.Context, address, location string) error {
 	statements := append([]string{`CREATE SCHEMA IF NOT EXISTS "` + strings.ReplaceAll(d.schema, `"`, `""`) + `"`}, strings.Split(setupSQL, ";")...)
 	for _, statement := range statements {
 		if err == nil {
-			err = d.exec(ctx, strings.ReplaceAll(statement, "{location}", strings.ReplaceAll(strings.TrimRight(location, "/"), "'", "''")))
+			err = d.exec(ctx, strings.ReplaceAll(statement, "{location}", escape(strings.TrimRight(location, "/"))))
 		}
 	}
 	if err == nil {
@@ -103,15 +103,18 @@ func Setup(ctx context.Context, address, location string) error {
 // findMonths registers the partitions that have appeared since the last time.
 func (d *DB) findMonths(ctx context.Context) error {
 	for _, table := range []string{"result_files", "run_files"} {
-		if err := d.exec(ctx, "CALL system.sync_partition_metadata(?, ?, 'ADD')", d.schema, table); err != nil {
+		if err := d.exec(ctx, "CALL system.sync_partition_metadata('"+escape(d.schema)+"', '"+table+"', 'ADD')"); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (d *DB) exec(ctx context.Context, statement string, args ...any) error {
-	_, err := d.db.ExecContext(ctx, statement, args...)
+// escape makes text safe inside quotes, in statements that take no parameters.
+func escape(text string) string { return strings.ReplaceAll(text, "'", "''") }
+
+func (d *DB) exec(ctx context.Context, statement string) error {
+	_, err := d.db.ExecContext(ctx, statement)
 	return d.explain(err)
 }
 

@@ -18,7 +18,10 @@ type product struct {
 
 // maxDepth is the most rows of b in a block. Six rows of a that long stay in
 // the first-level cache while the block streams past them from the second.
-const maxDepth = 512
+const maxDepth = 256
+
+// With so few rows of a, packing b takes as long as using it, and deep, narrow blocks pack faster.
+const skinnyRows = 64
 
 // block is a part of b, packed into panels that a tile reads front to back.
 type block struct {
@@ -97,12 +100,14 @@ var zeros [2048]float32
 
 // blockSize returns the depth and width of blocks that take half of the
 // second-level cache, and cut k and n evenly.
-func (r *routines) blockSize(k, n int) (depth, cols int) {
+func (r *routines) blockSize(m, k, n int) (depth, cols int) {
 	even := func(total, most, align int) int {
 		parts := (total + most - 1) / most
 		return ((total+parts-1)/parts + align - 1) / align * align
 	}
-	depth = even(k, maxDepth, 1)
+	if depth = even(k, maxDepth, 1); m <= skinnyRows {
+		depth = even(k, 4*maxDepth, 1)
+	}
 	fit := cacheSize(cpuid.CPU.Cache.L2, 1<<20) / 2 / 4 / depth / r.panel * r.panel
 	return depth, even(n, min(max(fit, r.panel), len(zeros)), r.panel)
 }
@@ -142,7 +147,7 @@ func longest(spans []span) int {
 
 func (r *routines) blockedTask(x product, rows, cols span) func() {
 	m := r.newMultiplier()
-	depth, width := r.blockSize(x.k, cols.to-cols.from)
+	depth, width := r.blockSize(rows.to-rows.from, x.k, cols.to-cols.from)
 	b := r.newBlock(depth, width)
 	return func() {
 		for j := cols.from; j < cols.to; j += width {
@@ -168,13 +173,13 @@ func (r *routines) blockedTask(x product, rows, cols span) func() {
 // packing it would only add traffic.
 func (r *routines) vectorTask(x product, cols span) func() {
 	c := x.c[cols.from:cols.to]
-	last := make([]float32, 4) // one weight and three zeros
+	last := make([]float32, 8) // one weight, and zeros
 	return func() {
 		if clear(c); x.bias != nil {
 			copy(c, x.bias[cols.from:])
 		}
 		k := 0
-		for ; k+4 <= x.k; k += 4 {
+		for ; k+8 <= x.k; k += 8 {
 			r.addRows(&c[0], &x.a[k], &x.b[k*x.n+cols.from], x.n, len(c))
 		}
 		for ; k < x.k; k++ {

@@ -3193,57 +3193,101 @@ TEXT ·addRowsNEON(SB), NOSPLIT, $0-40
 	VDUP V2.S[0], V2.S4
 	FMOVS 12(R0), F3
 	VDUP V3.S[0], V3.S4
+	FMOVS 16(R0), F4
+	VDUP V4.S[0], V4.S4
+	FMOVS 20(R0), F5
+	VDUP V5.S[0], V5.S4
+	FMOVS 24(R0), F6
+	VDUP V6.S[0], V6.S4
+	FMOVS 28(R0), F7
+	VDUP V7.S[0], V7.S4
 	MOVD dst+0(FP), R2
 	MOVD b+16(FP), R3
 	MOVD n+32(FP), R4
 	CMP $16, R4
 	BLT done1
 loop1:
-	FMOVQ 0(R2), F4
-	FMOVQ 16(R2), F5
-	FMOVQ 32(R2), F6
-	FMOVQ 48(R2), F7
+	FMOVQ 0(R2), F8
+	FMOVQ 16(R2), F9
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
 	MOVD R3, R0
-	FMOVQ 0(R0), F8
-	FMOVQ 16(R0), F9
-	FMOVQ 32(R0), F10
-	FMOVQ 48(R0), F11
-	WORD $0x4e20cd04 // fmla v4, v8, v0
-	WORD $0x4e20cd25 // fmla v5, v9, v0
-	WORD $0x4e20cd46 // fmla v6, v10, v0
-	WORD $0x4e20cd67 // fmla v7, v11, v0
+	FMOVQ 0(R0), F12
+	FMOVQ 16(R0), F13
+	FMOVQ 32(R0), F14
+	FMOVQ 48(R0), F15
+	WORD $0x4e20cd88 // fmla v8, v12, v0
+	WORD $0x4e20cda9 // fmla v9, v13, v0
+	WORD $0x4e20cdca // fmla v10, v14, v0
+	WORD $0x4e20cdeb // fmla v11, v15, v0
 	ADD R1<<2, R0
-	FMOVQ 0(R0), F8
-	FMOVQ 16(R0), F9
-	FMOVQ 32(R0), F10
-	FMOVQ 48(R0), F11
-	WORD $0x4e21cd04 // fmla v4, v8, v1
-	WORD $0x4e21cd25 // fmla v5, v9, v1
-	WORD $0x4e21cd46 // fmla v6, v10, v1
-	WORD $0x4e21cd67 // fmla v7, v11, v1
+	FMOVQ 0(R0), F12
+	FMOVQ 16(R0), F13
+	FMOVQ 32(R0), F14
+	FMOVQ 48(R0), F15
+	WORD $0x4e21cd88 // fmla v8, v12, v1
+	WORD $0x4e21cda9 // fmla v9, v13, v1
+	WORD $0x4e21cdca // fmla v10, v14, v1
+	WORD $0x4e21cdeb // fmla v11, v15, v1
 	ADD R1<<2, R0
-	FMOVQ 0(R0), F8
-	FMOVQ 16(R0), F9
-	FMOVQ 32(R0), F10
-	FMOVQ 48(R0), F11
-	WORD $0x4e22cd04 // fmla v4, v8, v2
-	WORD $0x4e22cd25 // fmla v5, v9, v2
-	WORD $0x4e22cd46 // fmla v6, v10, v2
-	WORD $0x4e22cd67 // fmla v7, v11, v2
+	FMOVQ 0(R0), F12
+	FMOVQ 16(R0), F13
+	FMOVQ 32(R0), F14
+	FMOVQ 48(R0), F15
+	WORD $0x4e22cd88 // fmla v8, v12, v2
+	WORD $0x4e22cda9 // fmla v9, v13, v2
+	WORD $0x4e22cdca // fmla v10, v14, v2
+	WORD $0x4e22cdeb // fmla v11, v15, v2
 	ADD R1<<2, R0
-	FMOVQ 0(R0), F8
-	FMOVQ 16(R0), F9
-	FMOVQ 32(R0), F10
-	FMOVQ 48(R0), F11
-	WORD $0x4e23cd04 // fmla v4, v8, v3
-	WORD $0x4e23cd25 // fmla v5, v9, v3
-	WORD $0x4e23cd46 // fmla v6, v10, v3
-	WORD $0x4e23cd67 // fmla v7, v11, v3
+	FMOVQ 0(R0), F12
+	FMOVQ 16(R0), F13
+	FMOVQ 32(R0), F14
+	FMOVQ 48(R0), F15
+	WORD $0x4e23cd88 // fmla v8, v12, v3
+	WORD $0x4e23cda9 // fmla v9, v13, v3
+	WORD $0x4e23cdca // fmla v10, v14, v3
+	WORD $0x4e23cdeb // fmla v11, v15, v3
 	ADD R1<<2, R0
-	FMOVQ F4, 0(R2)
-	FMOVQ F5, 16(R2)
-	FMOVQ F6, 32(R2)
-	FMOVQ F7, 48(R2)
+	FMOVQ 0(R0), F12
+	FMOVQ 16(R0), F13
+	FMOVQ 32(R0), F14
+	FMOVQ 48(R0), F15
+	WORD $0x4e24cd88 // fmla v8, v12, v4
+	WORD $0x4e24cda9 // fmla v9, v13, v4
+	WORD $0x4e24cdca // fmla v10, v14, v4
+	WORD $0x4e24cdeb // fmla v11, v15, v4
+	ADD R1<<2, R0
+	FMOVQ 0(R0), F12
+	FMOVQ 16(R0), F13
+	FMOVQ 32(R0), F14
+	FMOVQ 48(R0), F15
+	WORD $0x4e25cd88 // fmla v8, v12, v5
+	WORD $0x4e25cda9 // fmla v9, v13, v5
+	WORD $0x4e25cdca // fmla v10, v14, v5
+	WORD $0x4e25cdeb // fmla v11, v15, v5
+	ADD R1<<2, R0
+	FMOVQ 0(R0), F12
+	FMOVQ 16(R0), F13
+	FMOVQ 32(R0), F14
+	FMOVQ 48(R0), F15
+	WORD $0x4e26cd88 // fmla v8, v12, v6
+	WORD $0x4e26cda9 // fmla v9, v13, v6
+	WORD $0x4e26cdca // fmla v10, v14, v6
+	WORD $0x4e26cdeb // fmla v11, v15, v6
+	ADD R1<<2, R0
+	FMOVQ 0(R0), F12
+	FMOVQ 16(R0), F13
+	FMOVQ 32(R0), F14
+	FMOVQ 48(R0), F15
+	WORD $0x4e27cd88 // fmla v8, v12, v7
+	WORD $0x4e27cda9 // fmla v9, v13, v7
+	WORD $0x4e27cdca // fmla v10, v14, v7
+	WORD $0x4e27cdeb // fmla v11, v15, v7
+	ADD R1<<2, R0
+	FMOVQ F8, 0(R2)
+	FMOVQ F9, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
 	ADD $64, R2
 	ADD $64, R3
 	SUB $16, R4
@@ -3253,21 +3297,33 @@ done1:
 	CMP $4, R4
 	BLT done2
 loop2:
-	FMOVQ 0(R2), F4
+	FMOVQ 0(R2), F8
 	MOVD R3, R0
-	FMOVQ 0(R0), F5
-	WORD $0x4e20cca4 // fmla v4, v5, v0
+	FMOVQ 0(R0), F9
+	WORD $0x4e20cd28 // fmla v8, v9, v0
 	ADD R1<<2, R0
-	FMOVQ 0(R0), F5
-	WORD $0x4e21cca4 // fmla v4, v5, v1
+	FMOVQ 0(R0), F9
+	WORD $0x4e21cd28 // fmla v8, v9, v1
 	ADD R1<<2, R0
-	FMOVQ 0(R0), F5
-	WORD $0x4e22cca4 // fmla v4, v5, v2
+	FMOVQ 0(R0), F9
+	WORD $0x4e22cd28 // fmla v8, v9, v2
 	ADD R1<<2, R0
-	FMOVQ 0(R0), F5
-	WORD $0x4e23cca4 // fmla v4, v5, v3
+	FMOVQ 0(R0), F9
+	WORD $0x4e23cd28 // fmla v8, v9, v3
 	ADD R1<<2, R0
-	FMOVQ F4, 0(R2)
+	FMOVQ 0(R0), F9
+	WORD $0x4e24cd28 // fmla v8, v9, v4
+	ADD R1<<2, R0
+	FMOVQ 0(R0), F9
+	WORD $0x4e25cd28 // fmla v8, v9, v5
+	ADD R1<<2, R0
+	FMOVQ 0(R0), F9
+	WORD $0x4e26cd28 // fmla v8, v9, v6
+	ADD R1<<2, R0
+	FMOVQ 0(R0), F9
+	WORD $0x4e27cd28 // fmla v8, v9, v7
+	ADD R1<<2, R0
+	FMOVQ F8, 0(R2)
 	ADD $16, R2
 	ADD $16, R3
 	SUB $4, R4
@@ -3277,26 +3333,42 @@ done2:
 	CMP $1, R4
 	BLT done3
 loop3:
-	FMOVS 0(R2), F4
-	VDUP V4.S[0], V4.S4
+	FMOVS 0(R2), F8
+	VDUP V8.S[0], V8.S4
 	MOVD R3, R0
-	FMOVS 0(R0), F5
-	VDUP V5.S[0], V5.S4
-	WORD $0x4e20cca4 // fmla v4, v5, v0
+	FMOVS 0(R0), F9
+	VDUP V9.S[0], V9.S4
+	WORD $0x4e20cd28 // fmla v8, v9, v0
 	ADD R1<<2, R0
-	FMOVS 0(R0), F5
-	VDUP V5.S[0], V5.S4
-	WORD $0x4e21cca4 // fmla v4, v5, v1
+	FMOVS 0(R0), F9
+	VDUP V9.S[0], V9.S4
+	WORD $0x4e21cd28 // fmla v8, v9, v1
 	ADD R1<<2, R0
-	FMOVS 0(R0), F5
-	VDUP V5.S[0], V5.S4
-	WORD $0x4e22cca4 // fmla v4, v5, v2
+	FMOVS 0(R0), F9
+	VDUP V9.S[0], V9.S4
+	WORD $0x4e22cd28 // fmla v8, v9, v2
 	ADD R1<<2, R0
-	FMOVS 0(R0), F5
-	VDUP V5.S[0], V5.S4
-	WORD $0x4e23cca4 // fmla v4, v5, v3
+	FMOVS 0(R0), F9
+	VDUP V9.S[0], V9.S4
+	WORD $0x4e23cd28 // fmla v8, v9, v3
 	ADD R1<<2, R0
-	FMOVS F4, 0(R2)
+	FMOVS 0(R0), F9
+	VDUP V9.S[0], V9.S4
+	WORD $0x4e24cd28 // fmla v8, v9, v4
+	ADD R1<<2, R0
+	FMOVS 0(R0), F9
+	VDUP V9.S[0], V9.S4
+	WORD $0x4e25cd28 // fmla v8, v9, v5
+	ADD R1<<2, R0
+	FMOVS 0(R0), F9
+	VDUP V9.S[0], V9.S4
+	WORD $0x4e26cd28 // fmla v8, v9, v6
+	ADD R1<<2, R0
+	FMOVS 0(R0), F9
+	VDUP V9.S[0], V9.S4
+	WORD $0x4e27cd28 // fmla v8, v9, v7
+	ADD R1<<2, R0
+	FMOVS F8, 0(R2)
 	ADD $4, R2
 	ADD $4, R3
 	SUB $1, R4

@@ -30,7 +30,7 @@ type routines struct {
 	tile1, tile2, tile3, tile4, tile5, tile6 tileFunc // by height
 	// pack copies depth rows of b into whole panels that start stride elements apart.
 	pack func(dst *float32, stride int, b *float32, ldb, depth, panels int)
-	// addRows adds four rows of b, weighted by x, to n elements of dst.
+	// addRows adds eight rows of b, weighted by x, to n elements of dst.
 	addRows func(dst, x, b *float32, ldb, n int)
 }
 

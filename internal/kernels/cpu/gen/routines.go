@@ -250,7 +250,7 @@ func pack(k *kernel) {
 }
 
 func addRows(k *kernel) {
-	x, at, ldb := k.newVecs(4), k.arg("x"), k.arg("ldb")
+	x, at, ldb := k.newVecs(8), k.arg("x"), k.arg("ldb")
 	for i := range x {
 		k.load(x[i], mem{at, 4 * i}, one)
 	}
