@@ -261,6 +261,9 @@ func (p *goParser) result(n int, name []byte, fields [][]byte) error {
 			p.processOf[run] = processOf
 		}
 		r, round := &run.Results[place.index], int32(0)
+		if r.Samples == nil && place.index > 0 { // most benchmarks run as often as the one before
+			r.Samples = make([]schema.Sample, 0, min(len(run.Results[max(place.index-len(fields)/2, 0)].Samples), 100))
+		}
 		if len(r.Samples) > 0 {
 			if round = r.Samples[len(r.Samples)-1].Round; processOf[place.index] != p.process {
 				round++

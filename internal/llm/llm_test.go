@@ -86,7 +86,7 @@ func TestTime_CountsTheServersTokensAndDefeatsItsCache(t *testing.T) {
 }
 
 func TestTime_FlagsBurstsAndEstimates(t *testing.T) {
-	m := measure(t, 3, 7, time.Minute, serve(t, "realizar", stream("", "", "", "", strings.Repeat(word+"\n\n", 400)+"data: "+done)))
+	m := measure(t, 3, 7, time.Minute, serve(t, "realizar", stream(append(make([]string, 25), strings.Repeat(word+"\n\n", 400)+"data: "+done)...)))
 	if s := m["realizar throughput"].Samples[0]; s.Flags != schema.Burst|schema.Estimate || len(m["realizar decode_throughput"].Samples) > 0 {
 		t.Errorf("throughput %+v, decode %+v", s, m["realizar decode_throughput"])
 	}

@@ -87,6 +87,9 @@ func Open(ctx context.Context, path string) (*Store, error) {
 	if err := mustExist(path); err != nil {
 		return nil, err
 	}
+	if size(path+"-journal") >= 0 { // its creation was killed, and only a writer can undo that
+		tidy(path)
+	}
 	s, version, err := openReader(ctx, path)
 	switch {
 	case err != nil:
@@ -130,14 +133,18 @@ func openReader(ctx context.Context, path string) (*Store, int, error) {
 func (s *Store) Close() error {
 	err := s.db.Close()
 	if s.readOnly && size(s.path+"-wal") >= 0 {
-		// A read-only connection cannot remove the side files that it made.
-		// Tidying is a courtesy, and fails harmlessly on a read-only file.
-		if db, err := connect(s.path, "mode=rw"); err == nil {
-			_, _ = db.ExecContext(context.Background(), "PRAGMA user_version")
-			_ = db.Close()
-		}
+		tidy(s.path) // a read-only connection cannot remove the side files that it made
 	}
 	return s.explain(err)
+}
+
+// tidy lets SQLite fold its side files into the main one. It is a courtesy, and
+// fails harmlessly on a file that is read-only or in use.
+func tidy(path string) {
+	if db, err := connect(path, "mode=rw"); err == nil {
+		_, _ = db.ExecContext(context.Background(), "PRAGMA user_version")
+		_ = db.Close()
+	}
 }
 
 func connect(path, mode string) (*sql.DB, error) {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"strconv"
+	"strings"
 
 	"github.com/benchdb/benchdb/internal/schema"
 )
@@ -100,25 +101,26 @@ func (c Cell) unknown() bool { return c.kind == null && c.shown == "" }
 
 func (c Cell) numeric() bool { return c.kind == number || c.kind == literal && c.shown == "" }
 
-// raw spells c for programs.
-func (c Cell) raw() string {
+// appendRaw spells c for programs.
+func (c Cell) appendRaw(b []byte) []byte {
 	if c.kind != number {
-		return c.text
+		return append(b, c.text...)
 	}
 	if size := math.Abs(c.number); size != 0 && (size < 1e-6 || size >= 1e21) {
-		return strconv.FormatFloat(c.number, 'e', -1, 64)
+		return strconv.AppendFloat(b, c.number, 'e', -1, 64)
 	}
-	return strconv.FormatFloat(c.number, 'f', -1, 64)
+	return strconv.AppendFloat(b, c.number, 'f', -1, 64)
 }
 
 func (c Cell) appendJSON(b []byte) []byte {
-	switch c.kind {
-	case null:
+	switch {
+	case c.kind == null:
 		return append(b, "null"...)
-	case text:
-		quoted, _ := json.Marshal(c.text) // a string always encodes
-		return append(b, quoted...)
-	default:
-		return append(b, c.raw()...)
+	case c.kind != text:
+		return c.appendRaw(b)
+	case !strings.ContainsFunc(c.text, func(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\\' }):
+		return append(append(append(b, '"'), c.text...), '"') // as most text is
 	}
+	quoted, _ := json.Marshal(c.text) // a string always encodes
+	return append(b, quoted...)
 }

@@ -160,7 +160,7 @@ func (t *Table) writeCSV(w io.Writer) error {
 			case c.kind == text:
 				record = append(record, Defuse(c.text))
 			default:
-				record = append(record, c.raw())
+				record = append(record, string(c.appendRaw(nil)))
 			}
 		}
 		return out.Write(record)

@@ -93,6 +93,7 @@ function restore() {
   document.documentElement.style.colorScheme = view.get("theme") ?? "";
   for (const table of document.querySelectorAll("table")) sort(table, Number(view.get("sort-" + table.closest("section").id)));
   filter();
+  document.documentElement.classList.add("ready");
   document.getElementById(view.get("at"))?.scrollIntoView();
 }
 
