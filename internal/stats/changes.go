@@ -15,7 +15,7 @@ type Change struct {
 }
 
 const (
-	shortestStretch = 3
+	shortestStretch, shortestDrift = 3, 10
 	// stepPenalty and slopePenalty, times the log of the length, are what a
 	// boundary and a slope must explain to be kept, in units of the noise's variance.
 	stepPenalty, slopePenalty = 4.0, 2.0
@@ -127,7 +127,7 @@ func (f *fitter) stretch(from, to int) stretch {
 	slope := (f.weighted[to] - f.weighted[from] - middle*mean*n) / leverage
 	explained := slope * slope * leverage
 	left := max(0, s.residue-explained)
-	if n >= 2*shortestStretch && explained > slopePenalty*f.logLength*f.wander(left, s.gaps, to-from) {
+	if n >= shortestDrift && explained > slopePenalty*f.logLength*f.wander(left, s.gaps, to-from) {
 		s.sloped, s.residue, s.first, s.last = true, left, mean-slope*(n-1)/2, mean+slope*(n-1)/2
 	}
 	s.noise = s.residue / n
@@ -149,7 +149,7 @@ func (f *fitter) bestStep(from, to int) (best int, least float64) {
 func (f *fitter) preferSteps(bounds []int) []int {
 	for i := 1; i < len(bounds); i++ {
 		s := f.stretch(bounds[i-1], bounds[i])
-		if at, left := f.bestStep(bounds[i-1], bounds[i]); s.sloped && left < 0.9*s.residue {
+		if at, left := f.bestStep(bounds[i-1], bounds[i]); s.sloped && left < s.residue/2 {
 			bounds = slices.Insert(bounds, i, at)
 		}
 	}

@@ -35,7 +35,9 @@ function shapes(series, renderItem) {
 const kinds = {
   trend(option, {y}) {
     option.xAxis[0].axisLabel.formatter = (place) => runs[place]?.name ?? "";
-    Object.assign(option.xAxis[0], {splitLine: {show: false}, name: ""});
+    option.xAxis[0].axisLabel.margin = 14;
+    Object.assign(option.xAxis[0], {splitLine: {show: false}, name: "", splitNumber: 3});
+    option.yAxis[0].nameTextStyle.align = "right";
     Object.assign(option.dataZoom[0], {height: 14, bottom: 6, showDetail: false, showDataShadow: false, brushSelect: false});
     for (const series of [...option.series]) {
       series.showSymbol = series.data.length <= 60;
@@ -84,7 +86,7 @@ const kinds = {
   intervals(option, {x}, muted) {
     Object.assign(option.yAxis[0].axisLabel, {width: Math.min(320, innerWidth / 3), overflow: "truncate"});
     option.series[0].markLine = {symbol: "none", silent: true, label: {show: false}, lineStyle: {color: muted}, data: [{xAxis: 0}]};
-    option.yAxis[0].axisLine = {show: false};
+    option.yAxis[0].axisLine = option.yAxis[0].axisTick = {show: false};
     for (const series of [...option.series]) {
       option.series.push({...shapes(series, (_, api) => {
         const [x1, y1] = api.coord([api.value(2), api.value(1)]), [x2] = api.coord([api.value(3), api.value(1)]);
@@ -115,7 +117,7 @@ function draw(figure, canvas) {
   Object.assign(option.yAxis[0], {nameGap: 10, nameTextStyle: {color: muted}});
   for (const series of option.series) {
     series.symbolSize = series.type === "scatter" ? 9 : 6;
-    if (series.markLine) Object.assign(series.markLine, {symbol: "none", silent: true, precision: 12, label: {formatter: (p) => p.name, color, position: "insideEndTop"}});
+    if (series.markLine) Object.assign(series.markLine, {symbol: "none", silent: true, precision: 12, label: {formatter: (p) => p.name, color, position: kind === "trend" ? "end" : "insideEndTop"}});
   }
   kinds[kind]?.(option, figure.dataset, muted);
   const chart = echarts.init(canvas);

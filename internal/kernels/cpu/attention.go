@@ -37,7 +37,7 @@ func (r *routines) attentionPass(p *plan) {
 
 func (r *routines) newAttender(seq, size int) *attender {
 	a := &attender{multiplier: r.newMultiplier(), seq: seq, size: size}
-	_, a.span = r.blockSize(queryRows, size, seq)
+	_, a.span = r.blockSize(size, seq)
 	a.span = min(a.span, maxDepth)
 	for at := 0; at < seq; at += a.span {
 		n := min(a.span, seq-at)

@@ -18,10 +18,7 @@ type product struct {
 
 // maxDepth is the most rows of b in a block. Six rows of a that long stay in
 // the first-level cache while the block streams past them from the second.
-const maxDepth = 256
-
-// With so few rows of a, packing b takes as long as using it, and deep, narrow blocks pack faster.
-const skinnyRows = 64
+const maxDepth = 512
 
 // block is a part of b, packed into panels that a tile reads front to back.
 type block struct {
@@ -100,14 +97,12 @@ var zeros [2048]float32
 
 // blockSize returns the depth and width of blocks that take half of the
 // second-level cache, and cut k and n evenly.
-func (r *routines) blockSize(m, k, n int) (depth, cols int) {
+func (r *routines) blockSize(k, n int) (depth, cols int) {
 	even := func(total, most, align int) int {
 		parts := (total + most - 1) / most
 		return ((total+parts-1)/parts + align - 1) / align * align
 	}
-	if depth = even(k, maxDepth, 1); m <= skinnyRows {
-		depth = even(k, 4*maxDepth, 1)
-	}
+	depth = even(k, maxDepth, 1)
 	fit := cacheSize(cpuid.CPU.Cache.L2, 1<<20) / 2 / 4 / depth / r.panel * r.panel
 	return depth, even(n, min(max(fit, r.panel), len(zeros)), r.panel)
 }
@@ -147,7 +142,7 @@ func longest(spans []span) int {
 
 func (r *routines) blockedTask(x product, rows, cols span) func() {
 	m := r.newMultiplier()
-	depth, width := r.blockSize(rows.to-rows.from, x.k, cols.to-cols.from)
+	depth, width := r.blockSize(x.k, cols.to-cols.from)
 	b := r.newBlock(depth, width)
 	return func() {
 		for j := cols.from; j < cols.to; j += width {
