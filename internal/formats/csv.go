@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/text/width"
+
 	"github.com/benchdb/benchdb/internal/schema"
 	"github.com/benchdb/benchdb/internal/textin"
 )
@@ -133,7 +135,9 @@ func (t *csvTable) row(line int, row []string) error {
 	}
 	params := schema.Params(cmp.Or(cell("params"), "{}")).Labels()
 	for i, c := range t.columns {
-		if c.role == "" {
+		if c.role == "" && c.others == 0 && !c.uneven { // a data frame writes 100 as 100.0
+			params.Set(c.name, zeroFraction.ReplaceAllString(row[i], ""))
+		} else if c.role == "" {
 			params.Set(c.name, row[i])
 		}
 	}
@@ -198,7 +202,10 @@ func (t *csvTable) value(run *builder, line int, series schema.Series, c *csvCol
 	meant, seen := t.meant[use]
 	if !seen {
 		_, hasImpl := t.roles["impl"]
-		meant.metric, meant.impl, meant.statistic = c.meaning(use.unit, !hasImpl)
+		meant.metric, meant.impl, meant.statistic = c.meaning(strings.TrimSuffix(width.Fold.String(use.unit), "."), !hasImpl)
+		if meant.better == "" && use.unit != "" && rowMetric == "" {
+			t.source.warnf(line, "%q is no unit that benchdb knows, so it is a metric of its own, with no better direction", use.unit)
+		}
 		if t.meant[use] = meant; use.unit == "" {
 			t.source.warnf(0, "no unit is stated, so the values are stored as they are and not as time; give one with --unit")
 		}

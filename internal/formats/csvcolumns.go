@@ -20,6 +20,7 @@ type csvColumn struct {
 
 	numbers, others    int
 	fractional, dotted bool
+	uneven             bool // it has a fraction that is not zero
 	cellUnit           string
 	mark               byte
 	doubtLine          int // of a number such as 1,234
@@ -42,6 +43,8 @@ func newCSVColumn(header string) *csvColumn {
 	return c
 }
 
+var zeroFraction = regexp.MustCompile(`[.,]00?$`)
+
 func (c *csvColumn) see(line int, cell string) {
 	if isBlank(cell) {
 		return
@@ -55,6 +58,7 @@ func (c *csvColumn) see(line int, cell string) {
 		return
 	}
 	c.numbers, c.cellUnit, c.mark = c.numbers+1, cmp.Or(c.cellUnit, unit), cmp.Or(c.mark, decimalMark(digits))
+	c.uneven = c.uneven || strings.ContainsAny(digits, ".,eE") && !zeroFraction.MatchString(digits)
 	c.dotted = c.dotted || strings.Contains(digits, ".")
 	c.fractional = c.fractional || strings.ContainsAny(digits, ".,eE")
 	if strings.Contains(digits, ",") && c.doubtLine == 0 {
@@ -132,7 +136,7 @@ func (cs csvColumns) assign(s *source, headerLine int) error {
 		case c.role != "" || c.others > 0:
 		case oneOf(c.name, "run rep repeat repetition trial iteration sample round"):
 			s.warnf(headerLine, "%s is a param, so each of its values is a series; if it counts repetitions, use --round-column or --ignore-column", c.name)
-		case c.fractional:
+		case c.uneven:
 			s.warnf(headerLine, "%s is a param, so each of its values is a series; if it was measured, use --value-column or --ignore-column", c.name)
 		}
 	}

@@ -2,6 +2,7 @@ package formats
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/csv"
 	"errors"
 	"io"
@@ -9,6 +10,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"golang.org/x/text/runes"
+	"golang.org/x/text/transform"
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/benchdb/benchdb/internal/table"
 )
@@ -26,9 +31,13 @@ type csvLayout struct {
 	separator  rune
 	header     []string
 	headerLine int
+	bareCR     bool // its lines end in a carriage return alone
 }
 
 func (l csvLayout) reader(r io.Reader) *csv.Reader {
+	if l.bareCR {
+		r = transform.NewReader(r, runes.Map(func(r rune) rune { return cmp.Or(map[rune]rune{'\r': '\n'}[r], r) }))
+	}
 	reader := csv.NewReader(r)
 	reader.Comma, reader.FieldsPerRecord, reader.TrimLeadingSpace = l.separator, -1, l.separator != '\t'
 	return reader
@@ -37,7 +46,7 @@ func (l csvLayout) reader(r io.Reader) *csv.Reader {
 // filled trims a row's cells, and counts those that are not empty.
 func filled(row []string) (count int) {
 	for i, cell := range row {
-		if row[i] = table.Undefuse(strings.TrimSpace(cell)); row[i] != "" {
+		if row[i] = norm.NFC.String(table.Undefuse(strings.TrimSpace(cell))); row[i] != "" {
 			count++
 		}
 	}
@@ -49,7 +58,7 @@ func filled(row []string) (count int) {
 func findLayout(head []byte) (best csvLayout, found bool) {
 	bestScore := 0
 	for _, separator := range csvSeparators {
-		l := csvLayout{separator: separator}
+		l := csvLayout{separator: separator, bareCR: !bytes.Contains(head, []byte{'\n'})}
 		reader := l.reader(bytes.NewReader(head))
 		reader.LazyQuotes = true
 		var rows [][]string
@@ -78,7 +87,7 @@ func findLayout(head []byte) (best csvLayout, found bool) {
 				score += names
 			}
 			if score > bestScore {
-				best, bestScore = csvLayout{separator, row, lines[i]}, score
+				best, bestScore = csvLayout{separator, row, lines[i], l.bareCR}, score
 			}
 		}
 	}

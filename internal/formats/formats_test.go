@@ -48,6 +48,7 @@ var examples = [][2]string{
 	{"goos: a\nBenchmarkA \tloading... 10\t 5 ns/op\n", "A [5]"},
 	{"Results, March\n\nBenchmark;Value;Unit;Size\nsort;1,5;ms;8\n;;;\nsort;1.234,5;µs;8\n", "sort size=8 [1.5e+06 1.2345e+06]"},
 	{"n,fast_ms,Slow (s),peak_mem_kib\n2,1,2,3\n", "csv n=2 (peak_mem) [3072]; csv n=2 fast [1e+06]; csv n=2 slow [2e+09]"},
+	{"benchmark,n,value,unit\re\u0301,100.0,1,ms.\r\u00e9,100,2,ms\r", "é n=100 [1e+06 2e+06]"},
 	{"name\ttime\nx\t3 ms\nx\t2us\n", "x [3e+06 2000]"},
 	{"benchmark,mean_ms,stddev_ms\nx,3,1\n", "x ~3e+06"},
 	{"timestamp,benchmark,value,unit\n01/02/2024,x,1,ns\n13/02/2024,x,2,ns\n", "x [1] | x [2]"},

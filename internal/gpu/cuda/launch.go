@@ -43,7 +43,7 @@ func (t tuner) matmul(s gpu.Step) gpu.Launch {
 	enough := t.processors * 3 / 4
 	switch {
 	case m%128 == 0 && k%16 == 0 && n%128 == 0 && epilogue == 0 && blocks(128, 128) >= enough:
-		return s.Launch("matmul_exact", blocks(128, 128), 256)
+		return s.Launch("matmul_exact", blocks(128, 128), 128)
 	case m > 32 && blocks(64, 64) >= enough:
 		return s.Launch("matmul_medium", blocks(64, 64), 128)
 	}

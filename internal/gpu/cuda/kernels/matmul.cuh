@@ -102,6 +102,6 @@ INLINE void matmul(PARAMS) {
 #define MATMUL(name, BM, BN, BK, TM, TN, LanesDown, Exact, Blocks) \
   KERNEL(name, BM * BN / (TM * TN), Blocks) { matmul<BM, BN, BK, TM, TN, LanesDown, Exact>(a, b, c, out, x, y, z, w); }
 
-MATMUL(matmul_exact, 128, 128, 16, 8, 8, 4, true, 2)
+MATMUL(matmul_exact, 128, 128, 16, 8, 16, 8, true, 2)
 MATMUL(matmul_medium, 64, 64, 16, 8, 4, 4, false, 3)
 MATMUL(matmul_small, 32, 32, 32, 4, 4, 4, false, 4)
