@@ -127,7 +127,7 @@ func Guard(ctx context.Context, timeout time.Duration, work func(ctx context.Con
 		}
 	case <-ctx.Done():
 		select {
-		case <-done:
+		case <-done: //nolint:errcheck // the context has the cause
 		case <-time.After(grace):
 		}
 	}
