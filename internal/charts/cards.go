@@ -37,16 +37,13 @@ func (r *report) cards() []card {
 	speedup := func(s query.SpeedupRow) item {
 		return item{Facet: facetOf(s.Series.Series), Name: s.ProblemName(), Detail: s.ImplName(), Value: table.Format(s.Speedup.Value, table.Times)}
 	}
-	reach := func(r query.StatsRow) float64 {
-		return math.Abs(max(r.Estimate.High-r.Estimate.Value, r.Estimate.Value-r.Estimate.Low) / r.Estimate.Value)
-	}
-	noisy := keep(r.rows, func(r query.StatsRow) bool { return r.Ranked() && reach(r) > noisyReach && !math.IsInf(reach(r), 0) })
-	slices.SortStableFunc(noisy, func(a, b query.StatsRow) int { return cmp.Compare(reach(b), reach(a)) })
+	noisy := keep(r.rows, func(r query.StatsRow) bool { return r.Ranked() && r.Estimate.Reach() > noisyReach })
+	slices.SortStableFunc(noisy, func(a, b query.StatsRow) int { return cmp.Compare(b.Estimate.Reach(), a.Estimate.Reach()) })
 	return keep([]card{
 		r.lately("Regressed lately", verdict.Regressed), r.lately("Improved lately", verdict.Improved), r.winners(),
 		newCard("Best speedups", first(ranked[:(len(ranked)+1)/2], cardItems), speedup), newCard("Worst speedups", first(worst, cardItems), speedup),
 		newCard("Too noisy to trust", noisy, func(r query.StatsRow) item {
-			return item{Facet: facetOf(r.Series.Series), Name: r.Name(), Detail: "CV " + table.Format(r.CV, table.Percent), Value: "±" + table.Format(reach(r), table.Percent)}
+			return item{Facet: facetOf(r.Series.Series), Name: r.Name(), Detail: "CV " + table.Format(r.CV, table.Percent), Value: "±" + table.Format(r.Estimate.Reach(), table.Percent)}
 		}),
 	}, func(c card) bool { return len(c.Items) > 0 })
 }

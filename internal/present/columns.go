@@ -3,7 +3,6 @@
 package present
 
 import (
-	"math"
 	"strconv"
 
 	"github.com/benchdb/benchdb/internal/query"
@@ -111,7 +110,7 @@ func interval(e stats.Estimate, unit string) table.Cell {
 
 // plusMinus shows the longer side of an interval as a share of its value.
 func plusMinus(e stats.Estimate) table.Cell {
-	reach := math.Abs(max(e.High-e.Value, e.Value-e.Low) / e.Value)
+	reach := e.Reach()
 	if !schema.Finite(reach) {
 		return table.Cell{}
 	}

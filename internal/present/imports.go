@@ -1,7 +1,6 @@
 package present
 
 import (
-	"cmp"
 	"fmt"
 
 	"github.com/benchdb/benchdb/internal/importer"
@@ -50,7 +49,7 @@ func Records(records []schema.Record) *table.Table {
 	), func(yield func(row) error) error {
 		for _, record := range records {
 			for _, r := range record.Results {
-				r.Machine, r.Params = record.Machine, cmp.Or(r.Params, schema.NoParams)
+				r.Series = r.On(record.Machine)
 				if err := yield(row{&record.Run, r}); err != nil {
 					return err
 				}

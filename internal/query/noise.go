@@ -47,14 +47,15 @@ func (db DB) Histories(ctx context.Context, base, next *Side) (Histories, error)
 		}
 	}
 	// Most often the last runs hold every series. Only those with too little history are looked for further afield.
+	var read []int64
 	for i, search := range []struct {
 		clause
 		runs, enough int
 	}{{own, historyRuns, historyRuns / 2}, {own, 20 * historyRuns, verdict.FewestHistory}, {others, 20 * historyRuns, 0}} {
 		ids, err := db.ids(ctx, fmt.Sprintf("SELECT u.run_id FROM runs u WHERE %s ORDER BY u.started_at DESC, u.recorded_at DESC LIMIT %d",
 			search.sql, search.runs*max(1, len(machines))), search.args)
-		if slices.Reverse(ids); err == nil {
-			err = db.recentValues(ctx, ids, series, i == 0, histories)
+		if slices.Reverse(ids); err == nil && !slices.Equal(ids, read) { // in a short history, a wider search finds the same runs
+			read, err = ids, db.recentValues(ctx, ids, series, i == 0, histories)
 		}
 		if series = slices.DeleteFunc(series, func(s *Series) bool { return len(histories[s.ID]) >= search.enough }); err != nil || len(series) == 0 {
 			return histories, err

@@ -82,7 +82,7 @@ func SideOf(name string, records []schema.Record, f Filter) *Side {
 	for _, record := range records {
 		side.runs = append(side.runs, &record.Run)
 		for _, r := range record.Results {
-			if r.Machine, r.Params = record.Machine, cmp.Or(r.Params, schema.NoParams); !matches(r.Series) {
+			if r.Series = r.On(record.Machine); !matches(r.Series) {
 				continue
 			}
 			g := gathered{r.Better, r.Status, r.Note, stats.Median(schema.Values(r.Samples)), schema.Rounds(r.Samples)}

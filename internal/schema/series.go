@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
 	"strconv"
@@ -107,3 +108,9 @@ const CommandBenchmark = "command"
 
 // LLMBenchmark is the benchmark of inference servers, whose runtimes are its impls.
 const LLMBenchmark = "llm"
+
+// On returns s as a run on that machine stores it.
+func (s Series) On(machine string) Series {
+	s.Machine, s.Params = machine, cmp.Or(s.Params, NoParams)
+	return s
+}

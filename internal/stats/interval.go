@@ -17,6 +17,9 @@ type Estimate struct{ Value, Low, High float64 }
 // Bare returns an estimate that has no interval.
 func Bare(value float64) Estimate { return Estimate{value, math.NaN(), math.NaN()} }
 
+// Reach returns the longer side of the interval as a fraction of the value's size; NaN if that is 0.
+func (e Estimate) Reach() float64 { return Relative(e.Value, max(e.High-e.Value, e.Value-e.Low)) }
+
 // Overlaps reports whether the intervals of e and other fail to separate them,
 // as they do when either is unknown.
 func (e Estimate) Overlaps(other Estimate) bool {

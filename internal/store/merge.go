@@ -54,8 +54,7 @@ func (t *Tx) reconcile(ctx context.Context, r *schema.Record, theirs schema.Run)
 		})
 	}
 	return slices.DeleteFunc(slices.Clone(r.Results), func(result schema.Result) bool {
-		completeSeries(&result, &r.Run)
-		return have[result.ID()]
+		return have[result.On(r.Machine).ID()]
 	}), err
 }
 

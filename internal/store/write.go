@@ -94,7 +94,7 @@ func (t *Tx) AddResults(ctx context.Context, run *schema.Run, results []schema.R
 	order := make([]encoded, len(results))
 	for i := range results {
 		r := &results[i]
-		completeSeries(r, run)
+		r.Series = r.On(run.Machine)
 		order[i] = encoded{Result: r, id: r.ID()}
 	}
 	// In id order, every index is walked once from front to back.
@@ -155,10 +155,6 @@ func (e *encoded) encode(buf []byte) []byte {
 		e.summary = *e.Reported
 	}
 	return buf
-}
-
-func completeSeries(r *schema.Result, run *schema.Run) {
-	r.Machine, r.Params = run.Machine, cmp.Or(r.Params, schema.NoParams)
 }
 
 // maxKnown bounds the memory that a transaction spends on remembering series.
