@@ -17,6 +17,7 @@ type attender struct {
 	keys, values []block // each for span positions of the sequence
 	span         int
 	scores       view
+	nothing      []float32 // a row of zeros
 }
 
 func (r *routines) attentionPass(p *plan) {
@@ -36,9 +37,8 @@ func (r *routines) attentionPass(p *plan) {
 }
 
 func (r *routines) newAttender(seq, size int) *attender {
-	a := &attender{multiplier: r.newMultiplier(), seq: seq, size: size}
-	_, a.span = r.blockSize(size, seq)
-	a.span = min(a.span, maxDepth)
+	a := &attender{multiplier: r.newMultiplier(), seq: seq, size: size, nothing: kernels.Alloc(size)}
+	a.span = min(r.blockWidth(size, seq), maxDepth)
 	for at := 0; at < seq; at += a.span {
 		n := min(a.span, seq-at)
 		a.keys, a.values = append(a.keys, r.newBlock(size, n)), append(a.values, r.newBlock(n, size))
@@ -50,16 +50,26 @@ func (r *routines) newAttender(seq, size int) *attender {
 
 // load packs a head's values, and its keys transposed and scaled by 1/√size.
 func (a *attender) load(keys, values []float32) {
-	scale, stride, panel := float32(1/math.Sqrt(float64(a.size))), a.stride(a.size), a.panel
+	scale, stride := float32(1/math.Sqrt(float64(a.size))), a.stride(a.size)
 	for i, b := range a.keys {
 		at := i * a.span * a.size
 		a.packBlock(a.values[i], values[at:], a.size)
-		for j := range b.cols {
-			column := b.data[j/panel*stride+j%panel:]
-			for d, key := range keys[at+j*a.size:][:a.size] {
-				column[d*panel] = key * scale
-			}
+		for j := 0; j < b.cols; j += 4 {
+			key := func(n int) []float32 { return keys[at+min(j+n, b.cols-1)*a.size:][:a.size] }
+			transpose(view{b.data[j/a.panel*stride+j%a.panel:], a.panel}, scale, key(0), key(1), key(2), key(3))
 		}
+	}
+}
+
+// transpose writes four rows, scaled, as the first four columns of to.
+// Inlined, it would run out of registers.
+//
+//go:noinline
+func transpose(to view, scale float32, a, b, c, d []float32) {
+	b, c, d = b[:len(a)], c[:len(a)], d[:len(a)]
+	for i := range a {
+		row := (*[4]float32)(to.data[i*to.stride:])
+		row[0], row[1], row[2], row[3] = a[i]*scale, b[i]*scale, c[i]*scale, d[i]*scale
 	}
 }
 
@@ -71,8 +81,9 @@ func (a *attender) attend(out, queries view, rows int) {
 		scores := &a.scores.data[row*a.scores.stride]
 		a.softmax(scores, scores, nil, a.seq)
 	}
-	clear(out.data[:rows*a.size])
+	from := view{a.nothing, 0}
 	for i, b := range a.values {
-		a.multiply(out, out, a.scores.at(0, i*a.span), rows, b, nil)
+		a.multiply(out, from, a.scores.at(0, i*a.span), rows, b, nil)
+		from = out
 	}
 }

@@ -30,6 +30,7 @@ var avx2Routines = routines{
 	softmax:    softmaxAVX2,
 	layernorm:  layernormAVX2,
 	addRows:    addRowsAVX2,
+	fillStrip:  fillStripAVX2,
 	pack:       packAVX2,
 }
 
@@ -64,22 +65,22 @@ func copyAVX2(dst *float32, a *float32, b *float32, n int)
 func copyStreamAVX2(dst *float32, a *float32, b *float32, n int)
 
 //go:noescape
-func tile1AVX2(c *float32, ldc int, from *float32, ldf int, a *float32, lda int, b *float32, depth int, next *float32)
+func tile1AVX2(c *float32, ldc int, from *float32, ldf int, a *float32, b *float32, depth int, next *float32)
 
 //go:noescape
-func tile2AVX2(c *float32, ldc int, from *float32, ldf int, a *float32, lda int, b *float32, depth int, next *float32)
+func tile2AVX2(c *float32, ldc int, from *float32, ldf int, a *float32, b *float32, depth int, next *float32)
 
 //go:noescape
-func tile3AVX2(c *float32, ldc int, from *float32, ldf int, a *float32, lda int, b *float32, depth int, next *float32)
+func tile3AVX2(c *float32, ldc int, from *float32, ldf int, a *float32, b *float32, depth int, next *float32)
 
 //go:noescape
-func tile4AVX2(c *float32, ldc int, from *float32, ldf int, a *float32, lda int, b *float32, depth int, next *float32)
+func tile4AVX2(c *float32, ldc int, from *float32, ldf int, a *float32, b *float32, depth int, next *float32)
 
 //go:noescape
-func tile5AVX2(c *float32, ldc int, from *float32, ldf int, a *float32, lda int, b *float32, depth int, next *float32)
+func tile5AVX2(c *float32, ldc int, from *float32, ldf int, a *float32, b *float32, depth int, next *float32)
 
 //go:noescape
-func tile6AVX2(c *float32, ldc int, from *float32, ldf int, a *float32, lda int, b *float32, depth int, next *float32)
+func tile6AVX2(c *float32, ldc int, from *float32, ldf int, a *float32, b *float32, depth int, next *float32)
 
 //go:noescape
 func sigmoidAVX2(dst *float32, a *float32, b *float32, n int)
@@ -104,6 +105,9 @@ func layernormAVX2(dst *float32, x *float32, gain *float32, bias *float32, n int
 
 //go:noescape
 func addRowsAVX2(dst *float32, x *float32, b *float32, ldb int, n int)
+
+//go:noescape
+func fillStripAVX2(dst *float32, a *float32, lda int, rows int, n int)
 
 //go:noescape
 func packAVX2(dst *float32, stride int, b *float32, ldb int, depth int, panels int)

@@ -30,6 +30,7 @@ var avx512Routines = routines{
 	softmax:    softmaxAVX512,
 	layernorm:  layernormAVX512,
 	addRows:    addRowsAVX512,
+	fillStrip:  fillStripAVX512,
 	pack:       packAVX512,
 }
 
@@ -64,22 +65,22 @@ func copyAVX512(dst *float32, a *float32, b *float32, n int)
 func copyStreamAVX512(dst *float32, a *float32, b *float32, n int)
 
 //go:noescape
-func tile1AVX512(c *float32, ldc int, from *float32, ldf int, a *float32, lda int, b *float32, depth int, next *float32)
+func tile1AVX512(c *float32, ldc int, from *float32, ldf int, a *float32, b *float32, depth int, next *float32)
 
 //go:noescape
-func tile2AVX512(c *float32, ldc int, from *float32, ldf int, a *float32, lda int, b *float32, depth int, next *float32)
+func tile2AVX512(c *float32, ldc int, from *float32, ldf int, a *float32, b *float32, depth int, next *float32)
 
 //go:noescape
-func tile3AVX512(c *float32, ldc int, from *float32, ldf int, a *float32, lda int, b *float32, depth int, next *float32)
+func tile3AVX512(c *float32, ldc int, from *float32, ldf int, a *float32, b *float32, depth int, next *float32)
 
 //go:noescape
-func tile4AVX512(c *float32, ldc int, from *float32, ldf int, a *float32, lda int, b *float32, depth int, next *float32)
+func tile4AVX512(c *float32, ldc int, from *float32, ldf int, a *float32, b *float32, depth int, next *float32)
 
 //go:noescape
-func tile5AVX512(c *float32, ldc int, from *float32, ldf int, a *float32, lda int, b *float32, depth int, next *float32)
+func tile5AVX512(c *float32, ldc int, from *float32, ldf int, a *float32, b *float32, depth int, next *float32)
 
 //go:noescape
-func tile6AVX512(c *float32, ldc int, from *float32, ldf int, a *float32, lda int, b *float32, depth int, next *float32)
+func tile6AVX512(c *float32, ldc int, from *float32, ldf int, a *float32, b *float32, depth int, next *float32)
 
 //go:noescape
 func sigmoidAVX512(dst *float32, a *float32, b *float32, n int)
@@ -104,6 +105,9 @@ func layernormAVX512(dst *float32, x *float32, gain *float32, bias *float32, n i
 
 //go:noescape
 func addRowsAVX512(dst *float32, x *float32, b *float32, ldb int, n int)
+
+//go:noescape
+func fillStripAVX512(dst *float32, a *float32, lda int, rows int, n int)
 
 //go:noescape
 func packAVX512(dst *float32, stride int, b *float32, ldb int, depth int, panels int)

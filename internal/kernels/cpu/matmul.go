@@ -16,10 +16,6 @@ type product struct {
 	activate mapFunc   // nil for none
 }
 
-// maxDepth is the most rows of b in a block. Six rows of a that long stay in
-// the first-level cache while the block streams past them from the second.
-const maxDepth = 512
-
 // block is a part of b, packed into panels that a tile reads front to back.
 type block struct {
 	data        []float32
@@ -30,12 +26,13 @@ type block struct {
 type multiplier struct {
 	*routines
 	tiles [tileRows + 1]tileFunc
+	strip []float32
 	edge  []float32 // a tile that would overhang c
 }
 
 func (r *routines) newMultiplier() *multiplier {
 	return &multiplier{
-		routines: r, edge: kernels.Alloc(tileRows * r.panel),
+		routines: r, strip: kernels.Alloc(tileRows * stripStride), edge: kernels.Alloc(tileRows * r.panel),
 		tiles: [...]tileFunc{1: r.tile1, r.tile2, r.tile3, r.tile4, r.tile5, r.tile6},
 	}
 }
@@ -69,42 +66,61 @@ func (v view) at(row, col int) view { return view{v.data[row*v.stride+col:], v.s
 
 // multiply sets rows of c to activate(from + a·b).
 func (m *multiplier) multiply(c, from, a view, rows int, b block, activate mapFunc) {
-	stride := m.stride(b.depth)
 	for i := 0; i < rows; i += tileRows {
-		height := min(tileRows, rows-i)
-		tile, top := m.tiles[height], &a.data[i*a.stride]
-		for panel, j := 0, 0; j < b.cols; panel, j = panel+1, j+m.panel {
-			// Each of the first tiles fetches one of the next six rows of a.
-			next := &a.data[min(i+tileRows+panel%tileRows, rows-1)*a.stride]
-			to, start := i*c.stride+j, i*from.stride+j
-			if width := b.cols - j; width < m.panel {
-				m.tiles[height](&m.edge[0], m.panel, &zeros[0], 0, top, a.stride, &b.data[panel*stride], b.depth, next)
-				for row := range height {
-					m.add(&c.data[to+row*c.stride], &from.data[start+row*from.stride], &m.edge[row*m.panel], width)
-				}
-				break
-			}
-			tile(&c.data[to], c.stride, &from.data[start], from.stride, top, a.stride, &b.data[panel*stride], b.depth, next)
+		start := from.at(i, 0)
+		for k := 0; k < b.depth; k += maxDepth {
+			m.multiplyStrip(c.at(i, 0), start, a.at(i, k), rows-i, b, k)
+			start = c.at(i, 0)
 		}
-		for row := i; activate != nil && row < i+height; row++ {
+		for row := i; activate != nil && row < min(rows, i+tileRows); row++ {
 			activate(&c.data[row*c.stride], &c.data[row*c.stride], nil, b.cols)
 		}
+	}
+}
+
+// multiplyStrip copies the first few of a's rows to the strip, and multiplies them by b from its row k on.
+func (m *multiplier) multiplyStrip(c, from, a view, rows int, b block, k int) {
+	height, depth, stride := min(tileRows, rows), min(maxDepth, b.depth-k), m.stride(b.depth)
+	tile, strip := m.tiles[height], &m.strip[0]
+	m.fillStrip(strip, &a.data[0], a.stride, height, depth)
+	left := (b.cols + m.panel - 1) / m.panel
+	for at, j := k*m.panel, 0; j < b.cols; at, j, left = at+stride, j+m.panel, left-1 {
+		next := strip
+		if row := 2*tileRows - left; row >= tileRows && row < rows { // each of the last tiles fetches a row of the next strip
+			next = &a.data[row*a.stride]
+		}
+		if width := b.cols - j; width < m.panel {
+			tile(&m.edge[0], m.panel, &zeros[0], 0, strip, &b.data[at], depth, next)
+			for row := range height {
+				m.add(&c.data[row*c.stride+j], &from.data[row*from.stride+j], &m.edge[row*m.panel], width)
+			}
+			return
+		}
+		tile(&c.data[j], c.stride, &from.data[j], from.stride, strip, &b.data[at], depth, next)
 	}
 }
 
 // zeros stands in for a bias. No block is wider.
 var zeros [2048]float32
 
-// blockSize returns the depth and width of blocks that take half of the
-// second-level cache, and cut k and n evenly.
-func (r *routines) blockSize(k, n int) (depth, cols int) {
-	even := func(total, most, align int) int {
-		parts := (total + most - 1) / most
-		return ((total+parts-1)/parts + align - 1) / align * align
+// blockFloats is the most elements in a block: half of the second-level cache,
+// or a core's share of the third where that is quick enough to feed a tile.
+func blockFloats() int {
+	if cpuid.CPU.VendorID == cpuid.AMD {
+		return 2 << 20 / 4
 	}
-	depth = even(k, maxDepth, 1)
-	fit := cacheSize(cpuid.CPU.Cache.L2, 1<<20) / 2 / 4 / depth / r.panel * r.panel
-	return depth, even(n, min(max(fit, r.panel), len(zeros)), r.panel)
+	return cacheSize(cpuid.CPU.Cache.L2, 1<<20) / 2 / 4
+}
+
+// even returns the size, at most most, that cuts total into the fewest equal parts.
+func even(total, most, align int) int {
+	parts := (total + most - 1) / most
+	return ((total+parts-1)/parts + align - 1) / align * align
+}
+
+// blockWidth returns how many of n columns go into each block of some depth.
+func (r *routines) blockWidth(depth, n int) int {
+	return even(n, min(max(blockFloats()/depth/r.panel, 1)*r.panel, len(zeros)), r.panel)
 }
 
 // productPass gives each thread a rectangle of c, in the grid that makes the largest one cheapest.
@@ -114,8 +130,10 @@ func (r *routines) productPass(p *plan, x product) {
 	best := math.MaxInt
 	for across := workers; across >= 1; across-- {
 		rows, cols := cut(x.m, tileRows, workers/across), cut(x.n, r.panel, across)
-		const packingRows = 16 // packing a column of b takes as long as using it for this many rows
-		if cost := (longest(rows) + packingRows) * longest(cols); cost < best {
+		// Packing a column of b costs as much as using it for some rows. A row of a
+		// costs some columns, to copy it and to share cache lines of c with a neighbour.
+		const packingRows, sharingCols = 16, 48
+		if cost := (longest(rows) + packingRows) * (longest(cols) + sharingCols); cost < best {
 			best, rowSpans, colSpans = cost, rows, cols
 		}
 	}
@@ -142,7 +160,11 @@ func longest(spans []span) int {
 
 func (r *routines) blockedTask(x product, rows, cols span) func() {
 	m := r.newMultiplier()
-	depth, width := r.blockSize(x.k, cols.to-cols.from)
+	depth := even(x.k, maxDepth, 1)
+	if rows.to-rows.from <= 64 { // packing takes much of the time, and long rows of b come faster from memory
+		depth = even(x.k, maxDepth/4, 1)
+	}
+	width := r.blockWidth(depth, cols.to-cols.from)
 	b := r.newBlock(depth, width)
 	return func() {
 		for j := cols.from; j < cols.to; j += width {

@@ -30,6 +30,7 @@ var neonRoutines = routines{
 	softmax:    softmaxNEON,
 	layernorm:  layernormNEON,
 	addRows:    addRowsNEON,
+	fillStrip:  fillStripNEON,
 	pack:       packNEON,
 }
 
@@ -64,22 +65,22 @@ func copyNEON(dst *float32, a *float32, b *float32, n int)
 func copyStreamNEON(dst *float32, a *float32, b *float32, n int)
 
 //go:noescape
-func tile1NEON(c *float32, ldc int, from *float32, ldf int, a *float32, lda int, b *float32, depth int, next *float32)
+func tile1NEON(c *float32, ldc int, from *float32, ldf int, a *float32, b *float32, depth int, next *float32)
 
 //go:noescape
-func tile2NEON(c *float32, ldc int, from *float32, ldf int, a *float32, lda int, b *float32, depth int, next *float32)
+func tile2NEON(c *float32, ldc int, from *float32, ldf int, a *float32, b *float32, depth int, next *float32)
 
 //go:noescape
-func tile3NEON(c *float32, ldc int, from *float32, ldf int, a *float32, lda int, b *float32, depth int, next *float32)
+func tile3NEON(c *float32, ldc int, from *float32, ldf int, a *float32, b *float32, depth int, next *float32)
 
 //go:noescape
-func tile4NEON(c *float32, ldc int, from *float32, ldf int, a *float32, lda int, b *float32, depth int, next *float32)
+func tile4NEON(c *float32, ldc int, from *float32, ldf int, a *float32, b *float32, depth int, next *float32)
 
 //go:noescape
-func tile5NEON(c *float32, ldc int, from *float32, ldf int, a *float32, lda int, b *float32, depth int, next *float32)
+func tile5NEON(c *float32, ldc int, from *float32, ldf int, a *float32, b *float32, depth int, next *float32)
 
 //go:noescape
-func tile6NEON(c *float32, ldc int, from *float32, ldf int, a *float32, lda int, b *float32, depth int, next *float32)
+func tile6NEON(c *float32, ldc int, from *float32, ldf int, a *float32, b *float32, depth int, next *float32)
 
 //go:noescape
 func sigmoidNEON(dst *float32, a *float32, b *float32, n int)
@@ -104,6 +105,9 @@ func layernormNEON(dst *float32, x *float32, gain *float32, bias *float32, n int
 
 //go:noescape
 func addRowsNEON(dst *float32, x *float32, b *float32, ldb int, n int)
+
+//go:noescape
+func fillStripNEON(dst *float32, a *float32, lda int, rows int, n int)
 
 //go:noescape
 func packNEON(dst *float32, stride int, b *float32, ldb int, depth int, panels int)

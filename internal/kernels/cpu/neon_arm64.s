@@ -9,30 +9,46 @@ TEXT ·addNEON(SB), NOSPLIT, $0-32
 	MOVD a+8(FP), R1
 	MOVD b+16(FP), R2
 	MOVD n+24(FP), R3
-	CMP $16, R3
+	CMP $32, R3
 	BLT done1
 loop1:
 	FMOVQ 0(R1), F0
 	FMOVQ 16(R1), F1
 	FMOVQ 32(R1), F2
 	FMOVQ 48(R1), F3
-	FMOVQ 0(R2), F4
-	FMOVQ 16(R2), F5
-	FMOVQ 32(R2), F6
-	FMOVQ 48(R2), F7
-	WORD $0x4e24d400 // fadd v0, v0, v4
-	WORD $0x4e25d421 // fadd v1, v1, v5
-	WORD $0x4e26d442 // fadd v2, v2, v6
-	WORD $0x4e27d463 // fadd v3, v3, v7
+	FMOVQ 64(R1), F4
+	FMOVQ 80(R1), F5
+	FMOVQ 96(R1), F6
+	FMOVQ 112(R1), F7
+	FMOVQ 0(R2), F8
+	FMOVQ 16(R2), F9
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 64(R2), F12
+	FMOVQ 80(R2), F13
+	FMOVQ 96(R2), F14
+	FMOVQ 112(R2), F15
+	WORD $0x4e28d400 // fadd v0, v0, v8
+	WORD $0x4e29d421 // fadd v1, v1, v9
+	WORD $0x4e2ad442 // fadd v2, v2, v10
+	WORD $0x4e2bd463 // fadd v3, v3, v11
+	WORD $0x4e2cd484 // fadd v4, v4, v12
+	WORD $0x4e2dd4a5 // fadd v5, v5, v13
+	WORD $0x4e2ed4c6 // fadd v6, v6, v14
+	WORD $0x4e2fd4e7 // fadd v7, v7, v15
 	FMOVQ F0, 0(R0)
 	FMOVQ F1, 16(R0)
 	FMOVQ F2, 32(R0)
 	FMOVQ F3, 48(R0)
-	ADD $64, R0
-	ADD $64, R1
-	ADD $64, R2
-	SUB $16, R3
-	CMP $16, R3
+	FMOVQ F4, 64(R0)
+	FMOVQ F5, 80(R0)
+	FMOVQ F6, 96(R0)
+	FMOVQ F7, 112(R0)
+	ADD $128, R0
+	ADD $128, R1
+	ADD $128, R2
+	SUB $32, R3
+	CMP $32, R3
 	BGE loop1
 done1:
 	CMP $4, R3
@@ -72,30 +88,46 @@ TEXT ·addStreamNEON(SB), NOSPLIT, $0-32
 	MOVD a+8(FP), R1
 	MOVD b+16(FP), R2
 	MOVD n+24(FP), R3
-	CMP $16, R3
+	CMP $32, R3
 	BLT done1
 loop1:
 	FMOVQ 0(R1), F0
 	FMOVQ 16(R1), F1
 	FMOVQ 32(R1), F2
 	FMOVQ 48(R1), F3
-	FMOVQ 0(R2), F4
-	FMOVQ 16(R2), F5
-	FMOVQ 32(R2), F6
-	FMOVQ 48(R2), F7
-	WORD $0x4e24d400 // fadd v0, v0, v4
-	WORD $0x4e25d421 // fadd v1, v1, v5
-	WORD $0x4e26d442 // fadd v2, v2, v6
-	WORD $0x4e27d463 // fadd v3, v3, v7
+	FMOVQ 64(R1), F4
+	FMOVQ 80(R1), F5
+	FMOVQ 96(R1), F6
+	FMOVQ 112(R1), F7
+	FMOVQ 0(R2), F8
+	FMOVQ 16(R2), F9
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 64(R2), F12
+	FMOVQ 80(R2), F13
+	FMOVQ 96(R2), F14
+	FMOVQ 112(R2), F15
+	WORD $0x4e28d400 // fadd v0, v0, v8
+	WORD $0x4e29d421 // fadd v1, v1, v9
+	WORD $0x4e2ad442 // fadd v2, v2, v10
+	WORD $0x4e2bd463 // fadd v3, v3, v11
+	WORD $0x4e2cd484 // fadd v4, v4, v12
+	WORD $0x4e2dd4a5 // fadd v5, v5, v13
+	WORD $0x4e2ed4c6 // fadd v6, v6, v14
+	WORD $0x4e2fd4e7 // fadd v7, v7, v15
 	FMOVQ F0, 0(R0)
 	FMOVQ F1, 16(R0)
 	FMOVQ F2, 32(R0)
 	FMOVQ F3, 48(R0)
-	ADD $64, R0
-	ADD $64, R1
-	ADD $64, R2
-	SUB $16, R3
-	CMP $16, R3
+	FMOVQ F4, 64(R0)
+	FMOVQ F5, 80(R0)
+	FMOVQ F6, 96(R0)
+	FMOVQ F7, 112(R0)
+	ADD $128, R0
+	ADD $128, R1
+	ADD $128, R2
+	SUB $32, R3
+	CMP $32, R3
 	BGE loop1
 done1:
 	CMP $4, R3
@@ -135,30 +167,46 @@ TEXT ·subNEON(SB), NOSPLIT, $0-32
 	MOVD a+8(FP), R1
 	MOVD b+16(FP), R2
 	MOVD n+24(FP), R3
-	CMP $16, R3
+	CMP $32, R3
 	BLT done1
 loop1:
 	FMOVQ 0(R1), F0
 	FMOVQ 16(R1), F1
 	FMOVQ 32(R1), F2
 	FMOVQ 48(R1), F3
-	FMOVQ 0(R2), F4
-	FMOVQ 16(R2), F5
-	FMOVQ 32(R2), F6
-	FMOVQ 48(R2), F7
-	WORD $0x4ea4d400 // fsub v0, v0, v4
-	WORD $0x4ea5d421 // fsub v1, v1, v5
-	WORD $0x4ea6d442 // fsub v2, v2, v6
-	WORD $0x4ea7d463 // fsub v3, v3, v7
+	FMOVQ 64(R1), F4
+	FMOVQ 80(R1), F5
+	FMOVQ 96(R1), F6
+	FMOVQ 112(R1), F7
+	FMOVQ 0(R2), F8
+	FMOVQ 16(R2), F9
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 64(R2), F12
+	FMOVQ 80(R2), F13
+	FMOVQ 96(R2), F14
+	FMOVQ 112(R2), F15
+	WORD $0x4ea8d400 // fsub v0, v0, v8
+	WORD $0x4ea9d421 // fsub v1, v1, v9
+	WORD $0x4eaad442 // fsub v2, v2, v10
+	WORD $0x4eabd463 // fsub v3, v3, v11
+	WORD $0x4eacd484 // fsub v4, v4, v12
+	WORD $0x4eadd4a5 // fsub v5, v5, v13
+	WORD $0x4eaed4c6 // fsub v6, v6, v14
+	WORD $0x4eafd4e7 // fsub v7, v7, v15
 	FMOVQ F0, 0(R0)
 	FMOVQ F1, 16(R0)
 	FMOVQ F2, 32(R0)
 	FMOVQ F3, 48(R0)
-	ADD $64, R0
-	ADD $64, R1
-	ADD $64, R2
-	SUB $16, R3
-	CMP $16, R3
+	FMOVQ F4, 64(R0)
+	FMOVQ F5, 80(R0)
+	FMOVQ F6, 96(R0)
+	FMOVQ F7, 112(R0)
+	ADD $128, R0
+	ADD $128, R1
+	ADD $128, R2
+	SUB $32, R3
+	CMP $32, R3
 	BGE loop1
 done1:
 	CMP $4, R3
@@ -198,30 +246,46 @@ TEXT ·subStreamNEON(SB), NOSPLIT, $0-32
 	MOVD a+8(FP), R1
 	MOVD b+16(FP), R2
 	MOVD n+24(FP), R3
-	CMP $16, R3
+	CMP $32, R3
 	BLT done1
 loop1:
 	FMOVQ 0(R1), F0
 	FMOVQ 16(R1), F1
 	FMOVQ 32(R1), F2
 	FMOVQ 48(R1), F3
-	FMOVQ 0(R2), F4
-	FMOVQ 16(R2), F5
-	FMOVQ 32(R2), F6
-	FMOVQ 48(R2), F7
-	WORD $0x4ea4d400 // fsub v0, v0, v4
-	WORD $0x4ea5d421 // fsub v1, v1, v5
-	WORD $0x4ea6d442 // fsub v2, v2, v6
-	WORD $0x4ea7d463 // fsub v3, v3, v7
+	FMOVQ 64(R1), F4
+	FMOVQ 80(R1), F5
+	FMOVQ 96(R1), F6
+	FMOVQ 112(R1), F7
+	FMOVQ 0(R2), F8
+	FMOVQ 16(R2), F9
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 64(R2), F12
+	FMOVQ 80(R2), F13
+	FMOVQ 96(R2), F14
+	FMOVQ 112(R2), F15
+	WORD $0x4ea8d400 // fsub v0, v0, v8
+	WORD $0x4ea9d421 // fsub v1, v1, v9
+	WORD $0x4eaad442 // fsub v2, v2, v10
+	WORD $0x4eabd463 // fsub v3, v3, v11
+	WORD $0x4eacd484 // fsub v4, v4, v12
+	WORD $0x4eadd4a5 // fsub v5, v5, v13
+	WORD $0x4eaed4c6 // fsub v6, v6, v14
+	WORD $0x4eafd4e7 // fsub v7, v7, v15
 	FMOVQ F0, 0(R0)
 	FMOVQ F1, 16(R0)
 	FMOVQ F2, 32(R0)
 	FMOVQ F3, 48(R0)
-	ADD $64, R0
-	ADD $64, R1
-	ADD $64, R2
-	SUB $16, R3
-	CMP $16, R3
+	FMOVQ F4, 64(R0)
+	FMOVQ F5, 80(R0)
+	FMOVQ F6, 96(R0)
+	FMOVQ F7, 112(R0)
+	ADD $128, R0
+	ADD $128, R1
+	ADD $128, R2
+	SUB $32, R3
+	CMP $32, R3
 	BGE loop1
 done1:
 	CMP $4, R3
@@ -261,30 +325,46 @@ TEXT ·mulNEON(SB), NOSPLIT, $0-32
 	MOVD a+8(FP), R1
 	MOVD b+16(FP), R2
 	MOVD n+24(FP), R3
-	CMP $16, R3
+	CMP $32, R3
 	BLT done1
 loop1:
 	FMOVQ 0(R1), F0
 	FMOVQ 16(R1), F1
 	FMOVQ 32(R1), F2
 	FMOVQ 48(R1), F3
-	FMOVQ 0(R2), F4
-	FMOVQ 16(R2), F5
-	FMOVQ 32(R2), F6
-	FMOVQ 48(R2), F7
-	WORD $0x6e24dc00 // fmul v0, v0, v4
-	WORD $0x6e25dc21 // fmul v1, v1, v5
-	WORD $0x6e26dc42 // fmul v2, v2, v6
-	WORD $0x6e27dc63 // fmul v3, v3, v7
+	FMOVQ 64(R1), F4
+	FMOVQ 80(R1), F5
+	FMOVQ 96(R1), F6
+	FMOVQ 112(R1), F7
+	FMOVQ 0(R2), F8
+	FMOVQ 16(R2), F9
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 64(R2), F12
+	FMOVQ 80(R2), F13
+	FMOVQ 96(R2), F14
+	FMOVQ 112(R2), F15
+	WORD $0x6e28dc00 // fmul v0, v0, v8
+	WORD $0x6e29dc21 // fmul v1, v1, v9
+	WORD $0x6e2adc42 // fmul v2, v2, v10
+	WORD $0x6e2bdc63 // fmul v3, v3, v11
+	WORD $0x6e2cdc84 // fmul v4, v4, v12
+	WORD $0x6e2ddca5 // fmul v5, v5, v13
+	WORD $0x6e2edcc6 // fmul v6, v6, v14
+	WORD $0x6e2fdce7 // fmul v7, v7, v15
 	FMOVQ F0, 0(R0)
 	FMOVQ F1, 16(R0)
 	FMOVQ F2, 32(R0)
 	FMOVQ F3, 48(R0)
-	ADD $64, R0
-	ADD $64, R1
-	ADD $64, R2
-	SUB $16, R3
-	CMP $16, R3
+	FMOVQ F4, 64(R0)
+	FMOVQ F5, 80(R0)
+	FMOVQ F6, 96(R0)
+	FMOVQ F7, 112(R0)
+	ADD $128, R0
+	ADD $128, R1
+	ADD $128, R2
+	SUB $32, R3
+	CMP $32, R3
 	BGE loop1
 done1:
 	CMP $4, R3
@@ -324,30 +404,46 @@ TEXT ·mulStreamNEON(SB), NOSPLIT, $0-32
 	MOVD a+8(FP), R1
 	MOVD b+16(FP), R2
 	MOVD n+24(FP), R3
-	CMP $16, R3
+	CMP $32, R3
 	BLT done1
 loop1:
 	FMOVQ 0(R1), F0
 	FMOVQ 16(R1), F1
 	FMOVQ 32(R1), F2
 	FMOVQ 48(R1), F3
-	FMOVQ 0(R2), F4
-	FMOVQ 16(R2), F5
-	FMOVQ 32(R2), F6
-	FMOVQ 48(R2), F7
-	WORD $0x6e24dc00 // fmul v0, v0, v4
-	WORD $0x6e25dc21 // fmul v1, v1, v5
-	WORD $0x6e26dc42 // fmul v2, v2, v6
-	WORD $0x6e27dc63 // fmul v3, v3, v7
+	FMOVQ 64(R1), F4
+	FMOVQ 80(R1), F5
+	FMOVQ 96(R1), F6
+	FMOVQ 112(R1), F7
+	FMOVQ 0(R2), F8
+	FMOVQ 16(R2), F9
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 64(R2), F12
+	FMOVQ 80(R2), F13
+	FMOVQ 96(R2), F14
+	FMOVQ 112(R2), F15
+	WORD $0x6e28dc00 // fmul v0, v0, v8
+	WORD $0x6e29dc21 // fmul v1, v1, v9
+	WORD $0x6e2adc42 // fmul v2, v2, v10
+	WORD $0x6e2bdc63 // fmul v3, v3, v11
+	WORD $0x6e2cdc84 // fmul v4, v4, v12
+	WORD $0x6e2ddca5 // fmul v5, v5, v13
+	WORD $0x6e2edcc6 // fmul v6, v6, v14
+	WORD $0x6e2fdce7 // fmul v7, v7, v15
 	FMOVQ F0, 0(R0)
 	FMOVQ F1, 16(R0)
 	FMOVQ F2, 32(R0)
 	FMOVQ F3, 48(R0)
-	ADD $64, R0
-	ADD $64, R1
-	ADD $64, R2
-	SUB $16, R3
-	CMP $16, R3
+	FMOVQ F4, 64(R0)
+	FMOVQ F5, 80(R0)
+	FMOVQ F6, 96(R0)
+	FMOVQ F7, 112(R0)
+	ADD $128, R0
+	ADD $128, R1
+	ADD $128, R2
+	SUB $32, R3
+	CMP $32, R3
 	BGE loop1
 done1:
 	CMP $4, R3
@@ -387,32 +483,44 @@ TEXT ·reluNEON(SB), NOSPLIT, $0-32
 	MOVD dst+0(FP), R0
 	MOVD a+8(FP), R1
 	MOVD n+24(FP), R2
-	CMP $16, R2
+	CMP $32, R2
 	BLT done1
 loop1:
-	FMOVQ 0(R1), F1
-	FMOVQ 16(R1), F2
-	FMOVQ 32(R1), F3
-	FMOVQ 48(R1), F4
-	WORD $0x4e21f401 // fmax v1, v0, v1
-	WORD $0x4e22f402 // fmax v2, v0, v2
-	WORD $0x4e23f403 // fmax v3, v0, v3
-	WORD $0x4e24f404 // fmax v4, v0, v4
+	FMOVQ 0(R1), F9
+	FMOVQ 16(R1), F10
+	FMOVQ 32(R1), F11
+	FMOVQ 48(R1), F12
+	FMOVQ 64(R1), F13
+	FMOVQ 80(R1), F14
+	FMOVQ 96(R1), F15
+	FMOVQ 112(R1), F16
+	WORD $0x4e29f401 // fmax v1, v0, v9
+	WORD $0x4e2af402 // fmax v2, v0, v10
+	WORD $0x4e2bf403 // fmax v3, v0, v11
+	WORD $0x4e2cf404 // fmax v4, v0, v12
+	WORD $0x4e2df405 // fmax v5, v0, v13
+	WORD $0x4e2ef406 // fmax v6, v0, v14
+	WORD $0x4e2ff407 // fmax v7, v0, v15
+	WORD $0x4e30f408 // fmax v8, v0, v16
 	FMOVQ F1, 0(R0)
 	FMOVQ F2, 16(R0)
 	FMOVQ F3, 32(R0)
 	FMOVQ F4, 48(R0)
-	ADD $64, R0
-	ADD $64, R1
-	SUB $16, R2
-	CMP $16, R2
+	FMOVQ F5, 64(R0)
+	FMOVQ F6, 80(R0)
+	FMOVQ F7, 96(R0)
+	FMOVQ F8, 112(R0)
+	ADD $128, R0
+	ADD $128, R1
+	SUB $32, R2
+	CMP $32, R2
 	BGE loop1
 done1:
 	CMP $4, R2
 	BLT done2
 loop2:
-	FMOVQ 0(R1), F1
-	WORD $0x4e21f401 // fmax v1, v0, v1
+	FMOVQ 0(R1), F2
+	WORD $0x4e22f401 // fmax v1, v0, v2
 	FMOVQ F1, 0(R0)
 	ADD $16, R0
 	ADD $16, R1
@@ -423,9 +531,9 @@ done2:
 	CMP $1, R2
 	BLT done3
 loop3:
-	FMOVS 0(R1), F1
-	VDUP V1.S[0], V1.S4
-	WORD $0x4e21f401 // fmax v1, v0, v1
+	FMOVS 0(R1), F2
+	VDUP V2.S[0], V2.S4
+	WORD $0x4e22f401 // fmax v1, v0, v2
 	FMOVS F1, 0(R0)
 	ADD $4, R0
 	ADD $4, R1
@@ -440,32 +548,44 @@ TEXT ·reluStreamNEON(SB), NOSPLIT, $0-32
 	MOVD dst+0(FP), R0
 	MOVD a+8(FP), R1
 	MOVD n+24(FP), R2
-	CMP $16, R2
+	CMP $32, R2
 	BLT done1
 loop1:
-	FMOVQ 0(R1), F1
-	FMOVQ 16(R1), F2
-	FMOVQ 32(R1), F3
-	FMOVQ 48(R1), F4
-	WORD $0x4e21f401 // fmax v1, v0, v1
-	WORD $0x4e22f402 // fmax v2, v0, v2
-	WORD $0x4e23f403 // fmax v3, v0, v3
-	WORD $0x4e24f404 // fmax v4, v0, v4
+	FMOVQ 0(R1), F9
+	FMOVQ 16(R1), F10
+	FMOVQ 32(R1), F11
+	FMOVQ 48(R1), F12
+	FMOVQ 64(R1), F13
+	FMOVQ 80(R1), F14
+	FMOVQ 96(R1), F15
+	FMOVQ 112(R1), F16
+	WORD $0x4e29f401 // fmax v1, v0, v9
+	WORD $0x4e2af402 // fmax v2, v0, v10
+	WORD $0x4e2bf403 // fmax v3, v0, v11
+	WORD $0x4e2cf404 // fmax v4, v0, v12
+	WORD $0x4e2df405 // fmax v5, v0, v13
+	WORD $0x4e2ef406 // fmax v6, v0, v14
+	WORD $0x4e2ff407 // fmax v7, v0, v15
+	WORD $0x4e30f408 // fmax v8, v0, v16
 	FMOVQ F1, 0(R0)
 	FMOVQ F2, 16(R0)
 	FMOVQ F3, 32(R0)
 	FMOVQ F4, 48(R0)
-	ADD $64, R0
-	ADD $64, R1
-	SUB $16, R2
-	CMP $16, R2
+	FMOVQ F5, 64(R0)
+	FMOVQ F6, 80(R0)
+	FMOVQ F7, 96(R0)
+	FMOVQ F8, 112(R0)
+	ADD $128, R0
+	ADD $128, R1
+	SUB $32, R2
+	CMP $32, R2
 	BGE loop1
 done1:
 	CMP $4, R2
 	BLT done2
 loop2:
-	FMOVQ 0(R1), F1
-	WORD $0x4e21f401 // fmax v1, v0, v1
+	FMOVQ 0(R1), F2
+	WORD $0x4e22f401 // fmax v1, v0, v2
 	FMOVQ F1, 0(R0)
 	ADD $16, R0
 	ADD $16, R1
@@ -476,9 +596,9 @@ done2:
 	CMP $1, R2
 	BLT done3
 loop3:
-	FMOVS 0(R1), F1
-	VDUP V1.S[0], V1.S4
-	WORD $0x4e21f401 // fmax v1, v0, v1
+	FMOVS 0(R1), F2
+	VDUP V2.S[0], V2.S4
+	WORD $0x4e22f401 // fmax v1, v0, v2
 	FMOVS F1, 0(R0)
 	ADD $4, R0
 	ADD $4, R1
@@ -492,21 +612,29 @@ TEXT ·copyNEON(SB), NOSPLIT, $0-32
 	MOVD dst+0(FP), R0
 	MOVD a+8(FP), R1
 	MOVD n+24(FP), R2
-	CMP $16, R2
+	CMP $32, R2
 	BLT done1
 loop1:
 	FMOVQ 0(R1), F0
 	FMOVQ 16(R1), F1
 	FMOVQ 32(R1), F2
 	FMOVQ 48(R1), F3
+	FMOVQ 64(R1), F4
+	FMOVQ 80(R1), F5
+	FMOVQ 96(R1), F6
+	FMOVQ 112(R1), F7
 	FMOVQ F0, 0(R0)
 	FMOVQ F1, 16(R0)
 	FMOVQ F2, 32(R0)
 	FMOVQ F3, 48(R0)
-	ADD $64, R0
-	ADD $64, R1
-	SUB $16, R2
-	CMP $16, R2
+	FMOVQ F4, 64(R0)
+	FMOVQ F5, 80(R0)
+	FMOVQ F6, 96(R0)
+	FMOVQ F7, 112(R0)
+	ADD $128, R0
+	ADD $128, R1
+	SUB $32, R2
+	CMP $32, R2
 	BGE loop1
 done1:
 	CMP $4, R2
@@ -538,21 +666,29 @@ TEXT ·copyStreamNEON(SB), NOSPLIT, $0-32
 	MOVD dst+0(FP), R0
 	MOVD a+8(FP), R1
 	MOVD n+24(FP), R2
-	CMP $16, R2
+	CMP $32, R2
 	BLT done1
 loop1:
 	FMOVQ 0(R1), F0
 	FMOVQ 16(R1), F1
 	FMOVQ 32(R1), F2
 	FMOVQ 48(R1), F3
+	FMOVQ 64(R1), F4
+	FMOVQ 80(R1), F5
+	FMOVQ 96(R1), F6
+	FMOVQ 112(R1), F7
 	FMOVQ F0, 0(R0)
 	FMOVQ F1, 16(R0)
 	FMOVQ F2, 32(R0)
 	FMOVQ F3, 48(R0)
-	ADD $64, R0
-	ADD $64, R1
-	SUB $16, R2
-	CMP $16, R2
+	FMOVQ F4, 64(R0)
+	FMOVQ F5, 80(R0)
+	FMOVQ F6, 96(R0)
+	FMOVQ F7, 112(R0)
+	ADD $128, R0
+	ADD $128, R1
+	SUB $32, R2
+	CMP $32, R2
 	BGE loop1
 done1:
 	CMP $4, R2
@@ -580,7 +716,7 @@ loop3:
 done3:
 	RET
 
-TEXT ·tile1NEON(SB), NOSPLIT, $0-72
+TEXT ·tile1NEON(SB), NOSPLIT, $0-64
 	VEOR V0.B16, V0.B16, V0.B16
 	VEOR V1.B16, V1.B16, V1.B16
 	VEOR V2.B16, V2.B16, V2.B16
@@ -590,30 +726,58 @@ TEXT ·tile1NEON(SB), NOSPLIT, $0-72
 	PRFM 0(R0), PLDL1KEEP
 	ADD R1<<2, R0
 	MOVD a+32(FP), R0
-	MOVD lda+40(FP), R1
-	MOVD b+48(FP), R2
-	MOVD depth+56(FP), R3
-	MOVD next+64(FP), R4
-	CMP $1, R3
+	MOVD b+40(FP), R1
+	MOVD depth+48(FP), R2
+	MOVD next+56(FP), R3
+	CMP $2, R2
 	BLT done1
 loop1:
-	PRFM 0(R4), PLDL1KEEP
-	FMOVQ 0(R2), F4
-	FMOVQ 16(R2), F5
-	FMOVQ 32(R2), F6
-	FMOVQ 48(R2), F7
+	PRFM 0(R3), PLDL1KEEP
+	FMOVQ 0(R1), F4
+	FMOVQ 16(R1), F5
+	FMOVQ 32(R1), F6
+	FMOVQ 48(R1), F7
 	FMOVS 0(R0), F8
 	WORD $0x4f881080 // fmla.s[0] v0, v4, v8
 	WORD $0x4f8810a1 // fmla.s[0] v1, v5, v8
 	WORD $0x4f8810c2 // fmla.s[0] v2, v6, v8
 	WORD $0x4f8810e3 // fmla.s[0] v3, v7, v8
-	ADD $64, R2
-	ADD $4, R0
-	ADD $4, R4
-	SUB $1, R3
-	CMP $1, R3
+	FMOVQ 64(R1), F4
+	FMOVQ 80(R1), F5
+	FMOVQ 96(R1), F6
+	FMOVQ 112(R1), F7
+	FMOVS 4(R0), F8
+	WORD $0x4f881080 // fmla.s[0] v0, v4, v8
+	WORD $0x4f8810a1 // fmla.s[0] v1, v5, v8
+	WORD $0x4f8810c2 // fmla.s[0] v2, v6, v8
+	WORD $0x4f8810e3 // fmla.s[0] v3, v7, v8
+	ADD $128, R1
+	ADD $8, R0
+	ADD $8, R3
+	SUB $2, R2
+	CMP $2, R2
 	BGE loop1
 done1:
+	CMP $1, R2
+	BLT done2
+loop2:
+	PRFM 0(R3), PLDL1KEEP
+	FMOVQ 0(R1), F4
+	FMOVQ 16(R1), F5
+	FMOVQ 32(R1), F6
+	FMOVQ 48(R1), F7
+	FMOVS 0(R0), F8
+	WORD $0x4f881080 // fmla.s[0] v0, v4, v8
+	WORD $0x4f8810a1 // fmla.s[0] v1, v5, v8
+	WORD $0x4f8810c2 // fmla.s[0] v2, v6, v8
+	WORD $0x4f8810e3 // fmla.s[0] v3, v7, v8
+	ADD $64, R1
+	ADD $4, R0
+	ADD $4, R3
+	SUB $1, R2
+	CMP $1, R2
+	BGE loop2
+done2:
 	MOVD c+0(FP), R0
 	MOVD ldc+8(FP), R1
 	MOVD from+16(FP), R2
@@ -634,7 +798,7 @@ done1:
 	ADD R3<<2, R2
 	RET
 
-TEXT ·tile2NEON(SB), NOSPLIT, $0-72
+TEXT ·tile2NEON(SB), NOSPLIT, $0-64
 	VEOR V0.B16, V0.B16, V0.B16
 	VEOR V1.B16, V1.B16, V1.B16
 	VEOR V2.B16, V2.B16, V2.B16
@@ -650,38 +814,73 @@ TEXT ·tile2NEON(SB), NOSPLIT, $0-72
 	PRFM 0(R0), PLDL1KEEP
 	ADD R1<<2, R0
 	MOVD a+32(FP), R0
-	MOVD lda+40(FP), R1
-	MOVD R0, R2
-	ADD R1<<2, R2
-	MOVD b+48(FP), R3
-	MOVD depth+56(FP), R4
-	MOVD next+64(FP), R5
-	CMP $1, R4
+	MOVD b+40(FP), R1
+	MOVD depth+48(FP), R2
+	MOVD next+56(FP), R3
+	CMP $2, R2
 	BLT done1
 loop1:
-	PRFM 0(R5), PLDL1KEEP
-	FMOVQ 0(R3), F8
-	FMOVQ 16(R3), F9
-	FMOVQ 32(R3), F10
-	FMOVQ 48(R3), F11
+	PRFM 0(R3), PLDL1KEEP
+	FMOVQ 0(R1), F8
+	FMOVQ 16(R1), F9
+	FMOVQ 32(R1), F10
+	FMOVQ 48(R1), F11
 	FMOVS 0(R0), F12
 	WORD $0x4f8c1100 // fmla.s[0] v0, v8, v12
 	WORD $0x4f8c1121 // fmla.s[0] v1, v9, v12
 	WORD $0x4f8c1142 // fmla.s[0] v2, v10, v12
 	WORD $0x4f8c1163 // fmla.s[0] v3, v11, v12
-	FMOVS 0(R2), F13
+	FMOVS 2112(R0), F13
 	WORD $0x4f8d1104 // fmla.s[0] v4, v8, v13
 	WORD $0x4f8d1125 // fmla.s[0] v5, v9, v13
 	WORD $0x4f8d1146 // fmla.s[0] v6, v10, v13
 	WORD $0x4f8d1167 // fmla.s[0] v7, v11, v13
-	ADD $64, R3
-	ADD $4, R0
-	ADD $4, R2
-	ADD $4, R5
-	SUB $1, R4
-	CMP $1, R4
+	FMOVQ 64(R1), F8
+	FMOVQ 80(R1), F9
+	FMOVQ 96(R1), F10
+	FMOVQ 112(R1), F11
+	FMOVS 4(R0), F12
+	WORD $0x4f8c1100 // fmla.s[0] v0, v8, v12
+	WORD $0x4f8c1121 // fmla.s[0] v1, v9, v12
+	WORD $0x4f8c1142 // fmla.s[0] v2, v10, v12
+	WORD $0x4f8c1163 // fmla.s[0] v3, v11, v12
+	FMOVS 2116(R0), F13
+	WORD $0x4f8d1104 // fmla.s[0] v4, v8, v13
+	WORD $0x4f8d1125 // fmla.s[0] v5, v9, v13
+	WORD $0x4f8d1146 // fmla.s[0] v6, v10, v13
+	WORD $0x4f8d1167 // fmla.s[0] v7, v11, v13
+	ADD $128, R1
+	ADD $8, R0
+	ADD $8, R3
+	SUB $2, R2
+	CMP $2, R2
 	BGE loop1
 done1:
+	CMP $1, R2
+	BLT done2
+loop2:
+	PRFM 0(R3), PLDL1KEEP
+	FMOVQ 0(R1), F8
+	FMOVQ 16(R1), F9
+	FMOVQ 32(R1), F10
+	FMOVQ 48(R1), F11
+	FMOVS 0(R0), F12
+	WORD $0x4f8c1100 // fmla.s[0] v0, v8, v12
+	WORD $0x4f8c1121 // fmla.s[0] v1, v9, v12
+	WORD $0x4f8c1142 // fmla.s[0] v2, v10, v12
+	WORD $0x4f8c1163 // fmla.s[0] v3, v11, v12
+	FMOVS 2112(R0), F13
+	WORD $0x4f8d1104 // fmla.s[0] v4, v8, v13
+	WORD $0x4f8d1125 // fmla.s[0] v5, v9, v13
+	WORD $0x4f8d1146 // fmla.s[0] v6, v10, v13
+	WORD $0x4f8d1167 // fmla.s[0] v7, v11, v13
+	ADD $64, R1
+	ADD $4, R0
+	ADD $4, R3
+	SUB $1, R2
+	CMP $1, R2
+	BGE loop2
+done2:
 	MOVD c+0(FP), R0
 	MOVD ldc+8(FP), R1
 	MOVD from+16(FP), R2
@@ -716,7 +915,7 @@ done1:
 	ADD R3<<2, R2
 	RET
 
-TEXT ·tile3NEON(SB), NOSPLIT, $0-72
+TEXT ·tile3NEON(SB), NOSPLIT, $0-64
 	VEOR V0.B16, V0.B16, V0.B16
 	VEOR V1.B16, V1.B16, V1.B16
 	VEOR V2.B16, V2.B16, V2.B16
@@ -738,46 +937,88 @@ TEXT ·tile3NEON(SB), NOSPLIT, $0-72
 	PRFM 0(R0), PLDL1KEEP
 	ADD R1<<2, R0
 	MOVD a+32(FP), R0
-	MOVD lda+40(FP), R1
-	MOVD R0, R2
-	ADD R1<<2, R2
-	MOVD R2, R3
-	ADD R1<<2, R3
-	MOVD b+48(FP), R4
-	MOVD depth+56(FP), R5
-	MOVD next+64(FP), R6
-	CMP $1, R5
+	MOVD b+40(FP), R1
+	MOVD depth+48(FP), R2
+	MOVD next+56(FP), R3
+	CMP $2, R2
 	BLT done1
 loop1:
-	PRFM 0(R6), PLDL1KEEP
-	FMOVQ 0(R4), F12
-	FMOVQ 16(R4), F13
-	FMOVQ 32(R4), F14
-	FMOVQ 48(R4), F15
+	PRFM 0(R3), PLDL1KEEP
+	FMOVQ 0(R1), F12
+	FMOVQ 16(R1), F13
+	FMOVQ 32(R1), F14
+	FMOVQ 48(R1), F15
 	FMOVS 0(R0), F16
 	WORD $0x4f901180 // fmla.s[0] v0, v12, v16
 	WORD $0x4f9011a1 // fmla.s[0] v1, v13, v16
 	WORD $0x4f9011c2 // fmla.s[0] v2, v14, v16
 	WORD $0x4f9011e3 // fmla.s[0] v3, v15, v16
-	FMOVS 0(R2), F17
+	FMOVS 2112(R0), F17
 	WORD $0x4f911184 // fmla.s[0] v4, v12, v17
 	WORD $0x4f9111a5 // fmla.s[0] v5, v13, v17
 	WORD $0x4f9111c6 // fmla.s[0] v6, v14, v17
 	WORD $0x4f9111e7 // fmla.s[0] v7, v15, v17
-	FMOVS 0(R3), F16
+	FMOVS 4224(R0), F16
 	WORD $0x4f901188 // fmla.s[0] v8, v12, v16
 	WORD $0x4f9011a9 // fmla.s[0] v9, v13, v16
 	WORD $0x4f9011ca // fmla.s[0] v10, v14, v16
 	WORD $0x4f9011eb // fmla.s[0] v11, v15, v16
-	ADD $64, R4
-	ADD $4, R0
-	ADD $4, R2
-	ADD $4, R3
-	ADD $4, R6
-	SUB $1, R5
-	CMP $1, R5
+	FMOVQ 64(R1), F12
+	FMOVQ 80(R1), F13
+	FMOVQ 96(R1), F14
+	FMOVQ 112(R1), F15
+	FMOVS 4(R0), F16
+	WORD $0x4f901180 // fmla.s[0] v0, v12, v16
+	WORD $0x4f9011a1 // fmla.s[0] v1, v13, v16
+	WORD $0x4f9011c2 // fmla.s[0] v2, v14, v16
+	WORD $0x4f9011e3 // fmla.s[0] v3, v15, v16
+	FMOVS 2116(R0), F17
+	WORD $0x4f911184 // fmla.s[0] v4, v12, v17
+	WORD $0x4f9111a5 // fmla.s[0] v5, v13, v17
+	WORD $0x4f9111c6 // fmla.s[0] v6, v14, v17
+	WORD $0x4f9111e7 // fmla.s[0] v7, v15, v17
+	FMOVS 4228(R0), F16
+	WORD $0x4f901188 // fmla.s[0] v8, v12, v16
+	WORD $0x4f9011a9 // fmla.s[0] v9, v13, v16
+	WORD $0x4f9011ca // fmla.s[0] v10, v14, v16
+	WORD $0x4f9011eb // fmla.s[0] v11, v15, v16
+	ADD $128, R1
+	ADD $8, R0
+	ADD $8, R3
+	SUB $2, R2
+	CMP $2, R2
 	BGE loop1
 done1:
+	CMP $1, R2
+	BLT done2
+loop2:
+	PRFM 0(R3), PLDL1KEEP
+	FMOVQ 0(R1), F12
+	FMOVQ 16(R1), F13
+	FMOVQ 32(R1), F14
+	FMOVQ 48(R1), F15
+	FMOVS 0(R0), F16
+	WORD $0x4f901180 // fmla.s[0] v0, v12, v16
+	WORD $0x4f9011a1 // fmla.s[0] v1, v13, v16
+	WORD $0x4f9011c2 // fmla.s[0] v2, v14, v16
+	WORD $0x4f9011e3 // fmla.s[0] v3, v15, v16
+	FMOVS 2112(R0), F17
+	WORD $0x4f911184 // fmla.s[0] v4, v12, v17
+	WORD $0x4f9111a5 // fmla.s[0] v5, v13, v17
+	WORD $0x4f9111c6 // fmla.s[0] v6, v14, v17
+	WORD $0x4f9111e7 // fmla.s[0] v7, v15, v17
+	FMOVS 4224(R0), F16
+	WORD $0x4f901188 // fmla.s[0] v8, v12, v16
+	WORD $0x4f9011a9 // fmla.s[0] v9, v13, v16
+	WORD $0x4f9011ca // fmla.s[0] v10, v14, v16
+	WORD $0x4f9011eb // fmla.s[0] v11, v15, v16
+	ADD $64, R1
+	ADD $4, R0
+	ADD $4, R3
+	SUB $1, R2
+	CMP $1, R2
+	BGE loop2
+done2:
 	MOVD c+0(FP), R0
 	MOVD ldc+8(FP), R1
 	MOVD from+16(FP), R2
@@ -826,7 +1067,7 @@ done1:
 	ADD R3<<2, R2
 	RET
 
-TEXT ·tile4NEON(SB), NOSPLIT, $0-72
+TEXT ·tile4NEON(SB), NOSPLIT, $0-64
 	VEOR V0.B16, V0.B16, V0.B16
 	VEOR V1.B16, V1.B16, V1.B16
 	VEOR V2.B16, V2.B16, V2.B16
@@ -854,54 +1095,103 @@ TEXT ·tile4NEON(SB), NOSPLIT, $0-72
 	PRFM 0(R0), PLDL1KEEP
 	ADD R1<<2, R0
 	MOVD a+32(FP), R0
-	MOVD lda+40(FP), R1
-	MOVD R0, R2
-	ADD R1<<2, R2
-	MOVD R2, R3
-	ADD R1<<2, R3
-	MOVD R3, R4
-	ADD R1<<2, R4
-	MOVD b+48(FP), R5
-	MOVD depth+56(FP), R6
-	MOVD next+64(FP), R7
-	CMP $1, R6
+	MOVD b+40(FP), R1
+	MOVD depth+48(FP), R2
+	MOVD next+56(FP), R3
+	CMP $2, R2
 	BLT done1
 loop1:
-	PRFM 0(R7), PLDL1KEEP
-	FMOVQ 0(R5), F16
-	FMOVQ 16(R5), F17
-	FMOVQ 32(R5), F18
-	FMOVQ 48(R5), F19
+	PRFM 0(R3), PLDL1KEEP
+	FMOVQ 0(R1), F16
+	FMOVQ 16(R1), F17
+	FMOVQ 32(R1), F18
+	FMOVQ 48(R1), F19
 	FMOVS 0(R0), F20
 	WORD $0x4f941200 // fmla.s[0] v0, v16, v20
 	WORD $0x4f941221 // fmla.s[0] v1, v17, v20
 	WORD $0x4f941242 // fmla.s[0] v2, v18, v20
 	WORD $0x4f941263 // fmla.s[0] v3, v19, v20
-	FMOVS 0(R2), F21
+	FMOVS 2112(R0), F21
 	WORD $0x4f951204 // fmla.s[0] v4, v16, v21
 	WORD $0x4f951225 // fmla.s[0] v5, v17, v21
 	WORD $0x4f951246 // fmla.s[0] v6, v18, v21
 	WORD $0x4f951267 // fmla.s[0] v7, v19, v21
-	FMOVS 0(R3), F20
+	FMOVS 4224(R0), F20
 	WORD $0x4f941208 // fmla.s[0] v8, v16, v20
 	WORD $0x4f941229 // fmla.s[0] v9, v17, v20
 	WORD $0x4f94124a // fmla.s[0] v10, v18, v20
 	WORD $0x4f94126b // fmla.s[0] v11, v19, v20
-	FMOVS 0(R4), F21
+	FMOVS 6336(R0), F21
 	WORD $0x4f95120c // fmla.s[0] v12, v16, v21
 	WORD $0x4f95122d // fmla.s[0] v13, v17, v21
 	WORD $0x4f95124e // fmla.s[0] v14, v18, v21
 	WORD $0x4f95126f // fmla.s[0] v15, v19, v21
-	ADD $64, R5
-	ADD $4, R0
-	ADD $4, R2
-	ADD $4, R3
-	ADD $4, R4
-	ADD $4, R7
-	SUB $1, R6
-	CMP $1, R6
+	FMOVQ 64(R1), F16
+	FMOVQ 80(R1), F17
+	FMOVQ 96(R1), F18
+	FMOVQ 112(R1), F19
+	FMOVS 4(R0), F20
+	WORD $0x4f941200 // fmla.s[0] v0, v16, v20
+	WORD $0x4f941221 // fmla.s[0] v1, v17, v20
+	WORD $0x4f941242 // fmla.s[0] v2, v18, v20
+	WORD $0x4f941263 // fmla.s[0] v3, v19, v20
+	FMOVS 2116(R0), F21
+	WORD $0x4f951204 // fmla.s[0] v4, v16, v21
+	WORD $0x4f951225 // fmla.s[0] v5, v17, v21
+	WORD $0x4f951246 // fmla.s[0] v6, v18, v21
+	WORD $0x4f951267 // fmla.s[0] v7, v19, v21
+	FMOVS 4228(R0), F20
+	WORD $0x4f941208 // fmla.s[0] v8, v16, v20
+	WORD $0x4f941229 // fmla.s[0] v9, v17, v20
+	WORD $0x4f94124a // fmla.s[0] v10, v18, v20
+	WORD $0x4f94126b // fmla.s[0] v11, v19, v20
+	FMOVS 6340(R0), F21
+	WORD $0x4f95120c // fmla.s[0] v12, v16, v21
+	WORD $0x4f95122d // fmla.s[0] v13, v17, v21
+	WORD $0x4f95124e // fmla.s[0] v14, v18, v21
+	WORD $0x4f95126f // fmla.s[0] v15, v19, v21
+	ADD $128, R1
+	ADD $8, R0
+	ADD $8, R3
+	SUB $2, R2
+	CMP $2, R2
 	BGE loop1
 done1:
+	CMP $1, R2
+	BLT done2
+loop2:
+	PRFM 0(R3), PLDL1KEEP
+	FMOVQ 0(R1), F16
+	FMOVQ 16(R1), F17
+	FMOVQ 32(R1), F18
+	FMOVQ 48(R1), F19
+	FMOVS 0(R0), F20
+	WORD $0x4f941200 // fmla.s[0] v0, v16, v20
+	WORD $0x4f941221 // fmla.s[0] v1, v17, v20
+	WORD $0x4f941242 // fmla.s[0] v2, v18, v20
+	WORD $0x4f941263 // fmla.s[0] v3, v19, v20
+	FMOVS 2112(R0), F21
+	WORD $0x4f951204 // fmla.s[0] v4, v16, v21
+	WORD $0x4f951225 // fmla.s[0] v5, v17, v21
+	WORD $0x4f951246 // fmla.s[0] v6, v18, v21
+	WORD $0x4f951267 // fmla.s[0] v7, v19, v21
+	FMOVS 4224(R0), F20
+	WORD $0x4f941208 // fmla.s[0] v8, v16, v20
+	WORD $0x4f941229 // fmla.s[0] v9, v17, v20
+	WORD $0x4f94124a // fmla.s[0] v10, v18, v20
+	WORD $0x4f94126b // fmla.s[0] v11, v19, v20
+	FMOVS 6336(R0), F21
+	WORD $0x4f95120c // fmla.s[0] v12, v16, v21
+	WORD $0x4f95122d // fmla.s[0] v13, v17, v21
+	WORD $0x4f95124e // fmla.s[0] v14, v18, v21
+	WORD $0x4f95126f // fmla.s[0] v15, v19, v21
+	ADD $64, R1
+	ADD $4, R0
+	ADD $4, R3
+	SUB $1, R2
+	CMP $1, R2
+	BGE loop2
+done2:
 	MOVD c+0(FP), R0
 	MOVD ldc+8(FP), R1
 	MOVD from+16(FP), R2
@@ -964,7 +1254,7 @@ done1:
 	ADD R3<<2, R2
 	RET
 
-TEXT ·tile5NEON(SB), NOSPLIT, $0-72
+TEXT ·tile5NEON(SB), NOSPLIT, $0-64
 	VEOR V0.B16, V0.B16, V0.B16
 	VEOR V1.B16, V1.B16, V1.B16
 	VEOR V2.B16, V2.B16, V2.B16
@@ -998,62 +1288,118 @@ TEXT ·tile5NEON(SB), NOSPLIT, $0-72
 	PRFM 0(R0), PLDL1KEEP
 	ADD R1<<2, R0
 	MOVD a+32(FP), R0
-	MOVD lda+40(FP), R1
-	MOVD R0, R2
-	ADD R1<<2, R2
-	MOVD R2, R3
-	ADD R1<<2, R3
-	MOVD R3, R4
-	ADD R1<<2, R4
-	MOVD R4, R5
-	ADD R1<<2, R5
-	MOVD b+48(FP), R6
-	MOVD depth+56(FP), R7
-	MOVD next+64(FP), R8
-	CMP $1, R7
+	MOVD b+40(FP), R1
+	MOVD depth+48(FP), R2
+	MOVD next+56(FP), R3
+	CMP $2, R2
 	BLT done1
 loop1:
-	PRFM 0(R8), PLDL1KEEP
-	FMOVQ 0(R6), F20
-	FMOVQ 16(R6), F21
-	FMOVQ 32(R6), F22
-	FMOVQ 48(R6), F23
+	PRFM 0(R3), PLDL1KEEP
+	FMOVQ 0(R1), F20
+	FMOVQ 16(R1), F21
+	FMOVQ 32(R1), F22
+	FMOVQ 48(R1), F23
 	FMOVS 0(R0), F24
 	WORD $0x4f981280 // fmla.s[0] v0, v20, v24
 	WORD $0x4f9812a1 // fmla.s[0] v1, v21, v24
 	WORD $0x4f9812c2 // fmla.s[0] v2, v22, v24
 	WORD $0x4f9812e3 // fmla.s[0] v3, v23, v24
-	FMOVS 0(R2), F25
+	FMOVS 2112(R0), F25
 	WORD $0x4f991284 // fmla.s[0] v4, v20, v25
 	WORD $0x4f9912a5 // fmla.s[0] v5, v21, v25
 	WORD $0x4f9912c6 // fmla.s[0] v6, v22, v25
 	WORD $0x4f9912e7 // fmla.s[0] v7, v23, v25
-	FMOVS 0(R3), F24
+	FMOVS 4224(R0), F24
 	WORD $0x4f981288 // fmla.s[0] v8, v20, v24
 	WORD $0x4f9812a9 // fmla.s[0] v9, v21, v24
 	WORD $0x4f9812ca // fmla.s[0] v10, v22, v24
 	WORD $0x4f9812eb // fmla.s[0] v11, v23, v24
-	FMOVS 0(R4), F25
+	FMOVS 6336(R0), F25
 	WORD $0x4f99128c // fmla.s[0] v12, v20, v25
 	WORD $0x4f9912ad // fmla.s[0] v13, v21, v25
 	WORD $0x4f9912ce // fmla.s[0] v14, v22, v25
 	WORD $0x4f9912ef // fmla.s[0] v15, v23, v25
-	FMOVS 0(R5), F24
+	FMOVS 8448(R0), F24
 	WORD $0x4f981290 // fmla.s[0] v16, v20, v24
 	WORD $0x4f9812b1 // fmla.s[0] v17, v21, v24
 	WORD $0x4f9812d2 // fmla.s[0] v18, v22, v24
 	WORD $0x4f9812f3 // fmla.s[0] v19, v23, v24
-	ADD $64, R6
-	ADD $4, R0
-	ADD $4, R2
-	ADD $4, R3
-	ADD $4, R4
-	ADD $4, R5
-	ADD $4, R8
-	SUB $1, R7
-	CMP $1, R7
+	FMOVQ 64(R1), F20
+	FMOVQ 80(R1), F21
+	FMOVQ 96(R1), F22
+	FMOVQ 112(R1), F23
+	FMOVS 4(R0), F24
+	WORD $0x4f981280 // fmla.s[0] v0, v20, v24
+	WORD $0x4f9812a1 // fmla.s[0] v1, v21, v24
+	WORD $0x4f9812c2 // fmla.s[0] v2, v22, v24
+	WORD $0x4f9812e3 // fmla.s[0] v3, v23, v24
+	FMOVS 2116(R0), F25
+	WORD $0x4f991284 // fmla.s[0] v4, v20, v25
+	WORD $0x4f9912a5 // fmla.s[0] v5, v21, v25
+	WORD $0x4f9912c6 // fmla.s[0] v6, v22, v25
+	WORD $0x4f9912e7 // fmla.s[0] v7, v23, v25
+	FMOVS 4228(R0), F24
+	WORD $0x4f981288 // fmla.s[0] v8, v20, v24
+	WORD $0x4f9812a9 // fmla.s[0] v9, v21, v24
+	WORD $0x4f9812ca // fmla.s[0] v10, v22, v24
+	WORD $0x4f9812eb // fmla.s[0] v11, v23, v24
+	FMOVS 6340(R0), F25
+	WORD $0x4f99128c // fmla.s[0] v12, v20, v25
+	WORD $0x4f9912ad // fmla.s[0] v13, v21, v25
+	WORD $0x4f9912ce // fmla.s[0] v14, v22, v25
+	WORD $0x4f9912ef // fmla.s[0] v15, v23, v25
+	FMOVS 8452(R0), F24
+	WORD $0x4f981290 // fmla.s[0] v16, v20, v24
+	WORD $0x4f9812b1 // fmla.s[0] v17, v21, v24
+	WORD $0x4f9812d2 // fmla.s[0] v18, v22, v24
+	WORD $0x4f9812f3 // fmla.s[0] v19, v23, v24
+	ADD $128, R1
+	ADD $8, R0
+	ADD $8, R3
+	SUB $2, R2
+	CMP $2, R2
 	BGE loop1
 done1:
+	CMP $1, R2
+	BLT done2
+loop2:
+	PRFM 0(R3), PLDL1KEEP
+	FMOVQ 0(R1), F20
+	FMOVQ 16(R1), F21
+	FMOVQ 32(R1), F22
+	FMOVQ 48(R1), F23
+	FMOVS 0(R0), F24
+	WORD $0x4f981280 // fmla.s[0] v0, v20, v24
+	WORD $0x4f9812a1 // fmla.s[0] v1, v21, v24
+	WORD $0x4f9812c2 // fmla.s[0] v2, v22, v24
+	WORD $0x4f9812e3 // fmla.s[0] v3, v23, v24
+	FMOVS 2112(R0), F25
+	WORD $0x4f991284 // fmla.s[0] v4, v20, v25
+	WORD $0x4f9912a5 // fmla.s[0] v5, v21, v25
+	WORD $0x4f9912c6 // fmla.s[0] v6, v22, v25
+	WORD $0x4f9912e7 // fmla.s[0] v7, v23, v25
+	FMOVS 4224(R0), F24
+	WORD $0x4f981288 // fmla.s[0] v8, v20, v24
+	WORD $0x4f9812a9 // fmla.s[0] v9, v21, v24
+	WORD $0x4f9812ca // fmla.s[0] v10, v22, v24
+	WORD $0x4f9812eb // fmla.s[0] v11, v23, v24
+	FMOVS 6336(R0), F25
+	WORD $0x4f99128c // fmla.s[0] v12, v20, v25
+	WORD $0x4f9912ad // fmla.s[0] v13, v21, v25
+	WORD $0x4f9912ce // fmla.s[0] v14, v22, v25
+	WORD $0x4f9912ef // fmla.s[0] v15, v23, v25
+	FMOVS 8448(R0), F24
+	WORD $0x4f981290 // fmla.s[0] v16, v20, v24
+	WORD $0x4f9812b1 // fmla.s[0] v17, v21, v24
+	WORD $0x4f9812d2 // fmla.s[0] v18, v22, v24
+	WORD $0x4f9812f3 // fmla.s[0] v19, v23, v24
+	ADD $64, R1
+	ADD $4, R0
+	ADD $4, R3
+	SUB $1, R2
+	CMP $1, R2
+	BGE loop2
+done2:
 	MOVD c+0(FP), R0
 	MOVD ldc+8(FP), R1
 	MOVD from+16(FP), R2
@@ -1130,7 +1476,7 @@ done1:
 	ADD R3<<2, R2
 	RET
 
-TEXT ·tile6NEON(SB), NOSPLIT, $0-72
+TEXT ·tile6NEON(SB), NOSPLIT, $0-64
 	VEOR V0.B16, V0.B16, V0.B16
 	VEOR V1.B16, V1.B16, V1.B16
 	VEOR V2.B16, V2.B16, V2.B16
@@ -1170,356 +1516,607 @@ TEXT ·tile6NEON(SB), NOSPLIT, $0-72
 	PRFM 0(R0), PLDL1KEEP
 	ADD R1<<2, R0
 	MOVD a+32(FP), R0
-	MOVD lda+40(FP), R1
-	MOVD R0, R2
-	ADD R1<<2, R2
-	MOVD R2, R3
-	ADD R1<<2, R3
-	MOVD R3, R4
-	ADD R1<<2, R4
-	MOVD R4, R5
-	ADD R1<<2, R5
-	MOVD R5, R6
-	ADD R1<<2, R6
-	MOVD b+48(FP), R7
-	MOVD depth+56(FP), R8
-	MOVD next+64(FP), R9
-	CMP $8, R8
+	MOVD b+40(FP), R1
+	MOVD depth+48(FP), R2
+	MOVD next+56(FP), R3
+	CMP $16, R2
 	BLT done1
 loop1:
-	PRFM 0(R9), PLDL1KEEP
-	FMOVQ 0(R7), F24
-	FMOVQ 16(R7), F25
-	FMOVQ 32(R7), F26
-	FMOVQ 48(R7), F27
+	PRFM 0(R3), PLDL1KEEP
+	FMOVQ 0(R1), F24
+	FMOVQ 16(R1), F25
+	FMOVQ 32(R1), F26
+	FMOVQ 48(R1), F27
 	FMOVS 0(R0), F28
 	WORD $0x4f9c1300 // fmla.s[0] v0, v24, v28
 	WORD $0x4f9c1321 // fmla.s[0] v1, v25, v28
 	WORD $0x4f9c1342 // fmla.s[0] v2, v26, v28
 	WORD $0x4f9c1363 // fmla.s[0] v3, v27, v28
-	FMOVS 0(R2), F29
+	FMOVS 2112(R0), F29
 	WORD $0x4f9d1304 // fmla.s[0] v4, v24, v29
 	WORD $0x4f9d1325 // fmla.s[0] v5, v25, v29
 	WORD $0x4f9d1346 // fmla.s[0] v6, v26, v29
 	WORD $0x4f9d1367 // fmla.s[0] v7, v27, v29
-	FMOVS 0(R3), F28
+	FMOVS 4224(R0), F28
 	WORD $0x4f9c1308 // fmla.s[0] v8, v24, v28
 	WORD $0x4f9c1329 // fmla.s[0] v9, v25, v28
 	WORD $0x4f9c134a // fmla.s[0] v10, v26, v28
 	WORD $0x4f9c136b // fmla.s[0] v11, v27, v28
-	FMOVS 0(R4), F29
+	FMOVS 6336(R0), F29
 	WORD $0x4f9d130c // fmla.s[0] v12, v24, v29
 	WORD $0x4f9d132d // fmla.s[0] v13, v25, v29
 	WORD $0x4f9d134e // fmla.s[0] v14, v26, v29
 	WORD $0x4f9d136f // fmla.s[0] v15, v27, v29
-	FMOVS 0(R5), F28
+	FMOVS 8448(R0), F28
 	WORD $0x4f9c1310 // fmla.s[0] v16, v24, v28
 	WORD $0x4f9c1331 // fmla.s[0] v17, v25, v28
 	WORD $0x4f9c1352 // fmla.s[0] v18, v26, v28
 	WORD $0x4f9c1373 // fmla.s[0] v19, v27, v28
-	FMOVS 0(R6), F29
+	FMOVS 10560(R0), F29
 	WORD $0x4f9d1314 // fmla.s[0] v20, v24, v29
 	WORD $0x4f9d1335 // fmla.s[0] v21, v25, v29
 	WORD $0x4f9d1356 // fmla.s[0] v22, v26, v29
 	WORD $0x4f9d1377 // fmla.s[0] v23, v27, v29
-	FMOVQ 64(R7), F24
-	FMOVQ 80(R7), F25
-	FMOVQ 96(R7), F26
-	FMOVQ 112(R7), F27
+	FMOVQ 64(R1), F24
+	FMOVQ 80(R1), F25
+	FMOVQ 96(R1), F26
+	FMOVQ 112(R1), F27
 	FMOVS 4(R0), F28
 	WORD $0x4f9c1300 // fmla.s[0] v0, v24, v28
 	WORD $0x4f9c1321 // fmla.s[0] v1, v25, v28
 	WORD $0x4f9c1342 // fmla.s[0] v2, v26, v28
 	WORD $0x4f9c1363 // fmla.s[0] v3, v27, v28
-	FMOVS 4(R2), F29
+	FMOVS 2116(R0), F29
 	WORD $0x4f9d1304 // fmla.s[0] v4, v24, v29
 	WORD $0x4f9d1325 // fmla.s[0] v5, v25, v29
 	WORD $0x4f9d1346 // fmla.s[0] v6, v26, v29
 	WORD $0x4f9d1367 // fmla.s[0] v7, v27, v29
-	FMOVS 4(R3), F28
+	FMOVS 4228(R0), F28
 	WORD $0x4f9c1308 // fmla.s[0] v8, v24, v28
 	WORD $0x4f9c1329 // fmla.s[0] v9, v25, v28
 	WORD $0x4f9c134a // fmla.s[0] v10, v26, v28
 	WORD $0x4f9c136b // fmla.s[0] v11, v27, v28
-	FMOVS 4(R4), F29
+	FMOVS 6340(R0), F29
 	WORD $0x4f9d130c // fmla.s[0] v12, v24, v29
 	WORD $0x4f9d132d // fmla.s[0] v13, v25, v29
 	WORD $0x4f9d134e // fmla.s[0] v14, v26, v29
 	WORD $0x4f9d136f // fmla.s[0] v15, v27, v29
-	FMOVS 4(R5), F28
+	FMOVS 8452(R0), F28
 	WORD $0x4f9c1310 // fmla.s[0] v16, v24, v28
 	WORD $0x4f9c1331 // fmla.s[0] v17, v25, v28
 	WORD $0x4f9c1352 // fmla.s[0] v18, v26, v28
 	WORD $0x4f9c1373 // fmla.s[0] v19, v27, v28
-	FMOVS 4(R6), F29
+	FMOVS 10564(R0), F29
 	WORD $0x4f9d1314 // fmla.s[0] v20, v24, v29
 	WORD $0x4f9d1335 // fmla.s[0] v21, v25, v29
 	WORD $0x4f9d1356 // fmla.s[0] v22, v26, v29
 	WORD $0x4f9d1377 // fmla.s[0] v23, v27, v29
-	FMOVQ 128(R7), F24
-	FMOVQ 144(R7), F25
-	FMOVQ 160(R7), F26
-	FMOVQ 176(R7), F27
+	FMOVQ 128(R1), F24
+	FMOVQ 144(R1), F25
+	FMOVQ 160(R1), F26
+	FMOVQ 176(R1), F27
 	FMOVS 8(R0), F28
 	WORD $0x4f9c1300 // fmla.s[0] v0, v24, v28
 	WORD $0x4f9c1321 // fmla.s[0] v1, v25, v28
 	WORD $0x4f9c1342 // fmla.s[0] v2, v26, v28
 	WORD $0x4f9c1363 // fmla.s[0] v3, v27, v28
-	FMOVS 8(R2), F29
+	FMOVS 2120(R0), F29
 	WORD $0x4f9d1304 // fmla.s[0] v4, v24, v29
 	WORD $0x4f9d1325 // fmla.s[0] v5, v25, v29
 	WORD $0x4f9d1346 // fmla.s[0] v6, v26, v29
 	WORD $0x4f9d1367 // fmla.s[0] v7, v27, v29
-	FMOVS 8(R3), F28
+	FMOVS 4232(R0), F28
 	WORD $0x4f9c1308 // fmla.s[0] v8, v24, v28
 	WORD $0x4f9c1329 // fmla.s[0] v9, v25, v28
 	WORD $0x4f9c134a // fmla.s[0] v10, v26, v28
 	WORD $0x4f9c136b // fmla.s[0] v11, v27, v28
-	FMOVS 8(R4), F29
+	FMOVS 6344(R0), F29
 	WORD $0x4f9d130c // fmla.s[0] v12, v24, v29
 	WORD $0x4f9d132d // fmla.s[0] v13, v25, v29
 	WORD $0x4f9d134e // fmla.s[0] v14, v26, v29
 	WORD $0x4f9d136f // fmla.s[0] v15, v27, v29
-	FMOVS 8(R5), F28
+	FMOVS 8456(R0), F28
 	WORD $0x4f9c1310 // fmla.s[0] v16, v24, v28
 	WORD $0x4f9c1331 // fmla.s[0] v17, v25, v28
 	WORD $0x4f9c1352 // fmla.s[0] v18, v26, v28
 	WORD $0x4f9c1373 // fmla.s[0] v19, v27, v28
-	FMOVS 8(R6), F29
+	FMOVS 10568(R0), F29
 	WORD $0x4f9d1314 // fmla.s[0] v20, v24, v29
 	WORD $0x4f9d1335 // fmla.s[0] v21, v25, v29
 	WORD $0x4f9d1356 // fmla.s[0] v22, v26, v29
 	WORD $0x4f9d1377 // fmla.s[0] v23, v27, v29
-	FMOVQ 192(R7), F24
-	FMOVQ 208(R7), F25
-	FMOVQ 224(R7), F26
-	FMOVQ 240(R7), F27
+	FMOVQ 192(R1), F24
+	FMOVQ 208(R1), F25
+	FMOVQ 224(R1), F26
+	FMOVQ 240(R1), F27
 	FMOVS 12(R0), F28
 	WORD $0x4f9c1300 // fmla.s[0] v0, v24, v28
 	WORD $0x4f9c1321 // fmla.s[0] v1, v25, v28
 	WORD $0x4f9c1342 // fmla.s[0] v2, v26, v28
 	WORD $0x4f9c1363 // fmla.s[0] v3, v27, v28
-	FMOVS 12(R2), F29
+	FMOVS 2124(R0), F29
 	WORD $0x4f9d1304 // fmla.s[0] v4, v24, v29
 	WORD $0x4f9d1325 // fmla.s[0] v5, v25, v29
 	WORD $0x4f9d1346 // fmla.s[0] v6, v26, v29
 	WORD $0x4f9d1367 // fmla.s[0] v7, v27, v29
-	FMOVS 12(R3), F28
+	FMOVS 4236(R0), F28
 	WORD $0x4f9c1308 // fmla.s[0] v8, v24, v28
 	WORD $0x4f9c1329 // fmla.s[0] v9, v25, v28
 	WORD $0x4f9c134a // fmla.s[0] v10, v26, v28
 	WORD $0x4f9c136b // fmla.s[0] v11, v27, v28
-	FMOVS 12(R4), F29
+	FMOVS 6348(R0), F29
 	WORD $0x4f9d130c // fmla.s[0] v12, v24, v29
 	WORD $0x4f9d132d // fmla.s[0] v13, v25, v29
 	WORD $0x4f9d134e // fmla.s[0] v14, v26, v29
 	WORD $0x4f9d136f // fmla.s[0] v15, v27, v29
-	FMOVS 12(R5), F28
+	FMOVS 8460(R0), F28
 	WORD $0x4f9c1310 // fmla.s[0] v16, v24, v28
 	WORD $0x4f9c1331 // fmla.s[0] v17, v25, v28
 	WORD $0x4f9c1352 // fmla.s[0] v18, v26, v28
 	WORD $0x4f9c1373 // fmla.s[0] v19, v27, v28
-	FMOVS 12(R6), F29
+	FMOVS 10572(R0), F29
 	WORD $0x4f9d1314 // fmla.s[0] v20, v24, v29
 	WORD $0x4f9d1335 // fmla.s[0] v21, v25, v29
 	WORD $0x4f9d1356 // fmla.s[0] v22, v26, v29
 	WORD $0x4f9d1377 // fmla.s[0] v23, v27, v29
-	FMOVQ 256(R7), F24
-	FMOVQ 272(R7), F25
-	FMOVQ 288(R7), F26
-	FMOVQ 304(R7), F27
+	FMOVQ 256(R1), F24
+	FMOVQ 272(R1), F25
+	FMOVQ 288(R1), F26
+	FMOVQ 304(R1), F27
 	FMOVS 16(R0), F28
 	WORD $0x4f9c1300 // fmla.s[0] v0, v24, v28
 	WORD $0x4f9c1321 // fmla.s[0] v1, v25, v28
 	WORD $0x4f9c1342 // fmla.s[0] v2, v26, v28
 	WORD $0x4f9c1363 // fmla.s[0] v3, v27, v28
-	FMOVS 16(R2), F29
+	FMOVS 2128(R0), F29
 	WORD $0x4f9d1304 // fmla.s[0] v4, v24, v29
 	WORD $0x4f9d1325 // fmla.s[0] v5, v25, v29
 	WORD $0x4f9d1346 // fmla.s[0] v6, v26, v29
 	WORD $0x4f9d1367 // fmla.s[0] v7, v27, v29
-	FMOVS 16(R3), F28
+	FMOVS 4240(R0), F28
 	WORD $0x4f9c1308 // fmla.s[0] v8, v24, v28
 	WORD $0x4f9c1329 // fmla.s[0] v9, v25, v28
 	WORD $0x4f9c134a // fmla.s[0] v10, v26, v28
 	WORD $0x4f9c136b // fmla.s[0] v11, v27, v28
-	FMOVS 16(R4), F29
+	FMOVS 6352(R0), F29
 	WORD $0x4f9d130c // fmla.s[0] v12, v24, v29
 	WORD $0x4f9d132d // fmla.s[0] v13, v25, v29
 	WORD $0x4f9d134e // fmla.s[0] v14, v26, v29
 	WORD $0x4f9d136f // fmla.s[0] v15, v27, v29
-	FMOVS 16(R5), F28
+	FMOVS 8464(R0), F28
 	WORD $0x4f9c1310 // fmla.s[0] v16, v24, v28
 	WORD $0x4f9c1331 // fmla.s[0] v17, v25, v28
 	WORD $0x4f9c1352 // fmla.s[0] v18, v26, v28
 	WORD $0x4f9c1373 // fmla.s[0] v19, v27, v28
-	FMOVS 16(R6), F29
+	FMOVS 10576(R0), F29
 	WORD $0x4f9d1314 // fmla.s[0] v20, v24, v29
 	WORD $0x4f9d1335 // fmla.s[0] v21, v25, v29
 	WORD $0x4f9d1356 // fmla.s[0] v22, v26, v29
 	WORD $0x4f9d1377 // fmla.s[0] v23, v27, v29
-	FMOVQ 320(R7), F24
-	FMOVQ 336(R7), F25
-	FMOVQ 352(R7), F26
-	FMOVQ 368(R7), F27
+	FMOVQ 320(R1), F24
+	FMOVQ 336(R1), F25
+	FMOVQ 352(R1), F26
+	FMOVQ 368(R1), F27
 	FMOVS 20(R0), F28
 	WORD $0x4f9c1300 // fmla.s[0] v0, v24, v28
 	WORD $0x4f9c1321 // fmla.s[0] v1, v25, v28
 	WORD $0x4f9c1342 // fmla.s[0] v2, v26, v28
 	WORD $0x4f9c1363 // fmla.s[0] v3, v27, v28
-	FMOVS 20(R2), F29
+	FMOVS 2132(R0), F29
 	WORD $0x4f9d1304 // fmla.s[0] v4, v24, v29
 	WORD $0x4f9d1325 // fmla.s[0] v5, v25, v29
 	WORD $0x4f9d1346 // fmla.s[0] v6, v26, v29
 	WORD $0x4f9d1367 // fmla.s[0] v7, v27, v29
-	FMOVS 20(R3), F28
+	FMOVS 4244(R0), F28
 	WORD $0x4f9c1308 // fmla.s[0] v8, v24, v28
 	WORD $0x4f9c1329 // fmla.s[0] v9, v25, v28
 	WORD $0x4f9c134a // fmla.s[0] v10, v26, v28
 	WORD $0x4f9c136b // fmla.s[0] v11, v27, v28
-	FMOVS 20(R4), F29
+	FMOVS 6356(R0), F29
 	WORD $0x4f9d130c // fmla.s[0] v12, v24, v29
 	WORD $0x4f9d132d // fmla.s[0] v13, v25, v29
 	WORD $0x4f9d134e // fmla.s[0] v14, v26, v29
 	WORD $0x4f9d136f // fmla.s[0] v15, v27, v29
-	FMOVS 20(R5), F28
+	FMOVS 8468(R0), F28
 	WORD $0x4f9c1310 // fmla.s[0] v16, v24, v28
 	WORD $0x4f9c1331 // fmla.s[0] v17, v25, v28
 	WORD $0x4f9c1352 // fmla.s[0] v18, v26, v28
 	WORD $0x4f9c1373 // fmla.s[0] v19, v27, v28
-	FMOVS 20(R6), F29
+	FMOVS 10580(R0), F29
 	WORD $0x4f9d1314 // fmla.s[0] v20, v24, v29
 	WORD $0x4f9d1335 // fmla.s[0] v21, v25, v29
 	WORD $0x4f9d1356 // fmla.s[0] v22, v26, v29
 	WORD $0x4f9d1377 // fmla.s[0] v23, v27, v29
-	FMOVQ 384(R7), F24
-	FMOVQ 400(R7), F25
-	FMOVQ 416(R7), F26
-	FMOVQ 432(R7), F27
+	FMOVQ 384(R1), F24
+	FMOVQ 400(R1), F25
+	FMOVQ 416(R1), F26
+	FMOVQ 432(R1), F27
 	FMOVS 24(R0), F28
 	WORD $0x4f9c1300 // fmla.s[0] v0, v24, v28
 	WORD $0x4f9c1321 // fmla.s[0] v1, v25, v28
 	WORD $0x4f9c1342 // fmla.s[0] v2, v26, v28
 	WORD $0x4f9c1363 // fmla.s[0] v3, v27, v28
-	FMOVS 24(R2), F29
+	FMOVS 2136(R0), F29
 	WORD $0x4f9d1304 // fmla.s[0] v4, v24, v29
 	WORD $0x4f9d1325 // fmla.s[0] v5, v25, v29
 	WORD $0x4f9d1346 // fmla.s[0] v6, v26, v29
 	WORD $0x4f9d1367 // fmla.s[0] v7, v27, v29
-	FMOVS 24(R3), F28
+	FMOVS 4248(R0), F28
 	WORD $0x4f9c1308 // fmla.s[0] v8, v24, v28
 	WORD $0x4f9c1329 // fmla.s[0] v9, v25, v28
 	WORD $0x4f9c134a // fmla.s[0] v10, v26, v28
 	WORD $0x4f9c136b // fmla.s[0] v11, v27, v28
-	FMOVS 24(R4), F29
+	FMOVS 6360(R0), F29
 	WORD $0x4f9d130c // fmla.s[0] v12, v24, v29
 	WORD $0x4f9d132d // fmla.s[0] v13, v25, v29
 	WORD $0x4f9d134e // fmla.s[0] v14, v26, v29
 	WORD $0x4f9d136f // fmla.s[0] v15, v27, v29
-	FMOVS 24(R5), F28
+	FMOVS 8472(R0), F28
 	WORD $0x4f9c1310 // fmla.s[0] v16, v24, v28
 	WORD $0x4f9c1331 // fmla.s[0] v17, v25, v28
 	WORD $0x4f9c1352 // fmla.s[0] v18, v26, v28
 	WORD $0x4f9c1373 // fmla.s[0] v19, v27, v28
-	FMOVS 24(R6), F29
+	FMOVS 10584(R0), F29
 	WORD $0x4f9d1314 // fmla.s[0] v20, v24, v29
 	WORD $0x4f9d1335 // fmla.s[0] v21, v25, v29
 	WORD $0x4f9d1356 // fmla.s[0] v22, v26, v29
 	WORD $0x4f9d1377 // fmla.s[0] v23, v27, v29
-	FMOVQ 448(R7), F24
-	FMOVQ 464(R7), F25
-	FMOVQ 480(R7), F26
-	FMOVQ 496(R7), F27
+	FMOVQ 448(R1), F24
+	FMOVQ 464(R1), F25
+	FMOVQ 480(R1), F26
+	FMOVQ 496(R1), F27
 	FMOVS 28(R0), F28
 	WORD $0x4f9c1300 // fmla.s[0] v0, v24, v28
 	WORD $0x4f9c1321 // fmla.s[0] v1, v25, v28
 	WORD $0x4f9c1342 // fmla.s[0] v2, v26, v28
 	WORD $0x4f9c1363 // fmla.s[0] v3, v27, v28
-	FMOVS 28(R2), F29
+	FMOVS 2140(R0), F29
 	WORD $0x4f9d1304 // fmla.s[0] v4, v24, v29
 	WORD $0x4f9d1325 // fmla.s[0] v5, v25, v29
 	WORD $0x4f9d1346 // fmla.s[0] v6, v26, v29
 	WORD $0x4f9d1367 // fmla.s[0] v7, v27, v29
-	FMOVS 28(R3), F28
+	FMOVS 4252(R0), F28
 	WORD $0x4f9c1308 // fmla.s[0] v8, v24, v28
 	WORD $0x4f9c1329 // fmla.s[0] v9, v25, v28
 	WORD $0x4f9c134a // fmla.s[0] v10, v26, v28
 	WORD $0x4f9c136b // fmla.s[0] v11, v27, v28
-	FMOVS 28(R4), F29
+	FMOVS 6364(R0), F29
 	WORD $0x4f9d130c // fmla.s[0] v12, v24, v29
 	WORD $0x4f9d132d // fmla.s[0] v13, v25, v29
 	WORD $0x4f9d134e // fmla.s[0] v14, v26, v29
 	WORD $0x4f9d136f // fmla.s[0] v15, v27, v29
-	FMOVS 28(R5), F28
+	FMOVS 8476(R0), F28
 	WORD $0x4f9c1310 // fmla.s[0] v16, v24, v28
 	WORD $0x4f9c1331 // fmla.s[0] v17, v25, v28
 	WORD $0x4f9c1352 // fmla.s[0] v18, v26, v28
 	WORD $0x4f9c1373 // fmla.s[0] v19, v27, v28
-	FMOVS 28(R6), F29
+	FMOVS 10588(R0), F29
 	WORD $0x4f9d1314 // fmla.s[0] v20, v24, v29
 	WORD $0x4f9d1335 // fmla.s[0] v21, v25, v29
 	WORD $0x4f9d1356 // fmla.s[0] v22, v26, v29
 	WORD $0x4f9d1377 // fmla.s[0] v23, v27, v29
-	ADD $512, R7
-	ADD $32, R0
-	ADD $32, R2
-	ADD $32, R3
-	ADD $32, R4
-	ADD $32, R5
-	ADD $32, R6
-	ADD $32, R9
-	SUB $8, R8
-	CMP $8, R8
+	FMOVQ 512(R1), F24
+	FMOVQ 528(R1), F25
+	FMOVQ 544(R1), F26
+	FMOVQ 560(R1), F27
+	FMOVS 32(R0), F28
+	WORD $0x4f9c1300 // fmla.s[0] v0, v24, v28
+	WORD $0x4f9c1321 // fmla.s[0] v1, v25, v28
+	WORD $0x4f9c1342 // fmla.s[0] v2, v26, v28
+	WORD $0x4f9c1363 // fmla.s[0] v3, v27, v28
+	FMOVS 2144(R0), F29
+	WORD $0x4f9d1304 // fmla.s[0] v4, v24, v29
+	WORD $0x4f9d1325 // fmla.s[0] v5, v25, v29
+	WORD $0x4f9d1346 // fmla.s[0] v6, v26, v29
+	WORD $0x4f9d1367 // fmla.s[0] v7, v27, v29
+	FMOVS 4256(R0), F28
+	WORD $0x4f9c1308 // fmla.s[0] v8, v24, v28
+	WORD $0x4f9c1329 // fmla.s[0] v9, v25, v28
+	WORD $0x4f9c134a // fmla.s[0] v10, v26, v28
+	WORD $0x4f9c136b // fmla.s[0] v11, v27, v28
+	FMOVS 6368(R0), F29
+	WORD $0x4f9d130c // fmla.s[0] v12, v24, v29
+	WORD $0x4f9d132d // fmla.s[0] v13, v25, v29
+	WORD $0x4f9d134e // fmla.s[0] v14, v26, v29
+	WORD $0x4f9d136f // fmla.s[0] v15, v27, v29
+	FMOVS 8480(R0), F28
+	WORD $0x4f9c1310 // fmla.s[0] v16, v24, v28
+	WORD $0x4f9c1331 // fmla.s[0] v17, v25, v28
+	WORD $0x4f9c1352 // fmla.s[0] v18, v26, v28
+	WORD $0x4f9c1373 // fmla.s[0] v19, v27, v28
+	FMOVS 10592(R0), F29
+	WORD $0x4f9d1314 // fmla.s[0] v20, v24, v29
+	WORD $0x4f9d1335 // fmla.s[0] v21, v25, v29
+	WORD $0x4f9d1356 // fmla.s[0] v22, v26, v29
+	WORD $0x4f9d1377 // fmla.s[0] v23, v27, v29
+	FMOVQ 576(R1), F24
+	FMOVQ 592(R1), F25
+	FMOVQ 608(R1), F26
+	FMOVQ 624(R1), F27
+	FMOVS 36(R0), F28
+	WORD $0x4f9c1300 // fmla.s[0] v0, v24, v28
+	WORD $0x4f9c1321 // fmla.s[0] v1, v25, v28
+	WORD $0x4f9c1342 // fmla.s[0] v2, v26, v28
+	WORD $0x4f9c1363 // fmla.s[0] v3, v27, v28
+	FMOVS 2148(R0), F29
+	WORD $0x4f9d1304 // fmla.s[0] v4, v24, v29
+	WORD $0x4f9d1325 // fmla.s[0] v5, v25, v29
+	WORD $0x4f9d1346 // fmla.s[0] v6, v26, v29
+	WORD $0x4f9d1367 // fmla.s[0] v7, v27, v29
+	FMOVS 4260(R0), F28
+	WORD $0x4f9c1308 // fmla.s[0] v8, v24, v28
+	WORD $0x4f9c1329 // fmla.s[0] v9, v25, v28
+	WORD $0x4f9c134a // fmla.s[0] v10, v26, v28
+	WORD $0x4f9c136b // fmla.s[0] v11, v27, v28
+	FMOVS 6372(R0), F29
+	WORD $0x4f9d130c // fmla.s[0] v12, v24, v29
+	WORD $0x4f9d132d // fmla.s[0] v13, v25, v29
+	WORD $0x4f9d134e // fmla.s[0] v14, v26, v29
+	WORD $0x4f9d136f // fmla.s[0] v15, v27, v29
+	FMOVS 8484(R0), F28
+	WORD $0x4f9c1310 // fmla.s[0] v16, v24, v28
+	WORD $0x4f9c1331 // fmla.s[0] v17, v25, v28
+	WORD $0x4f9c1352 // fmla.s[0] v18, v26, v28
+	WORD $0x4f9c1373 // fmla.s[0] v19, v27, v28
+	FMOVS 10596(R0), F29
+	WORD $0x4f9d1314 // fmla.s[0] v20, v24, v29
+	WORD $0x4f9d1335 // fmla.s[0] v21, v25, v29
+	WORD $0x4f9d1356 // fmla.s[0] v22, v26, v29
+	WORD $0x4f9d1377 // fmla.s[0] v23, v27, v29
+	FMOVQ 640(R1), F24
+	FMOVQ 656(R1), F25
+	FMOVQ 672(R1), F26
+	FMOVQ 688(R1), F27
+	FMOVS 40(R0), F28
+	WORD $0x4f9c1300 // fmla.s[0] v0, v24, v28
+	WORD $0x4f9c1321 // fmla.s[0] v1, v25, v28
+	WORD $0x4f9c1342 // fmla.s[0] v2, v26, v28
+	WORD $0x4f9c1363 // fmla.s[0] v3, v27, v28
+	FMOVS 2152(R0), F29
+	WORD $0x4f9d1304 // fmla.s[0] v4, v24, v29
+	WORD $0x4f9d1325 // fmla.s[0] v5, v25, v29
+	WORD $0x4f9d1346 // fmla.s[0] v6, v26, v29
+	WORD $0x4f9d1367 // fmla.s[0] v7, v27, v29
+	FMOVS 4264(R0), F28
+	WORD $0x4f9c1308 // fmla.s[0] v8, v24, v28
+	WORD $0x4f9c1329 // fmla.s[0] v9, v25, v28
+	WORD $0x4f9c134a // fmla.s[0] v10, v26, v28
+	WORD $0x4f9c136b // fmla.s[0] v11, v27, v28
+	FMOVS 6376(R0), F29
+	WORD $0x4f9d130c // fmla.s[0] v12, v24, v29
+	WORD $0x4f9d132d // fmla.s[0] v13, v25, v29
+	WORD $0x4f9d134e // fmla.s[0] v14, v26, v29
+	WORD $0x4f9d136f // fmla.s[0] v15, v27, v29
+	FMOVS 8488(R0), F28
+	WORD $0x4f9c1310 // fmla.s[0] v16, v24, v28
+	WORD $0x4f9c1331 // fmla.s[0] v17, v25, v28
+	WORD $0x4f9c1352 // fmla.s[0] v18, v26, v28
+	WORD $0x4f9c1373 // fmla.s[0] v19, v27, v28
+	FMOVS 10600(R0), F29
+	WORD $0x4f9d1314 // fmla.s[0] v20, v24, v29
+	WORD $0x4f9d1335 // fmla.s[0] v21, v25, v29
+	WORD $0x4f9d1356 // fmla.s[0] v22, v26, v29
+	WORD $0x4f9d1377 // fmla.s[0] v23, v27, v29
+	FMOVQ 704(R1), F24
+	FMOVQ 720(R1), F25
+	FMOVQ 736(R1), F26
+	FMOVQ 752(R1), F27
+	FMOVS 44(R0), F28
+	WORD $0x4f9c1300 // fmla.s[0] v0, v24, v28
+	WORD $0x4f9c1321 // fmla.s[0] v1, v25, v28
+	WORD $0x4f9c1342 // fmla.s[0] v2, v26, v28
+	WORD $0x4f9c1363 // fmla.s[0] v3, v27, v28
+	FMOVS 2156(R0), F29
+	WORD $0x4f9d1304 // fmla.s[0] v4, v24, v29
+	WORD $0x4f9d1325 // fmla.s[0] v5, v25, v29
+	WORD $0x4f9d1346 // fmla.s[0] v6, v26, v29
+	WORD $0x4f9d1367 // fmla.s[0] v7, v27, v29
+	FMOVS 4268(R0), F28
+	WORD $0x4f9c1308 // fmla.s[0] v8, v24, v28
+	WORD $0x4f9c1329 // fmla.s[0] v9, v25, v28
+	WORD $0x4f9c134a // fmla.s[0] v10, v26, v28
+	WORD $0x4f9c136b // fmla.s[0] v11, v27, v28
+	FMOVS 6380(R0), F29
+	WORD $0x4f9d130c // fmla.s[0] v12, v24, v29
+	WORD $0x4f9d132d // fmla.s[0] v13, v25, v29
+	WORD $0x4f9d134e // fmla.s[0] v14, v26, v29
+	WORD $0x4f9d136f // fmla.s[0] v15, v27, v29
+	FMOVS 8492(R0), F28
+	WORD $0x4f9c1310 // fmla.s[0] v16, v24, v28
+	WORD $0x4f9c1331 // fmla.s[0] v17, v25, v28
+	WORD $0x4f9c1352 // fmla.s[0] v18, v26, v28
+	WORD $0x4f9c1373 // fmla.s[0] v19, v27, v28
+	FMOVS 10604(R0), F29
+	WORD $0x4f9d1314 // fmla.s[0] v20, v24, v29
+	WORD $0x4f9d1335 // fmla.s[0] v21, v25, v29
+	WORD $0x4f9d1356 // fmla.s[0] v22, v26, v29
+	WORD $0x4f9d1377 // fmla.s[0] v23, v27, v29
+	FMOVQ 768(R1), F24
+	FMOVQ 784(R1), F25
+	FMOVQ 800(R1), F26
+	FMOVQ 816(R1), F27
+	FMOVS 48(R0), F28
+	WORD $0x4f9c1300 // fmla.s[0] v0, v24, v28
+	WORD $0x4f9c1321 // fmla.s[0] v1, v25, v28
+	WORD $0x4f9c1342 // fmla.s[0] v2, v26, v28
+	WORD $0x4f9c1363 // fmla.s[0] v3, v27, v28
+	FMOVS 2160(R0), F29
+	WORD $0x4f9d1304 // fmla.s[0] v4, v24, v29
+	WORD $0x4f9d1325 // fmla.s[0] v5, v25, v29
+	WORD $0x4f9d1346 // fmla.s[0] v6, v26, v29
+	WORD $0x4f9d1367 // fmla.s[0] v7, v27, v29
+	FMOVS 4272(R0), F28
+	WORD $0x4f9c1308 // fmla.s[0] v8, v24, v28
+	WORD $0x4f9c1329 // fmla.s[0] v9, v25, v28
+	WORD $0x4f9c134a // fmla.s[0] v10, v26, v28
+	WORD $0x4f9c136b // fmla.s[0] v11, v27, v28
+	FMOVS 6384(R0), F29
+	WORD $0x4f9d130c // fmla.s[0] v12, v24, v29
+	WORD $0x4f9d132d // fmla.s[0] v13, v25, v29
+	WORD $0x4f9d134e // fmla.s[0] v14, v26, v29
+	WORD $0x4f9d136f // fmla.s[0] v15, v27, v29
+	FMOVS 8496(R0), F28
+	WORD $0x4f9c1310 // fmla.s[0] v16, v24, v28
+	WORD $0x4f9c1331 // fmla.s[0] v17, v25, v28
+	WORD $0x4f9c1352 // fmla.s[0] v18, v26, v28
+	WORD $0x4f9c1373 // fmla.s[0] v19, v27, v28
+	FMOVS 10608(R0), F29
+	WORD $0x4f9d1314 // fmla.s[0] v20, v24, v29
+	WORD $0x4f9d1335 // fmla.s[0] v21, v25, v29
+	WORD $0x4f9d1356 // fmla.s[0] v22, v26, v29
+	WORD $0x4f9d1377 // fmla.s[0] v23, v27, v29
+	FMOVQ 832(R1), F24
+	FMOVQ 848(R1), F25
+	FMOVQ 864(R1), F26
+	FMOVQ 880(R1), F27
+	FMOVS 52(R0), F28
+	WORD $0x4f9c1300 // fmla.s[0] v0, v24, v28
+	WORD $0x4f9c1321 // fmla.s[0] v1, v25, v28
+	WORD $0x4f9c1342 // fmla.s[0] v2, v26, v28
+	WORD $0x4f9c1363 // fmla.s[0] v3, v27, v28
+	FMOVS 2164(R0), F29
+	WORD $0x4f9d1304 // fmla.s[0] v4, v24, v29
+	WORD $0x4f9d1325 // fmla.s[0] v5, v25, v29
+	WORD $0x4f9d1346 // fmla.s[0] v6, v26, v29
+	WORD $0x4f9d1367 // fmla.s[0] v7, v27, v29
+	FMOVS 4276(R0), F28
+	WORD $0x4f9c1308 // fmla.s[0] v8, v24, v28
+	WORD $0x4f9c1329 // fmla.s[0] v9, v25, v28
+	WORD $0x4f9c134a // fmla.s[0] v10, v26, v28
+	WORD $0x4f9c136b // fmla.s[0] v11, v27, v28
+	FMOVS 6388(R0), F29
+	WORD $0x4f9d130c // fmla.s[0] v12, v24, v29
+	WORD $0x4f9d132d // fmla.s[0] v13, v25, v29
+	WORD $0x4f9d134e // fmla.s[0] v14, v26, v29
+	WORD $0x4f9d136f // fmla.s[0] v15, v27, v29
+	FMOVS 8500(R0), F28
+	WORD $0x4f9c1310 // fmla.s[0] v16, v24, v28
+	WORD $0x4f9c1331 // fmla.s[0] v17, v25, v28
+	WORD $0x4f9c1352 // fmla.s[0] v18, v26, v28
+	WORD $0x4f9c1373 // fmla.s[0] v19, v27, v28
+	FMOVS 10612(R0), F29
+	WORD $0x4f9d1314 // fmla.s[0] v20, v24, v29
+	WORD $0x4f9d1335 // fmla.s[0] v21, v25, v29
+	WORD $0x4f9d1356 // fmla.s[0] v22, v26, v29
+	WORD $0x4f9d1377 // fmla.s[0] v23, v27, v29
+	FMOVQ 896(R1), F24
+	FMOVQ 912(R1), F25
+	FMOVQ 928(R1), F26
+	FMOVQ 944(R1), F27
+	FMOVS 56(R0), F28
+	WORD $0x4f9c1300 // fmla.s[0] v0, v24, v28
+	WORD $0x4f9c1321 // fmla.s[0] v1, v25, v28
+	WORD $0x4f9c1342 // fmla.s[0] v2, v26, v28
+	WORD $0x4f9c1363 // fmla.s[0] v3, v27, v28
+	FMOVS 2168(R0), F29
+	WORD $0x4f9d1304 // fmla.s[0] v4, v24, v29
+	WORD $0x4f9d1325 // fmla.s[0] v5, v25, v29
+	WORD $0x4f9d1346 // fmla.s[0] v6, v26, v29
+	WORD $0x4f9d1367 // fmla.s[0] v7, v27, v29
+	FMOVS 4280(R0), F28
+	WORD $0x4f9c1308 // fmla.s[0] v8, v24, v28
+	WORD $0x4f9c1329 // fmla.s[0] v9, v25, v28
+	WORD $0x4f9c134a // fmla.s[0] v10, v26, v28
+	WORD $0x4f9c136b // fmla.s[0] v11, v27, v28
+	FMOVS 6392(R0), F29
+	WORD $0x4f9d130c // fmla.s[0] v12, v24, v29
+	WORD $0x4f9d132d // fmla.s[0] v13, v25, v29
+	WORD $0x4f9d134e // fmla.s[0] v14, v26, v29
+	WORD $0x4f9d136f // fmla.s[0] v15, v27, v29
+	FMOVS 8504(R0), F28
+	WORD $0x4f9c1310 // fmla.s[0] v16, v24, v28
+	WORD $0x4f9c1331 // fmla.s[0] v17, v25, v28
+	WORD $0x4f9c1352 // fmla.s[0] v18, v26, v28
+	WORD $0x4f9c1373 // fmla.s[0] v19, v27, v28
+	FMOVS 10616(R0), F29
+	WORD $0x4f9d1314 // fmla.s[0] v20, v24, v29
+	WORD $0x4f9d1335 // fmla.s[0] v21, v25, v29
+	WORD $0x4f9d1356 // fmla.s[0] v22, v26, v29
+	WORD $0x4f9d1377 // fmla.s[0] v23, v27, v29
+	FMOVQ 960(R1), F24
+	FMOVQ 976(R1), F25
+	FMOVQ 992(R1), F26
+	FMOVQ 1008(R1), F27
+	FMOVS 60(R0), F28
+	WORD $0x4f9c1300 // fmla.s[0] v0, v24, v28
+	WORD $0x4f9c1321 // fmla.s[0] v1, v25, v28
+	WORD $0x4f9c1342 // fmla.s[0] v2, v26, v28
+	WORD $0x4f9c1363 // fmla.s[0] v3, v27, v28
+	FMOVS 2172(R0), F29
+	WORD $0x4f9d1304 // fmla.s[0] v4, v24, v29
+	WORD $0x4f9d1325 // fmla.s[0] v5, v25, v29
+	WORD $0x4f9d1346 // fmla.s[0] v6, v26, v29
+	WORD $0x4f9d1367 // fmla.s[0] v7, v27, v29
+	FMOVS 4284(R0), F28
+	WORD $0x4f9c1308 // fmla.s[0] v8, v24, v28
+	WORD $0x4f9c1329 // fmla.s[0] v9, v25, v28
+	WORD $0x4f9c134a // fmla.s[0] v10, v26, v28
+	WORD $0x4f9c136b // fmla.s[0] v11, v27, v28
+	FMOVS 6396(R0), F29
+	WORD $0x4f9d130c // fmla.s[0] v12, v24, v29
+	WORD $0x4f9d132d // fmla.s[0] v13, v25, v29
+	WORD $0x4f9d134e // fmla.s[0] v14, v26, v29
+	WORD $0x4f9d136f // fmla.s[0] v15, v27, v29
+	FMOVS 8508(R0), F28
+	WORD $0x4f9c1310 // fmla.s[0] v16, v24, v28
+	WORD $0x4f9c1331 // fmla.s[0] v17, v25, v28
+	WORD $0x4f9c1352 // fmla.s[0] v18, v26, v28
+	WORD $0x4f9c1373 // fmla.s[0] v19, v27, v28
+	FMOVS 10620(R0), F29
+	WORD $0x4f9d1314 // fmla.s[0] v20, v24, v29
+	WORD $0x4f9d1335 // fmla.s[0] v21, v25, v29
+	WORD $0x4f9d1356 // fmla.s[0] v22, v26, v29
+	WORD $0x4f9d1377 // fmla.s[0] v23, v27, v29
+	ADD $1024, R1
+	ADD $64, R0
+	ADD $64, R3
+	SUB $16, R2
+	CMP $16, R2
 	BGE loop1
 done1:
-	CMP $1, R8
+	CMP $1, R2
 	BLT done2
 loop2:
-	PRFM 0(R9), PLDL1KEEP
-	FMOVQ 0(R7), F24
-	FMOVQ 16(R7), F25
-	FMOVQ 32(R7), F26
-	FMOVQ 48(R7), F27
+	PRFM 0(R3), PLDL1KEEP
+	FMOVQ 0(R1), F24
+	FMOVQ 16(R1), F25
+	FMOVQ 32(R1), F26
+	FMOVQ 48(R1), F27
 	FMOVS 0(R0), F28
 	WORD $0x4f9c1300 // fmla.s[0] v0, v24, v28
 	WORD $0x4f9c1321 // fmla.s[0] v1, v25, v28
 	WORD $0x4f9c1342 // fmla.s[0] v2, v26, v28
 	WORD $0x4f9c1363 // fmla.s[0] v3, v27, v28
-	FMOVS 0(R2), F29
+	FMOVS 2112(R0), F29
 	WORD $0x4f9d1304 // fmla.s[0] v4, v24, v29
 	WORD $0x4f9d1325 // fmla.s[0] v5, v25, v29
 	WORD $0x4f9d1346 // fmla.s[0] v6, v26, v29
 	WORD $0x4f9d1367 // fmla.s[0] v7, v27, v29
-	FMOVS 0(R3), F28
+	FMOVS 4224(R0), F28
 	WORD $0x4f9c1308 // fmla.s[0] v8, v24, v28
 	WORD $0x4f9c1329 // fmla.s[0] v9, v25, v28
 	WORD $0x4f9c134a // fmla.s[0] v10, v26, v28
 	WORD $0x4f9c136b // fmla.s[0] v11, v27, v28
-	FMOVS 0(R4), F29
+	FMOVS 6336(R0), F29
 	WORD $0x4f9d130c // fmla.s[0] v12, v24, v29
 	WORD $0x4f9d132d // fmla.s[0] v13, v25, v29
 	WORD $0x4f9d134e // fmla.s[0] v14, v26, v29
 	WORD $0x4f9d136f // fmla.s[0] v15, v27, v29
-	FMOVS 0(R5), F28
+	FMOVS 8448(R0), F28
 	WORD $0x4f9c1310 // fmla.s[0] v16, v24, v28
 	WORD $0x4f9c1331 // fmla.s[0] v17, v25, v28
 	WORD $0x4f9c1352 // fmla.s[0] v18, v26, v28
 	WORD $0x4f9c1373 // fmla.s[0] v19, v27, v28
-	FMOVS 0(R6), F29
+	FMOVS 10560(R0), F29
 	WORD $0x4f9d1314 // fmla.s[0] v20, v24, v29
 	WORD $0x4f9d1335 // fmla.s[0] v21, v25, v29
 	WORD $0x4f9d1356 // fmla.s[0] v22, v26, v29
 	WORD $0x4f9d1377 // fmla.s[0] v23, v27, v29
-	ADD $64, R7
+	ADD $64, R1
 	ADD $4, R0
-	ADD $4, R2
 	ADD $4, R3
-	ADD $4, R4
-	ADD $4, R5
-	ADD $4, R6
-	ADD $4, R9
-	SUB $1, R8
-	CMP $1, R8
+	SUB $1, R2
+	CMP $1, R2
 	BGE loop2
 done2:
 	MOVD c+0(FP), R0
@@ -3204,94 +3801,58 @@ TEXT ·addRowsNEON(SB), NOSPLIT, $0-40
 	MOVD dst+0(FP), R2
 	MOVD b+16(FP), R3
 	MOVD n+32(FP), R4
-	CMP $16, R4
+	CMP $8, R4
 	BLT done1
 loop1:
 	FMOVQ 0(R2), F8
 	FMOVQ 16(R2), F9
-	FMOVQ 32(R2), F10
-	FMOVQ 48(R2), F11
 	MOVD R3, R0
-	FMOVQ 0(R0), F12
-	FMOVQ 16(R0), F13
-	FMOVQ 32(R0), F14
-	FMOVQ 48(R0), F15
-	WORD $0x4e20cd88 // fmla v8, v12, v0
-	WORD $0x4e20cda9 // fmla v9, v13, v0
-	WORD $0x4e20cdca // fmla v10, v14, v0
-	WORD $0x4e20cdeb // fmla v11, v15, v0
+	FMOVQ 0(R0), F10
+	FMOVQ 16(R0), F11
+	WORD $0x4e2acc08 // fmla v8, v0, v10
+	WORD $0x4e2bcc09 // fmla v9, v0, v11
 	ADD R1<<2, R0
-	FMOVQ 0(R0), F12
-	FMOVQ 16(R0), F13
-	FMOVQ 32(R0), F14
-	FMOVQ 48(R0), F15
-	WORD $0x4e21cd88 // fmla v8, v12, v1
-	WORD $0x4e21cda9 // fmla v9, v13, v1
-	WORD $0x4e21cdca // fmla v10, v14, v1
-	WORD $0x4e21cdeb // fmla v11, v15, v1
+	FMOVQ 0(R0), F10
+	FMOVQ 16(R0), F11
+	WORD $0x4e2acc28 // fmla v8, v1, v10
+	WORD $0x4e2bcc29 // fmla v9, v1, v11
 	ADD R1<<2, R0
-	FMOVQ 0(R0), F12
-	FMOVQ 16(R0), F13
-	FMOVQ 32(R0), F14
-	FMOVQ 48(R0), F15
-	WORD $0x4e22cd88 // fmla v8, v12, v2
-	WORD $0x4e22cda9 // fmla v9, v13, v2
-	WORD $0x4e22cdca // fmla v10, v14, v2
-	WORD $0x4e22cdeb // fmla v11, v15, v2
+	FMOVQ 0(R0), F10
+	FMOVQ 16(R0), F11
+	WORD $0x4e2acc48 // fmla v8, v2, v10
+	WORD $0x4e2bcc49 // fmla v9, v2, v11
 	ADD R1<<2, R0
-	FMOVQ 0(R0), F12
-	FMOVQ 16(R0), F13
-	FMOVQ 32(R0), F14
-	FMOVQ 48(R0), F15
-	WORD $0x4e23cd88 // fmla v8, v12, v3
-	WORD $0x4e23cda9 // fmla v9, v13, v3
-	WORD $0x4e23cdca // fmla v10, v14, v3
-	WORD $0x4e23cdeb // fmla v11, v15, v3
+	FMOVQ 0(R0), F10
+	FMOVQ 16(R0), F11
+	WORD $0x4e2acc68 // fmla v8, v3, v10
+	WORD $0x4e2bcc69 // fmla v9, v3, v11
 	ADD R1<<2, R0
-	FMOVQ 0(R0), F12
-	FMOVQ 16(R0), F13
-	FMOVQ 32(R0), F14
-	FMOVQ 48(R0), F15
-	WORD $0x4e24cd88 // fmla v8, v12, v4
-	WORD $0x4e24cda9 // fmla v9, v13, v4
-	WORD $0x4e24cdca // fmla v10, v14, v4
-	WORD $0x4e24cdeb // fmla v11, v15, v4
+	FMOVQ 0(R0), F10
+	FMOVQ 16(R0), F11
+	WORD $0x4e2acc88 // fmla v8, v4, v10
+	WORD $0x4e2bcc89 // fmla v9, v4, v11
 	ADD R1<<2, R0
-	FMOVQ 0(R0), F12
-	FMOVQ 16(R0), F13
-	FMOVQ 32(R0), F14
-	FMOVQ 48(R0), F15
-	WORD $0x4e25cd88 // fmla v8, v12, v5
-	WORD $0x4e25cda9 // fmla v9, v13, v5
-	WORD $0x4e25cdca // fmla v10, v14, v5
-	WORD $0x4e25cdeb // fmla v11, v15, v5
+	FMOVQ 0(R0), F10
+	FMOVQ 16(R0), F11
+	WORD $0x4e2acca8 // fmla v8, v5, v10
+	WORD $0x4e2bcca9 // fmla v9, v5, v11
 	ADD R1<<2, R0
-	FMOVQ 0(R0), F12
-	FMOVQ 16(R0), F13
-	FMOVQ 32(R0), F14
-	FMOVQ 48(R0), F15
-	WORD $0x4e26cd88 // fmla v8, v12, v6
-	WORD $0x4e26cda9 // fmla v9, v13, v6
-	WORD $0x4e26cdca // fmla v10, v14, v6
-	WORD $0x4e26cdeb // fmla v11, v15, v6
+	FMOVQ 0(R0), F10
+	FMOVQ 16(R0), F11
+	WORD $0x4e2accc8 // fmla v8, v6, v10
+	WORD $0x4e2bccc9 // fmla v9, v6, v11
 	ADD R1<<2, R0
-	FMOVQ 0(R0), F12
-	FMOVQ 16(R0), F13
-	FMOVQ 32(R0), F14
-	FMOVQ 48(R0), F15
-	WORD $0x4e27cd88 // fmla v8, v12, v7
-	WORD $0x4e27cda9 // fmla v9, v13, v7
-	WORD $0x4e27cdca // fmla v10, v14, v7
-	WORD $0x4e27cdeb // fmla v11, v15, v7
+	FMOVQ 0(R0), F10
+	FMOVQ 16(R0), F11
+	WORD $0x4e2acce8 // fmla v8, v7, v10
+	WORD $0x4e2bcce9 // fmla v9, v7, v11
 	ADD R1<<2, R0
 	FMOVQ F8, 0(R2)
 	FMOVQ F9, 16(R2)
-	FMOVQ F10, 32(R2)
-	FMOVQ F11, 48(R2)
-	ADD $64, R2
-	ADD $64, R3
-	SUB $16, R4
-	CMP $16, R4
+	ADD $32, R2
+	ADD $32, R3
+	SUB $8, R4
+	CMP $8, R4
 	BGE loop1
 done1:
 	CMP $4, R4
@@ -3300,28 +3861,28 @@ loop2:
 	FMOVQ 0(R2), F8
 	MOVD R3, R0
 	FMOVQ 0(R0), F9
-	WORD $0x4e20cd28 // fmla v8, v9, v0
+	WORD $0x4e29cc08 // fmla v8, v0, v9
 	ADD R1<<2, R0
 	FMOVQ 0(R0), F9
-	WORD $0x4e21cd28 // fmla v8, v9, v1
+	WORD $0x4e29cc28 // fmla v8, v1, v9
 	ADD R1<<2, R0
 	FMOVQ 0(R0), F9
-	WORD $0x4e22cd28 // fmla v8, v9, v2
+	WORD $0x4e29cc48 // fmla v8, v2, v9
 	ADD R1<<2, R0
 	FMOVQ 0(R0), F9
-	WORD $0x4e23cd28 // fmla v8, v9, v3
+	WORD $0x4e29cc68 // fmla v8, v3, v9
 	ADD R1<<2, R0
 	FMOVQ 0(R0), F9
-	WORD $0x4e24cd28 // fmla v8, v9, v4
+	WORD $0x4e29cc88 // fmla v8, v4, v9
 	ADD R1<<2, R0
 	FMOVQ 0(R0), F9
-	WORD $0x4e25cd28 // fmla v8, v9, v5
+	WORD $0x4e29cca8 // fmla v8, v5, v9
 	ADD R1<<2, R0
 	FMOVQ 0(R0), F9
-	WORD $0x4e26cd28 // fmla v8, v9, v6
+	WORD $0x4e29ccc8 // fmla v8, v6, v9
 	ADD R1<<2, R0
 	FMOVQ 0(R0), F9
-	WORD $0x4e27cd28 // fmla v8, v9, v7
+	WORD $0x4e29cce8 // fmla v8, v7, v9
 	ADD R1<<2, R0
 	FMOVQ F8, 0(R2)
 	ADD $16, R2
@@ -3338,35 +3899,35 @@ loop3:
 	MOVD R3, R0
 	FMOVS 0(R0), F9
 	VDUP V9.S[0], V9.S4
-	WORD $0x4e20cd28 // fmla v8, v9, v0
+	WORD $0x4e29cc08 // fmla v8, v0, v9
 	ADD R1<<2, R0
 	FMOVS 0(R0), F9
 	VDUP V9.S[0], V9.S4
-	WORD $0x4e21cd28 // fmla v8, v9, v1
+	WORD $0x4e29cc28 // fmla v8, v1, v9
 	ADD R1<<2, R0
 	FMOVS 0(R0), F9
 	VDUP V9.S[0], V9.S4
-	WORD $0x4e22cd28 // fmla v8, v9, v2
+	WORD $0x4e29cc48 // fmla v8, v2, v9
 	ADD R1<<2, R0
 	FMOVS 0(R0), F9
 	VDUP V9.S[0], V9.S4
-	WORD $0x4e23cd28 // fmla v8, v9, v3
+	WORD $0x4e29cc68 // fmla v8, v3, v9
 	ADD R1<<2, R0
 	FMOVS 0(R0), F9
 	VDUP V9.S[0], V9.S4
-	WORD $0x4e24cd28 // fmla v8, v9, v4
+	WORD $0x4e29cc88 // fmla v8, v4, v9
 	ADD R1<<2, R0
 	FMOVS 0(R0), F9
 	VDUP V9.S[0], V9.S4
-	WORD $0x4e25cd28 // fmla v8, v9, v5
+	WORD $0x4e29cca8 // fmla v8, v5, v9
 	ADD R1<<2, R0
 	FMOVS 0(R0), F9
 	VDUP V9.S[0], V9.S4
-	WORD $0x4e26cd28 // fmla v8, v9, v6
+	WORD $0x4e29ccc8 // fmla v8, v6, v9
 	ADD R1<<2, R0
 	FMOVS 0(R0), F9
 	VDUP V9.S[0], V9.S4
-	WORD $0x4e27cd28 // fmla v8, v9, v7
+	WORD $0x4e29cce8 // fmla v8, v7, v9
 	ADD R1<<2, R0
 	FMOVS F8, 0(R2)
 	ADD $4, R2
@@ -3377,46 +3938,209 @@ loop3:
 done3:
 	RET
 
+TEXT ·fillStripNEON(SB), NOSPLIT, $0-40
+	MOVD dst+0(FP), R0
+	MOVD a+8(FP), R1
+	MOVD lda+16(FP), R2
+	MOVD rows+24(FP), R3
+	CMP $1, R3
+	BLT done1
+loop1:
+	MOVD R0, R4
+	MOVD R1, R5
+	MOVD n+32(FP), R6
+	CMP $32, R6
+	BLT done2
+loop2:
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	FMOVQ 64(R5), F4
+	FMOVQ 80(R5), F5
+	FMOVQ 96(R5), F6
+	FMOVQ 112(R5), F7
+	FMOVQ F0, 0(R4)
+	FMOVQ F1, 16(R4)
+	FMOVQ F2, 32(R4)
+	FMOVQ F3, 48(R4)
+	FMOVQ F4, 64(R4)
+	FMOVQ F5, 80(R4)
+	FMOVQ F6, 96(R4)
+	FMOVQ F7, 112(R4)
+	ADD $128, R4
+	ADD $128, R5
+	SUB $32, R6
+	CMP $32, R6
+	BGE loop2
+done2:
+	CMP $4, R6
+	BLT done3
+loop3:
+	FMOVQ 0(R5), F0
+	FMOVQ F0, 0(R4)
+	ADD $16, R4
+	ADD $16, R5
+	SUB $4, R6
+	CMP $4, R6
+	BGE loop3
+done3:
+	CMP $1, R6
+	BLT done4
+loop4:
+	FMOVS 0(R5), F0
+	VDUP V0.S[0], V0.S4
+	FMOVS F0, 0(R4)
+	ADD $4, R4
+	ADD $4, R5
+	SUB $1, R6
+	CMP $1, R6
+	BGE loop4
+done4:
+	ADD $2112, R0
+	ADD R2<<2, R1
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop1
+done1:
+	RET
+
 TEXT ·packNEON(SB), NOSPLIT, $0-48
 	MOVD dst+0(FP), R0
 	MOVD stride+8(FP), R1
 	MOVD b+16(FP), R2
 	MOVD ldb+24(FP), R3
 	MOVD depth+32(FP), R4
-	CMP $1, R4
+	CMP $8, R4
 	BLT done1
 loop1:
 	MOVD panels+40(FP), R8
 	MOVD R0, R5
 	MOVD R2, R6
-	MOVD R2, R7
-	ADD R3<<2, R7
-	ADD R3<<2, R7
-	ADD R3<<2, R7
-	ADD R3<<2, R7
 	CMP $1, R8
 	BLT done2
 loop2:
-	PRFM 0(R7), PLDL1KEEP
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
-	FMOVQ 32(R6), F2
-	FMOVQ 48(R6), F3
+	MOVD R6, R7
+	FMOVQ 0(R7), F0
+	FMOVQ 16(R7), F1
+	FMOVQ 32(R7), F2
+	FMOVQ 48(R7), F3
 	FMOVQ F0, 0(R5)
 	FMOVQ F1, 16(R5)
 	FMOVQ F2, 32(R5)
 	FMOVQ F3, 48(R5)
+	ADD R3<<2, R7
+	FMOVQ 0(R7), F0
+	FMOVQ 16(R7), F1
+	FMOVQ 32(R7), F2
+	FMOVQ 48(R7), F3
+	FMOVQ F0, 64(R5)
+	FMOVQ F1, 80(R5)
+	FMOVQ F2, 96(R5)
+	FMOVQ F3, 112(R5)
+	ADD R3<<2, R7
+	FMOVQ 0(R7), F0
+	FMOVQ 16(R7), F1
+	FMOVQ 32(R7), F2
+	FMOVQ 48(R7), F3
+	FMOVQ F0, 128(R5)
+	FMOVQ F1, 144(R5)
+	FMOVQ F2, 160(R5)
+	FMOVQ F3, 176(R5)
+	ADD R3<<2, R7
+	FMOVQ 0(R7), F0
+	FMOVQ 16(R7), F1
+	FMOVQ 32(R7), F2
+	FMOVQ 48(R7), F3
+	FMOVQ F0, 192(R5)
+	FMOVQ F1, 208(R5)
+	FMOVQ F2, 224(R5)
+	FMOVQ F3, 240(R5)
+	ADD R3<<2, R7
+	FMOVQ 0(R7), F0
+	FMOVQ 16(R7), F1
+	FMOVQ 32(R7), F2
+	FMOVQ 48(R7), F3
+	FMOVQ F0, 256(R5)
+	FMOVQ F1, 272(R5)
+	FMOVQ F2, 288(R5)
+	FMOVQ F3, 304(R5)
+	ADD R3<<2, R7
+	FMOVQ 0(R7), F0
+	FMOVQ 16(R7), F1
+	FMOVQ 32(R7), F2
+	FMOVQ 48(R7), F3
+	FMOVQ F0, 320(R5)
+	FMOVQ F1, 336(R5)
+	FMOVQ F2, 352(R5)
+	FMOVQ F3, 368(R5)
+	ADD R3<<2, R7
+	FMOVQ 0(R7), F0
+	FMOVQ 16(R7), F1
+	FMOVQ 32(R7), F2
+	FMOVQ 48(R7), F3
+	FMOVQ F0, 384(R5)
+	FMOVQ F1, 400(R5)
+	FMOVQ F2, 416(R5)
+	FMOVQ F3, 432(R5)
+	ADD R3<<2, R7
+	FMOVQ 0(R7), F0
+	FMOVQ 16(R7), F1
+	FMOVQ 32(R7), F2
+	FMOVQ 48(R7), F3
+	FMOVQ F0, 448(R5)
+	FMOVQ F1, 464(R5)
+	FMOVQ F2, 480(R5)
+	FMOVQ F3, 496(R5)
+	ADD R3<<2, R7
 	ADD R1<<2, R5
 	ADD $64, R6
-	ADD $64, R7
 	SUB $1, R8
 	CMP $1, R8
 	BGE loop2
 done2:
+	ADD $512, R0
+	ADD R3<<2, R2
+	ADD R3<<2, R2
+	ADD R3<<2, R2
+	ADD R3<<2, R2
+	ADD R3<<2, R2
+	ADD R3<<2, R2
+	ADD R3<<2, R2
+	ADD R3<<2, R2
+	SUB $8, R4
+	CMP $8, R4
+	BGE loop1
+done1:
+	CMP $1, R4
+	BLT done3
+loop3:
+	MOVD panels+40(FP), R8
+	MOVD R0, R5
+	MOVD R2, R6
+	CMP $1, R8
+	BLT done4
+loop4:
+	MOVD R6, R7
+	FMOVQ 0(R7), F0
+	FMOVQ 16(R7), F1
+	FMOVQ 32(R7), F2
+	FMOVQ 48(R7), F3
+	FMOVQ F0, 0(R5)
+	FMOVQ F1, 16(R5)
+	FMOVQ F2, 32(R5)
+	FMOVQ F3, 48(R5)
+	ADD R3<<2, R7
+	ADD R1<<2, R5
+	ADD $64, R6
+	SUB $1, R8
+	CMP $1, R8
+	BGE loop4
+done4:
 	ADD $64, R0
 	ADD R3<<2, R2
 	SUB $1, R4
 	CMP $1, R4
-	BGE loop1
-done1:
+	BGE loop3
+done3:
 	RET

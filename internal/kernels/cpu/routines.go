@@ -5,13 +5,20 @@ package cpu
 // mapFunc writes n elements of dst from a, and from b if it has two inputs. Dst may be a or b.
 type mapFunc func(dst, a, b *float32, n int)
 
-// tileFunc sets a tile of c, one panel wide, to from + a·b, where b is a packed
-// panel of depth rows. A stride of 0 repeats a row. It prefetches depth
-// elements from next.
-type tileFunc func(c *float32, ldc int, from *float32, ldf int, a *float32, lda int, b *float32, depth int, next *float32)
+// tileFunc sets a tile of c, one panel wide, to from + a·b, where a is a strip
+// and b is a packed panel of depth rows. A stride of 0 repeats a row. It
+// prefetches depth elements from next.
+type tileFunc func(c *float32, ldc int, from *float32, ldf int, a, b *float32, depth int, next *float32)
 
-// tileRows is the height of a full tile.
-const tileRows = 6
+// The generator is built for these sizes.
+const (
+	// tileRows is the height of a full tile.
+	tileRows = 6
+	// maxDepth is the longest that the rows of a strip, a tile's part of a, can be.
+	maxDepth = 512
+	// stripStride is the distance between a strip's rows. The spare line spreads them over the cache's sets.
+	stripStride = maxDepth + lineFloats
+)
 
 // routines is the generated assembly of one instruction set.
 type routines struct {
@@ -28,6 +35,8 @@ type routines struct {
 	peakFMA                   func(dst, a *float32, n, steps int)
 
 	tile1, tile2, tile3, tile4, tile5, tile6 tileFunc // by height
+	// fillStrip copies n elements from each of some rows of a.
+	fillStrip func(dst, a *float32, lda, rows, n int)
 	// pack copies depth rows of b into whole panels that start stride elements apart.
 	pack func(dst *float32, stride int, b *float32, ldb, depth, panels int)
 	// addRows adds eight rows of b, weighted by x, to n elements of dst.

@@ -84,11 +84,23 @@ func (k *kernel) apply(d vecs, op opcode, b vecs) vecs { return k.set(d, op, d, 
 func (k *kernel) bytes() int { return 4 * k.lanes() }
 
 // read loads the body's vectors at p into new registers.
-func (k *kernel) read(p gp) vecs { return k.readInto(k.newVecs(k.width), p) }
-
-func (k *kernel) readInto(v vecs, p gp) vecs {
+func (k *kernel) read(p gp) vecs {
+	v := k.newVecs(k.width)
 	for i := range v {
 		k.load(v[i], mem{p, i * k.bytes()}, k.how)
+	}
+	return v
+}
+
+// operands is like read, for use as an operation's b. A machine that can take
+// them straight from memory is spared the loads.
+func (k *kernel) operands(p gp) vecs {
+	if k.how == one || !k.readsMemory() {
+		return k.read(p)
+	}
+	v := make(vecs, k.width)
+	for i := range v {
+		v[i].at = &mem{p, i * k.bytes()}
 	}
 	return v
 }
@@ -133,20 +145,25 @@ func (k *kernel) sweep(unroll int, arrays string, body func(p []gp)) {
 		for name := range strings.FieldsSeq(arrays) {
 			pointers = append(pointers, k.arg(name))
 		}
-		n := k.arg("n")
-		for _, step := range slices.Compact([]int{unroll * k.lanes(), k.lanes(), 1}) {
-			k.width, k.how = max(1, step/k.lanes()), whole
-			if step == 1 {
-				k.how = one
-			}
-			k.loop(n, step, func() {
-				body(pointers)
-				for _, p := range pointers {
-					k.addImm(p, 4*step)
-				}
-			})
-		}
+		k.sweepFrom(unroll, pointers, body)
 	})
+}
+
+// sweepFrom is sweep for arrays whose addresses are in registers, which it advances.
+func (k *kernel) sweepFrom(unroll int, pointers []gp, body func(p []gp)) {
+	n := k.arg("n")
+	for _, step := range slices.Compact([]int{unroll * k.lanes(), k.lanes(), 1}) {
+		k.width, k.how = max(1, step/k.lanes()), whole
+		if step == 1 {
+			k.how = one
+		}
+		k.loop(n, step, func() {
+			body(pointers)
+			for _, p := range pointers {
+				k.addImm(p, 4*step)
+			}
+		})
+	}
 	k.width, k.how = 1, whole
 }
 

@@ -1,10 +1,11 @@
 package main
 
-// vec is a vector register, or a constant that a machine holds as it likes.
+// vec is a vector register, a constant that a machine holds as it likes, or a vector in memory.
 type vec struct {
 	reg      int
 	constant bool
 	value    float32
+	at       *mem
 	single   bool // only its first lane is loaded; see machine.factor
 }
 
@@ -20,7 +21,7 @@ type mem struct {
 }
 
 // opcode is a lane-by-lane operation on a destination d and sources a and b.
-// Only b may be a constant.
+// Only b may be a constant, or in memory.
 type opcode int
 
 const (
@@ -52,7 +53,8 @@ type param struct{ name, kind string }
 // machine is an instruction set. The kernels are written once against it.
 type machine interface {
 	lanes() int
-	registers() int // vector registers that a kernel may use
+	registers() int    // vector registers that a kernel may use
+	readsMemory() bool // whether an operation's b may be in memory
 
 	begin(name string, params []param)
 	end(streamed bool)

@@ -22,8 +22,9 @@ func (m *neon) text() ([]byte, error) {
 	return []byte(generated + "//go:build !noasm\n\n#include \"textflag.h\"\n" + m.file.String()), nil
 }
 
-func (m *neon) lanes() int     { return 4 }
-func (m *neon) registers() int { return 30 }
+func (m *neon) lanes() int        { return 4 }
+func (m *neon) readsMemory() bool { return false }
+func (m *neon) registers() int    { return 30 }
 
 func (m *neon) emit(format string, args ...any) { fmt.Fprintf(&m.body, "\t"+format+"\n", args...) }
 

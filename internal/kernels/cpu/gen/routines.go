@@ -14,8 +14,10 @@ type routine struct {
 
 const (
 	mapParams  = "dst *float32, a *float32, b *float32, n int"
-	tileParams = "c *float32, ldc int, from *float32, ldf int, a *float32, lda int, b *float32, depth int, next *float32"
+	tileParams = "c *float32, ldc int, from *float32, ldf int, a *float32, b *float32, depth int, next *float32"
 	tileRows   = 6
+	// stripStride is the distance between the rows of a tile's a.
+	stripStride = 528
 )
 
 func routines() []routine {
@@ -41,24 +43,22 @@ func routines() []routine {
 		routine{"softmax", mapParams, softmax},
 		routine{"layernorm", "dst *float32, x *float32, gain *float32, bias *float32, n int, inverseN float32", layernorm},
 		routine{"addRows", "dst *float32, x *float32, b *float32, ldb int, n int", addRows},
+		routine{"fillStrip", "dst *float32, a *float32, lda int, rows int, n int", fillStrip},
 		routine{"pack", "dst *float32, stride int, b *float32, ldb int, depth int, panels int", pack},
 	)
 }
 
 func binary(op opcode) func(*kernel) {
 	return func(k *kernel) {
-		k.sweep(4, "dst a b", func(p []gp) { k.write(p[0], k.apply(k.read(p[1]), op, k.read(p[2]))) })
+		k.sweep(8, "dst a b", func(p []gp) { k.write(p[0], k.apply(k.read(p[1]), op, k.operands(p[2]))) })
 	}
 }
 
-func copyFloats(k *kernel) { k.sweep(4, "dst a", func(p []gp) { k.write(p[0], k.read(p[1])) }) }
+func copyFloats(k *kernel) { k.sweep(8, "dst a", func(p []gp) { k.write(p[0], k.read(p[1])) }) }
 
 func relu(k *kernel) {
 	floor := k.filled(1, 0)
-	k.sweep(4, "dst a", func(p []gp) {
-		x := k.read(p[1])
-		k.write(p[0], k.set(x, maximum, floor, x))
-	})
+	k.sweep(8, "dst a", func(p []gp) { k.write(p[0], k.set(k.newVecs(k.width), maximum, floor, k.operands(p[1]))) })
 }
 
 // Arguments of exp are clamped to where the result is a normal float32.
@@ -124,7 +124,7 @@ func geluInner(k *kernel) { k.sweep(4, "dst a", func(p []gp) { k.write(p[0], cub
 
 func softmax(k *kernel) {
 	top, sum, low := k.filled(1, float32(math.Inf(-1))), k.filled(1, 0), k.filled(1, expLow)
-	k.fold(top, maximum, 4, "a", func(p []gp, acc vecs) { k.apply(acc, maximum, k.read(p[0])) })
+	k.fold(top, maximum, 4, "a", func(p []gp, acc vecs) { k.apply(acc, maximum, k.operands(p[0])) })
 	k.scope(func() {
 		// The exponentials take nearly all registers, so they share one accumulator.
 		acc := k.filled(1, 0)
@@ -186,17 +186,11 @@ func tile(k *kernel, rows int) {
 		}
 	})
 	k.scope(func() {
-		a, lda := []gp{k.arg("a")}, k.arg("lda")
-		for i := 1; i < rows; i++ {
-			a = append(a, k.newGP())
-			k.copyGP(a[i], a[i-1])
-			k.addFloats(a[i], lda)
-		}
-		b, depth, next := k.arg("b"), k.arg("depth"), k.arg("next")
+		a, b, depth, next := k.arg("a"), k.arg("b"), k.arg("depth"), k.arg("next")
 		row, factors := k.newVecs(k.width), k.newVecs(2)
-		unrolls := []int{8, 1}
+		unrolls := []int{16, 1}
 		if rows < tileRows { // edge tiles are too rare to earn the code
-			unrolls = unrolls[1:]
+			unrolls[0] = 2
 		}
 		for _, unroll := range unrolls {
 			k.loop(depth, unroll, func() {
@@ -206,47 +200,65 @@ func tile(k *kernel, rows int) {
 						k.load(row[j], mem{b, (step*k.width + j) * k.bytes()}, whole)
 					}
 					for i := range rows {
-						k.set(acc[i], fma, row, vecs{k.factor(factors.at(i), mem{a[i], 4 * step})})
+						k.set(acc[i], fma, row, vecs{k.factor(factors.at(i), mem{a, 4 * (i*stripStride + step)})})
 					}
 				}
 				k.addImm(b, unroll*k.width*k.bytes())
-				for _, p := range append(a[:rows:rows], next) {
-					k.addImm(p, 4*unroll)
-				}
+				k.addImm(a, 4*unroll)
+				k.addImm(next, 4*unroll)
 			})
 		}
 	})
 	to, ldc, from, ldf := k.arg("c"), k.arg("ldc"), k.arg("from"), k.arg("ldf")
 	for i := range rows {
-		k.scope(func() { k.write(to, k.apply(acc[i], add, k.read(from))) })
+		k.scope(func() { k.write(to, k.apply(acc[i], add, k.operands(from))) })
 		k.addFloats(to, ldc)
 		k.addFloats(from, ldf)
 	}
 }
 
+func fillStrip(k *kernel) {
+	dst, a, lda := k.arg("dst"), k.arg("a"), k.arg("lda")
+	k.loop(k.arg("rows"), 1, func() {
+		to, from := k.newGP(), k.newGP()
+		k.copyGP(to, dst)
+		k.copyGP(from, a)
+		k.sweepFrom(8, []gp{to, from}, func(p []gp) { k.write(p[0], k.read(p[1])) })
+		k.addImm(dst, 4*stripStride)
+		k.addFloats(a, lda)
+	})
+}
+
+// pack reads several rows side by side: memory serves several streams faster
+// than one, and their writes fall next to each other.
 func pack(k *kernel) {
 	k.width = panelVectors(k)
+	panelBytes := k.width * k.bytes()
 	dst, stride, b, ldb, depth := k.arg("dst"), k.arg("stride"), k.arg("b"), k.arg("ldb"), k.arg("depth")
-	k.loop(depth, 1, func() {
-		to, from, ahead, panels := k.newGP(), k.newGP(), k.newGP(), k.arg("panels")
-		k.copyGP(to, dst)
-		k.copyGP(from, b)
-		k.copyGP(ahead, b)
-		for range 4 { // each row starts on another page, where no prefetcher follows
-			k.addFloats(ahead, ldb)
-		}
-		k.loop(panels, 1, func() {
-			for offset := 0; offset < k.width*k.bytes(); offset += 64 {
-				k.prefetch(mem{ahead, offset})
+	for _, rows := range []int{8, 1} {
+		k.loop(depth, rows, func() {
+			to, top, from, panels := k.newGP(), k.newGP(), k.newGP(), k.arg("panels")
+			k.copyGP(to, dst)
+			k.copyGP(top, b)
+			k.loop(panels, 1, func() {
+				k.copyGP(from, top)
+				for row := range rows {
+					k.scope(func() {
+						for j, v := range k.read(from) {
+							k.store(mem{to, row*panelBytes + j*k.bytes()}, v, whole)
+						}
+					})
+					k.addFloats(from, ldb)
+				}
+				k.addFloats(to, stride)
+				k.addImm(top, panelBytes)
+			})
+			k.addImm(dst, rows*panelBytes)
+			for range rows {
+				k.addFloats(b, ldb)
 			}
-			k.write(to, k.read(from))
-			k.addFloats(to, stride)
-			k.addImm(from, k.width*k.bytes())
-			k.addImm(ahead, k.width*k.bytes())
 		})
-		k.addImm(dst, k.width*k.bytes())
-		k.addFloats(b, ldb)
-	})
+	}
 }
 
 func addRows(k *kernel) {
@@ -254,11 +266,11 @@ func addRows(k *kernel) {
 	for i := range x {
 		k.load(x[i], mem{at, 4 * i}, one)
 	}
-	k.sweep(4, "dst b", func(p []gp) {
-		sum, row := k.read(p[0]), k.newVecs(k.width)
+	k.sweep(2, "dst b", func(p []gp) {
+		sum := k.read(p[0])
 		k.copyGP(at, p[1])
 		for i := range x {
-			k.set(sum, fma, k.readInto(row, at), x[i:i+1])
+			k.scope(func() { k.set(sum, fma, x[i:i+1], k.operands(at)) })
 			k.addFloats(at, ldb)
 		}
 		k.write(p[0], sum)

@@ -39,6 +39,8 @@ func (m *x86) text() ([]byte, error) {
 
 func (m *x86) lanes() int { return m.registers() / 2 }
 
+func (m *x86) readsMemory() bool { return true }
+
 func (m *x86) registers() int {
 	if m.wide {
 		return 32
@@ -50,9 +52,11 @@ func vectorRegister(v vec, size reg.Spec) reg.Physical {
 	return reg.Vector.Lookup(reg.Index(v.reg), size)
 }
 
-// vector returns a register, or the address of a constant in every lane.
+// vector returns a register or an address. A constant is stored once for every lane.
 func (m *x86) vector(v vec) operand.Op {
 	switch {
+	case v.at != nil:
+		return address(*v.at)
 	case !v.constant && m.wide:
 		return vectorRegister(v, reg.S512)
 	case !v.constant:
