@@ -22,9 +22,7 @@ func newChanges() *cobra.Command {
 			return err
 		}
 		return q.answer("no series shifted; a shift needs three runs on each side", func(db query.DB) (*table.Table, error) {
-			return present.Changes(func(yield func(query.ChangeRow) error) error {
-				return db.Changes(cmd.Context(), *q.filter, rules, yield)
-			}), nil
+			return present.Changes(db.Changes(cmd.Context(), *q.filter, rules)), nil
 		})
 	}
 	return cmd

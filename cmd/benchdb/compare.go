@@ -10,6 +10,7 @@ import (
 	"github.com/benchdb/benchdb/internal/formats"
 	"github.com/benchdb/benchdb/internal/query"
 	"github.com/benchdb/benchdb/internal/schema"
+	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/store"
 	"github.com/benchdb/benchdb/internal/verdict"
 )
@@ -44,11 +45,11 @@ Each side is a result file, run:ID, tag:K=V, a commit or a branch. Two files nee
 			if sameFile(name, j.path) {
 				return schema.Usagef("%s is one of the sides; write somewhere else", j.path)
 			}
-			if sides[i], err = fileSide(cmd, name, read, *filter); err != nil {
+			if sides[i], err = findSide(cmd, name, read, *filter); err != nil {
 				return err
 			}
 		}
-		histories, err := storedSides(cmd, args, &sides, *filter)
+		histories, err := storedSides(cmd, sides[0], sides[1], *filter)
 		if err != nil {
 			return err
 		}
@@ -61,10 +62,10 @@ Each side is a result file, run:ID, tag:K=V, a commit or a branch. Two files nee
 	return cmd
 }
 
-// fileSide reads a side from a file or folder, or returns nil if name is neither.
-func fileSide(cmd *cobra.Command, name string, o formats.Options, f query.Filter) (*query.Side, error) {
+// findSide reads a side from a file or folder. Any other name is left for the database.
+func findSide(cmd *cobra.Command, name string, o formats.Options, f query.Filter) (*query.Side, error) {
 	if _, err := os.Stat(name); err != nil && name != "-" {
-		return nil, nil //nolint:nilerr // it may be stored
+		return query.Named(name), nil //nolint:nilerr // it may be stored
 	}
 	inputs, err := formats.Find([]string{name})
 	if err != nil && !errors.Is(err, formats.ErrNoResults) {
@@ -81,36 +82,27 @@ func fileSide(cmd *cobra.Command, name string, o formats.Options, f query.Filter
 		}
 	}
 	if records == nil { // a folder that happens to share a branch's name
-		return nil, nil
+		return query.Named(name), nil
 	}
 	return query.SideOf(name, records, f), nil
 }
 
-// storedSides fills in the sides that are no files, and reads the history. Two
-// files use the database's history only if --db asks for it.
-func storedSides(cmd *cobra.Command, names []string, sides *[2]*query.Side, f query.Filter) (histories query.Histories, err error) {
-	files := sides[0] != nil && sides[1] != nil
-	if files && !cmd.Flag("db").Changed {
+// storedSides reads the sides that are no files, and the history. Two files use
+// the database's history only if --db asks for it.
+func storedSides(cmd *cobra.Command, base, next *query.Side, f query.Filter) (histories query.Histories, err error) {
+	stored := seq.Keep([]*query.Side{base, next}, (*query.Side).Stored)
+	if stored == nil && !cmd.Flag("db").Changed {
 		return nil, nil
 	}
 	err = reading(cmd, func(db database) (err error) {
-		for _, i := range []int{1, 0} {
-			if sides[i] == nil && err == nil {
-				sides[i], err = db.Side(cmd.Context(), names[i], f, sides[1])
-			}
-		}
-		if err == nil {
-			histories, err = db.Histories(cmd.Context(), sides[0], sides[1])
-		}
+		histories, err = db.ReadSides(cmd.Context(), base, next, f)
 		return err
 	})
 	switch {
 	case !errors.Is(err, store.ErrNoDatabase):
 		return histories, err
-	case files:
+	case stored == nil:
 		return nil, nil
-	case sides[0] == nil:
-		return nil, fmt.Errorf("%q is no file, and there is %w", names[0], err)
 	}
-	return nil, fmt.Errorf("%q is no file, and there is %w", names[1], err)
+	return nil, fmt.Errorf("%q is no file, and there is %w", stored[0].Name, err)
 }

@@ -38,7 +38,7 @@ func newDelete() *cobra.Command {
 				why, err := db.WhyEmpty(ctx, *q.filter)
 				return errors.Join(errors.New("nothing to delete: "+why), err)
 			}
-			if _, err := q.print(present.Runs(func(yield func(query.RunRow) error) error { return db.Runs(ctx, ids, yield) })); err != nil {
+			if _, err := q.print(present.Runs(func(yield func(query.RunRow) error) error { return db.EachRun(ctx, ids, yield) })); err != nil {
 				return err
 			}
 			if !*yes {

@@ -37,12 +37,8 @@ func newExec() *cobra.Command {
 // timings sums a run up as the wall time of everything in it.
 func (r *recording) timings(db query.DB, f query.Filter) (*table.Table, error) {
 	f.Metrics = []string{schema.MetricTime}
-	rows, err := db.Stats(r.cmd.Context(), f, query.StatsOptions{})
-	if err != nil {
-		return nil, err
-	}
-	winners, err := db.Fastest(r.cmd.Context(), f, true)
-	t := present.Stats(rows, nil, r.style)
-	t.Notes = append(t.Notes, present.Leads(winners)...)
+	winners, err := db.Fastest(r.cmd.Context(), f, true).All()
+	t := present.Stats(db.Stats(r.cmd.Context(), f, query.StatsOptions{}), nil, r.style)
+	t.Notes = present.Leads(winners)
 	return t, err
 }

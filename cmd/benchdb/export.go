@@ -58,7 +58,7 @@ func exportFile(cmd *cobra.Command, db query.DB, f query.Filter, format, path st
 	aggregates := 0
 	err := writeTo(cmd, path, func(w io.Writer) error {
 		return formats.Writers()[format](w, func(yield func(schema.Record) error) error {
-			return db.Records(cmd.Context(), f, nil, func(r schema.Record) error {
+			return db.Records(cmd.Context(), f, nil)(func(r schema.Record) error {
 				for _, result := range r.Results {
 					if result.Reported != nil {
 						aggregates++
@@ -80,7 +80,8 @@ func exportParquet(cmd *cobra.Command, db query.DB, f query.Filter, dir string) 
 		return err
 	}
 	added := 0
-	if err := db.Records(cmd.Context(), f, func(run query.RunRow) (bool, error) { return set.Lacks(run.Run, run.Results) }, func(r schema.Record) error {
+	lacking := func(run query.RunRow) (bool, error) { return set.Lacks(run.Run, run.Results) }
+	if err := db.Records(cmd.Context(), f, lacking)(func(r schema.Record) error {
 		added++
 		return set.Add(r)
 	}); err != nil {

@@ -20,8 +20,7 @@ func newFastest() *cobra.Command {
 	q := questionFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		return q.answer("only results that are ok, and have a better direction, are ranked", func(db query.DB) (*table.Table, error) {
-			rows, err := db.Fastest(cmd.Context(), *q.filter, *overall)
-			return present.Fastest(rows), err
+			return present.Fastest(db.Fastest(cmd.Context(), *q.filter, *overall)), nil
 		})
 	}
 	return cmd

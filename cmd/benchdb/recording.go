@@ -61,14 +61,11 @@ func (r *recording) record(source string, envs []schema.Labels, measure func(col
 
 // winners sums a run up as what was fastest, and what could not be measured.
 func (r *recording) winners(db query.DB, f query.Filter) (*table.Table, error) {
-	rows, err := db.Fastest(r.cmd.Context(), f, false)
-	if err != nil {
-		return nil, err
-	}
-	all, err := db.Stats(r.cmd.Context(), f, query.StatsOptions{})
-	t := present.Fastest(rows)
-	t.Notes = append(t.Notes, present.NotMeasured(all)...)
-	return t, err
+	t := present.Fastest(db.Fastest(r.cmd.Context(), f, false))
+	return t, db.Stats(r.cmd.Context(), f, query.StatsOptions{})(func(row query.StatsRow) error {
+		present.NoteUnmeasured(t, row)
+		return nil
+	})
 }
 
 // progress shows one line with an estimate on a terminal, and plain lines elsewhere.

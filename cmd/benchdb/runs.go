@@ -14,8 +14,7 @@ func newRuns() *cobra.Command {
 	q.filter.WithExcluded = true
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		return q.answer("no run matches", func(db query.DB) (*table.Table, error) {
-			ids, err := db.RunIDs(cmd.Context(), *q.filter)
-			return present.Runs(func(yield func(query.RunRow) error) error { return db.Runs(cmd.Context(), ids, yield) }), err
+			return present.Runs(db.Runs(cmd.Context(), *q.filter)), nil
 		})
 	}
 	return cmd

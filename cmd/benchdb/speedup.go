@@ -39,11 +39,12 @@ func newSpeedup() *cobra.Command {
 			otherwise = "no speedup over " + *baseline + " is under --below"
 		}
 		return q.answer(otherwise, func(db query.DB) (*table.Table, error) {
-			rows, err := db.Speedup(cmd.Context(), *q.filter, b)
-			if rows = query.Narrow(rows, *top, *below); *summary {
-				return present.SpeedupSummary(query.Summarize(rows), b), err
+			rows := query.Narrow(db.Speedups(cmd.Context(), *q.filter, b), *top, *below)
+			if !*summary {
+				return present.Speedup(rows, b), nil
 			}
-			return present.Speedup(rows, b), err
+			summaries, err := query.Summarize(rows)
+			return present.SpeedupSummary(summaries, b), err
 		})
 	}
 	return cmd

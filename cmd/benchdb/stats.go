@@ -28,8 +28,7 @@ func newStats() *cobra.Command {
 			return schema.Usagef("percentiles must be from 0 to 100")
 		}
 		return q.answer("nothing that matches could be measured", func(db query.DB) (*table.Table, error) {
-			rows, err := db.Stats(cmd.Context(), *q.filter, o)
-			return present.Stats(rows, o.Percentiles, q.style), err
+			return present.Stats(db.Stats(cmd.Context(), *q.filter, o), o.Percentiles, q.style), nil
 		})
 	}
 	return cmd

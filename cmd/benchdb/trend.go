@@ -21,7 +21,7 @@ func newTrend() *cobra.Command {
 	q := questionFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		return q.answer("no result that matches is ok, or has that baseline at its commit", func(db query.DB) (*table.Table, error) {
-			return present.Trend(func(yield func(query.Trend) error) error { return db.Trend(cmd.Context(), *q.filter, baseline, yield) }), nil
+			return present.Trend(db.Trend(cmd.Context(), *q.filter, baseline)), nil
 		})
 	}
 	return cmd

@@ -11,25 +11,9 @@ import (
 
 	"github.com/benchdb/benchdb/internal/query"
 	"github.com/benchdb/benchdb/internal/schema"
+	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/table"
 )
-
-// groupBy gathers items by a key, in order of first appearance.
-func groupBy[T any, K comparable](items []T, key func(T) K) (groups [][]T) {
-	index := map[K]int{}
-	for _, item := range items {
-		i, seen := index[key(item)]
-		if !seen {
-			i, index[key(item)], groups = len(groups), len(groups), append(groups, nil)
-		}
-		groups[i] = append(groups[i], item)
-	}
-	return groups
-}
-
-func keep[T any](items []T, match func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !match(item) })
-}
 
 func solution(r query.StatsRow) schema.Series {
 	return schema.Series{Machine: r.Machine, Impl: r.Impl, Threads: r.Threads, Backend: r.Backend, Device: r.Device}
@@ -45,8 +29,8 @@ func rowsFacet(rows []query.StatsRow) table.Facet {
 
 // scaling draws time and GFLOP/s against size, for each op that has several sizes.
 func (p palette) scaling(rows []query.StatsRow) (figures []figure) {
-	sized := keep(rows, func(r query.StatsRow) bool { return r.Metric == schema.MetricTime && r.PerSecond(r.Bytes) > 0 })
-	for _, op := range groupBy(sized, func(r query.StatsRow) [2]string { return [2]string{r.Machine, r.Benchmark} }) {
+	sized := seq.Keep(rows, func(r query.StatsRow) bool { return r.Metric == schema.MetricTime && r.PerSecond(r.Bytes) > 0 })
+	for _, op := range seq.GroupBy(sized, func(r query.StatsRow) [2]string { return [2]string{r.Machine, r.Benchmark} }) {
 		slices.SortStableFunc(op, func(a, b query.StatsRow) int { return cmp.Compare(a.Bytes, b.Bytes) })
 		if op[0].Bytes == op[len(op)-1].Bytes {
 			continue
@@ -59,7 +43,7 @@ func (p palette) scaling(rows []query.StatsRow) (figures []figure) {
 			{"GFLOP/s", "", func(r query.StatsRow) float64 { return r.PerSecond(r.FLOPs) / 1e9 }},
 		} {
 			plot := newPlot(opts.XAxis{Type: "log", Name: "size of inputs and output"}, opts.YAxis{Type: "log", Name: y.name})
-			for _, impl := range groupBy(op, solution) {
+			for _, impl := range seq.GroupBy(op, solution) {
 				var data points
 				for _, r := range impl {
 					data = append(data, []float64{r.Bytes, y.value(r)})
@@ -79,9 +63,9 @@ func (p palette) scaling(rows []query.StatsRow) (figures []figure) {
 // crossover says from which size on the best GPU impl stays ahead of the best CPU one. The rows are by size.
 func crossover(op []query.StatsRow) string {
 	text := ""
-	for _, problem := range groupBy(op, func(r query.StatsRow) schema.Params { return r.Params }) {
-		cpus := keep(problem, func(r query.StatsRow) bool { return r.Backend == "cpu" })
-		gpus := keep(problem, func(r query.StatsRow) bool { return r.Backend != "cpu" && r.Device != "" && !r.Attrs().Software })
+	for _, problem := range seq.GroupBy(op, func(r query.StatsRow) schema.Params { return r.Params }) {
+		cpus := seq.Keep(problem, func(r query.StatsRow) bool { return r.Backend == "cpu" })
+		gpus := seq.Keep(problem, func(r query.StatsRow) bool { return r.Backend != "cpu" && r.Device != "" && !r.Attrs().Software })
 		if len(cpus) == 0 || len(gpus) == 0 {
 			continue
 		}
@@ -98,8 +82,8 @@ func crossover(op []query.StatsRow) string {
 
 // heatMaps draw the best speedup of each op at each shape, a map for each backend.
 func heatMaps(rows []query.SpeedupRow) (figures []figure) {
-	shaped := keep(rows, func(r query.SpeedupRow) bool { return r.Speedup.Value > 0 })
-	for _, backend := range groupBy(shaped, func(r query.SpeedupRow) [3]string { return [3]string{r.Machine, r.Backend, r.Metric} }) {
+	shaped := seq.Keep(rows, func(r query.SpeedupRow) bool { return r.Speedup.Value > 0 })
+	for _, backend := range seq.GroupBy(shaped, func(r query.SpeedupRow) [3]string { return [3]string{r.Machine, r.Backend, r.Metric} }) {
 		var ops, shapes []string
 		place := func(list *[]string, name string) int {
 			if !slices.Contains(*list, name) {
@@ -134,8 +118,8 @@ func heatMaps(rows []query.SpeedupRow) (figures []figure) {
 
 // rooflines draw each result's rate against its intensity, under its device's ceilings.
 func (p palette) rooflines(rows []query.StatsRow) (figures []figure) {
-	roofed := keep(rows, func(r query.StatsRow) bool { return r.Roof.Bound != "" && r.FLOPs > 0 })
-	for _, unit := range groupBy(roofed, func(r query.StatsRow) schema.Series {
+	roofed := seq.Keep(rows, func(r query.StatsRow) bool { return r.Roof.Bound != "" && r.FLOPs > 0 })
+	for _, unit := range seq.GroupBy(roofed, func(r query.StatsRow) schema.Series {
 		s := solution(r)
 		s.Impl = ""
 		return s
@@ -146,7 +130,7 @@ func (p palette) rooflines(rows []query.StatsRow) (figures []figure) {
 			plot.AddSeries([]string{"slowest memory", "fastest cache"}[i], nil, with("line", []string{"#777777", "#aaaaaa"}[i],
 				points{{0.05, 0.05 * roof.Bandwidth / 1e9}, {roof.Compute / roof.Bandwidth, roof.Compute / 1e9}, {2000, roof.Compute / 1e9}}))
 		}
-		for _, impl := range groupBy(unit, solution) {
+		for _, impl := range seq.GroupBy(unit, solution) {
 			var data points
 			for _, r := range impl {
 				data = append(data, []float64{r.FLOPs / r.Bytes, r.PerSecond(r.FLOPs) / 1e9})

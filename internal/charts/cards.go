@@ -8,6 +8,7 @@ import (
 
 	"github.com/benchdb/benchdb/internal/present"
 	"github.com/benchdb/benchdb/internal/query"
+	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/table"
 	"github.com/benchdb/benchdb/internal/verdict"
 )
@@ -20,7 +21,7 @@ const (
 
 func newCard[T any](title string, rows []T, describe func(T) item) card {
 	c := card{Title: title}
-	for _, row := range first(rows, cardItems) {
+	for _, row := range seq.First(rows, cardItems) {
 		c.Items = append(c.Items, describe(row))
 	}
 	if len(rows) > cardItems {
@@ -31,17 +32,17 @@ func newCard[T any](title string, rows []T, describe func(T) item) card {
 
 // cards answers the first questions. One with nothing to say is left out.
 func (r *report) cards() []card {
-	ranked := query.Narrow(r.speedups, len(r.speedups), 0)
+	ranked := query.BestFirst(r.speedups)
 	worst := slices.Clone(ranked[(len(ranked)+1)/2:])
 	slices.Reverse(worst)
 	speedup := func(s query.SpeedupRow) item {
 		return item{Facet: facetOf(s.Series.Series), Name: s.ProblemName(), Detail: s.ImplName(), Value: table.Format(s.Speedup.Value, table.Times)}
 	}
-	noisy := keep(r.rows, func(r query.StatsRow) bool { return r.Ranked() && r.Estimate.Reach() > noisyReach })
+	noisy := seq.Keep(r.rows, func(r query.StatsRow) bool { return r.Ranked() && r.Estimate.Reach() > noisyReach })
 	slices.SortStableFunc(noisy, func(a, b query.StatsRow) int { return cmp.Compare(b.Estimate.Reach(), a.Estimate.Reach()) })
-	return keep([]card{
+	return seq.Keep([]card{
 		r.lately("Regressed lately", verdict.Regressed), r.lately("Improved lately", verdict.Improved), r.winners(),
-		newCard("Best speedups", first(ranked[:(len(ranked)+1)/2], cardItems), speedup), newCard("Worst speedups", first(worst, cardItems), speedup),
+		newCard("Best speedups", seq.First(ranked[:(len(ranked)+1)/2], cardItems), speedup), newCard("Worst speedups", seq.First(worst, cardItems), speedup),
 		newCard("Too noisy to trust", noisy, func(r query.StatsRow) item {
 			return item{Facet: facetOf(r.Series.Series), Name: r.Name(), Detail: "CV " + table.Format(r.CV, table.Percent), Value: "±" + table.Format(r.Estimate.Reach(), table.Percent)}
 		}),
@@ -49,7 +50,7 @@ func (r *report) cards() []card {
 }
 
 func (r *report) lately(title string, v verdict.Verdict) card {
-	changes := keep(r.changes, func(c query.ChangeRow) bool { return c.Recent && c.Verdict() == v })
+	changes := seq.Keep(r.changes, func(c query.ChangeRow) bool { return c.Recent && c.Verdict() == v })
 	slices.SortStableFunc(changes, func(a, b query.ChangeRow) int { return cmp.Compare(math.Abs(b.Fraction()), math.Abs(a.Fraction())) })
 	return newCard(title, changes, func(c query.ChangeRow) item {
 		return item{
@@ -62,15 +63,15 @@ func (r *report) lately(title string, v verdict.Verdict) card {
 // winners names the impls that win most often on each backend.
 func (r *report) winners() card {
 	var items []item
-	for _, backend := range groupBy(keep(r.fastest, func(r query.FastestRow) bool { return r.RunnerUp != nil }), func(r query.FastestRow) [2]string { return [2]string{r.Machine, r.Backend} }) {
-		wins := groupBy(backend, func(r query.FastestRow) string { return r.ImplName() })
+	for _, backend := range seq.GroupBy(seq.Keep(r.fastest, func(r query.FastestRow) bool { return r.RunnerUp != nil }), func(r query.FastestRow) [2]string { return [2]string{r.Machine, r.Backend} }) {
+		wins := seq.GroupBy(backend, func(r query.FastestRow) string { return r.ImplName() })
 		slices.SortStableFunc(wins, func(a, b []query.FastestRow) int { return len(b) - len(a) })
-		for _, won := range first(wins, 2) {
+		for _, won := range seq.First(wins, 2) {
 			items = append(items, item{
 				Facet: facetOf(won[0].Series.Series), Name: won[0].ImplName(), Detail: won[0].Backend + " " + cmp.Or(won[0].Device, won[0].Machine),
 				Value: fmt.Sprintf("wins %d of %d", len(won), len(backend)),
 			})
 		}
 	}
-	return card{"Fastest per backend", first(items, 2*cardItems)}
+	return card{"Fastest per backend", seq.First(items, 2*cardItems)}
 }

@@ -7,13 +7,14 @@ import (
 
 	"github.com/benchdb/benchdb/internal/present"
 	"github.com/benchdb/benchdb/internal/query"
+	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/table"
 	"github.com/benchdb/benchdb/internal/verdict"
 )
 
 // WriteComparison writes a page with the largest changes and their intervals, and the whole table.
 func WriteComparison(w io.Writer, c *query.Comparison) error {
-	rows := keep(c.Rows, func(r query.CompareRow) bool { return r.Judged() && r.Change.Value > -1 })
+	rows := seq.Keep(c.Rows, func(r query.CompareRow) bool { return r.Judged() && r.Change.Value > -1 })
 	rows = rows[:min(len(rows), 40)]
 	var names []string
 	data := map[verdict.Verdict]points{}

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/table"
 	"github.com/benchdb/benchdb/internal/version"
 )
@@ -86,7 +87,7 @@ func (p *page) Choices() []choice {
 		}
 		choices[i].Values = slices.Compact(slices.Sorted(slices.Values(choices[i].Values)))
 	}
-	return keep(choices, func(c choice) bool { return len(c.Values) > 1 })
+	return seq.Keep(choices, func(c choice) bool { return len(c.Values) > 1 })
 }
 
 func (p *page) write(w io.Writer) error {

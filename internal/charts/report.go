@@ -3,7 +3,6 @@ package charts
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -14,12 +13,14 @@ import (
 	"github.com/benchdb/benchdb/internal/present"
 	"github.com/benchdb/benchdb/internal/query"
 	"github.com/benchdb/benchdb/internal/schema"
+	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/table"
 )
 
 // Limits that keep a page small, however large the database.
 const (
-	mostSeries       = 2000
+	mostSeries       = 2000   // in charts and tables
+	mostSummed       = 20_000 // in the cards that sum them up
 	mostTrendPoints  = 200_000
 	mostSamplePoints = 100_000
 )
@@ -34,7 +35,7 @@ type report struct {
 	changes                    []query.ChangeRow
 	trends, gains, sampleCards []figure
 	runs                       map[int]*schema.Run
-	runIDs                     []int64
+	seriesCount, runCount      int
 }
 
 // WriteReport asks db about the results that match f, and writes the page of its answers.
@@ -44,48 +45,54 @@ func WriteReport(ctx context.Context, w io.Writer, db query.DB, f query.Filter, 
 		return err
 	}
 	p := &page{Title: "Performance report", Cards: r.cards(), Runs: map[int]runInfo{}}
-	p.Lead = present.Count(len(r.rows), "series") + " in " + present.Count(len(r.runIDs), "run") + "."
+	p.Lead = present.Count(r.seriesCount, "series") + " in " + present.Count(r.runCount, "run") + "."
 	if len(r.rows) > mostSeries {
-		p.Warnings = append(p.Warnings, fmt.Sprintf("Only the first %d series have charts and rows; narrow the report with --benchmark, --machine or --metric.", mostSeries))
+		p.Warnings = append(p.Warnings, fmt.Sprintf("Only the first %d series have charts and rows, and the first %d count in the cards; narrow the report with --benchmark, --machine or --metric.", mostSeries, mostSummed))
 	}
-	rows := first(r.rows, mostSeries)
+	rows := seq.First(r.rows, mostSeries)
 	p.add("Trends", "The median by commit. The band runs from the least sample to the 90th percentile, and a dashed line marks a change. Drag the bar to zoom; click a point to open its commit.", nil, r.trends...)
 	p.add("Speedup trends", "Each impl against scalar at the same commit.", nil, r.gains...)
-	p.add("Changes", "Where a series' history stepped or drifted, newest first.", present.Changes(func(yield func(query.ChangeRow) error) error {
-		var err error
-		for _, c := range first(r.changes, mostSeries) {
-			err = cmp.Or(err, yield(c))
-		}
-		return err
-	}))
-	p.add("Fastest", "The winner of each problem on each backend.", present.Fastest(first(keep(r.fastest, func(r query.FastestRow) bool { return r.RunnerUp != nil }), mostSeries)))
-	p.add("Speedup", "", present.Speedup(first(r.speedups, mostSeries), query.DefaultBaseline()), heatMaps(r.speedups)...)
+	p.add("Changes", "Where a series' history stepped or drifted, newest first.", present.Changes(seq.Of(r.changes)))
+	contested := seq.Keep(r.fastest, func(r query.FastestRow) bool { return r.RunnerUp != nil })
+	p.add("Fastest", "The winner of each problem on each backend.", present.Fastest(seq.Of(seq.First(contested, mostSeries))))
+	p.add("Speedup", "", present.Speedup(seq.Of(seq.First(r.speedups, mostSeries)), query.DefaultBaseline()), heatMaps(r.speedups)...)
 	p.add("Backends", "", nil, slices.Concat(r.rooflines(rows), r.scaling(rows))...)
 	p.add("Energy", "Joules for one operation: the whole device's or package's draw, idle power included.",
-		present.Stats(keep(rows, func(r query.StatsRow) bool { return r.Unit == schema.Joules && r.Ranked() }), nil, table.HTML))
+		present.Stats(seq.Of(seq.Keep(rows, func(r query.StatsRow) bool { return r.Unit == schema.Joules && r.Ranked() })), nil, table.HTML))
 	p.add("LLM matrix", "", present.Matrix(r.matrix))
 	p.add("Raw samples", "Each series' newest samples in the order taken, with every other round hollow, and their distribution. Drift and two modes show here.", nil, r.sampleCards...)
-	p.add("All results", "Each series' newest result.", present.Stats(rows, nil, table.HTML))
+	p.add("All results", "Each series' newest result.", present.Stats(seq.Of(rows), nil, table.HTML))
 	if err := r.describeRuns(ctx, db, p); err != nil {
 		return err
 	}
 	return p.write(w)
 }
 
-func first[T any](items []T, n int) []T { return items[:min(len(items), n)] }
+// take returns the first of rows, and how many there are in all.
+func take[T any](rows seq.Stream[T]) (first []T, count int, err error) {
+	err = rows(func(row T) error {
+		if count++; count <= mostSummed {
+			first = append(first, row)
+		}
+		return nil
+	})
+	return first, count, err
+}
 
 func (r *report) gather(ctx context.Context, db query.DB, f query.Filter, rules query.Rules) error {
 	var errs [5]error
-	r.rows, errs[0] = db.Stats(ctx, f, query.StatsOptions{})
-	r.fastest, errs[1] = db.Fastest(ctx, f, false)
-	r.speedups, errs[2] = db.Speedup(ctx, f, query.DefaultBaseline())
+	var runIDs []int64
+	r.rows, r.seriesCount, errs[0] = take(db.Stats(ctx, f, query.StatsOptions{}))
+	r.fastest, _, errs[1] = take(db.Fastest(ctx, f, false))
+	r.speedups, _, errs[2] = take(db.Speedups(ctx, f, query.DefaultBaseline()))
 	r.matrix, errs[3] = db.Matrix(ctx, f)
-	r.runIDs, errs[4] = db.RunIDs(ctx, f)
+	runIDs, errs[4] = db.RunIDs(ctx, f)
+	r.runCount = len(runIDs)
 	if err := cmp.Or(errs[:]...); err != nil {
 		return err
 	}
 	var sampled []*query.Result
-	for _, row := range first(r.rows, mostSeries) {
+	for _, row := range seq.First(r.rows, mostSeries) {
 		if row.Ranked() {
 			r.add(row.Series.Series)
 		}
@@ -98,18 +105,34 @@ func (r *report) gather(ctx context.Context, db query.DB, f query.Filter, rules 
 	err := db.EachSamples(ctx, sampled, func(i int, samples []schema.Sample) {
 		r.sampleCards[i] = r.samples(sampled[i], samples, min(1000, mostSamplePoints/shown))
 	})
-	series := 0
-	err = errors.Join(err, query.EachProblemHistory(ctx, db, f, func(problem []query.History) problemTrends {
-		return r.palette.trends(problem, rules, min(1000, mostTrendPoints/shown))
-	}, func(t problemTrends) error {
-		if r.changes = append(r.changes, t.changes...); series < mostSeries && len(t.times) > 0 {
-			series, r.trends, r.gains = series+t.series, append(r.trends, t.times...), append(r.gains, t.speedups...)
+	if err != nil {
+		return err
+	}
+	return r.gatherHistories(ctx, db, f, rules, min(1000, mostTrendPoints/shown))
+}
+
+// gatherHistories draws the first series with so many points each, and keeps the newest changes of all.
+func (r *report) gatherHistories(ctx context.Context, db query.DB, f query.Filter, rules query.Rules, points int) error {
+	keepNewest := func() {
+		slices.SortStableFunc(r.changes, func(a, b query.ChangeRow) int { return b.Last.StartedAt.Compare(a.Last.StartedAt) })
+		r.changes = seq.First(r.changes, mostSeries)
+	}
+	drawn := 0
+	problems := query.EachHistory(ctx, db, f, func(problem []query.History) problemTrends { return r.palette.trends(problem, rules, points) })
+	if err := problems(func(t problemTrends) error {
+		if r.changes = append(r.changes, t.changes...); len(r.changes) > 2*mostSeries {
+			keepNewest()
+		}
+		if drawn < mostSeries && len(t.times) > 0 {
+			drawn, r.trends, r.gains = drawn+t.series, append(r.trends, t.times...), append(r.gains, t.speedups...)
 			maps.Copy(r.runs, t.runs)
 		}
 		return nil
-	}))
-	slices.SortStableFunc(r.changes, func(a, b query.ChangeRow) int { return b.Last.StartedAt.Compare(a.Last.StartedAt) })
-	return errors.Join(err, db.Explain(ctx, first(r.changes, mostSeries)))
+	}); err != nil {
+		return err
+	}
+	keepNewest()
+	return db.Explain(ctx, r.changes)
 }
 
 // commitLink returns the web page of a run's commit, or "".
@@ -143,7 +166,7 @@ func (r *report) describeRuns(ctx context.Context, db query.DB, p *page) error {
 		}
 	}
 	var newest []*schema.Run
-	for _, machine := range groupBy(r.rows, func(r query.StatsRow) string { return r.Machine }) {
+	for _, machine := range seq.GroupBy(r.rows, func(r query.StatsRow) string { return r.Machine }) {
 		newest = append(newest, slices.MaxFunc(machine, func(a, b query.StatsRow) int { return a.Run.StartedAt.Compare(b.Run.StartedAt) }).Run)
 	}
 	p.add("Environment", "Of each machine's newest run.", present.Environments(newest))

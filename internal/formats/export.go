@@ -10,11 +10,12 @@ import (
 	"strings"
 
 	"github.com/benchdb/benchdb/internal/schema"
+	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/table"
 )
 
 // Records yields runs with their results, oldest first.
-type Records func(yield func(schema.Record) error) error
+type Records = seq.Stream[schema.Record]
 
 // Writers returns the formats that write raw samples to one file, by name.
 func Writers() map[string]func(io.Writer, Records) error {

@@ -7,6 +7,7 @@ import (
 	"github.com/benchdb/benchdb/internal/formats"
 	"github.com/benchdb/benchdb/internal/query"
 	"github.com/benchdb/benchdb/internal/schema"
+	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/store"
 )
 
@@ -19,15 +20,15 @@ func Merge(ctx context.Context, db *store.Store, path string) Outcome {
 		return outcome
 	}
 	keep := Into(func() (*store.Store, error) { return db, nil })
-	err = query.DB{Source: from, Dialect: query.SQLite()}.Records(ctx, query.Filter{WithExcluded: true}, func(run query.RunRow) (bool, error) {
+	lacking := func(run query.RunRow) (bool, error) {
 		has, err := db.Has(ctx, run.Run)
 		if has {
 			outcome.Old++
 		}
 		return !has, err
-	}, func(r schema.Record) error {
-		return keep(ctx, &outcome, func(yield func(schema.Record) error) error { return yield(r) })
-	})
+	}
+	records := query.DB{Source: from, Dialect: query.SQLite()}.Records(ctx, query.Filter{WithExcluded: true}, lacking)
+	err = records(func(r schema.Record) error { return keep(ctx, &outcome, seq.Of([]schema.Record{r})) })
 	outcome.Err = errors.Join(err, from.Close())
 	return outcome
 }

@@ -7,13 +7,14 @@ import (
 
 	"github.com/benchdb/benchdb/internal/query"
 	"github.com/benchdb/benchdb/internal/schema"
+	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/table"
 )
 
 // Changes lays out where series shifted.
-func Changes(produce func(yield func(query.ChangeRow) error) error) *table.Table {
+func Changes(rows seq.Stream[query.ChangeRow]) *table.Table {
 	type row = query.ChangeRow
-	return table.Stream("Changes", slices.Concat(
+	return table.New("Changes", slices.Concat(
 		seriesColumns(func(r row) *query.Series { return r.Series }),
 		runColumns(func(r row) *schema.Run { return r.Run }),
 		[]table.Column[row]{
@@ -35,7 +36,7 @@ func Changes(produce func(yield func(query.ChangeRow) error) error) *table.Table
 			key("last_commit", func(r row) table.Cell { return table.Text(r.Last.Commit) }),
 			extra("env_change", "environment", 0, func(r row) table.Cell { return table.Text(r.Environment) }),
 			extra("subject", "subject", 4, func(r row) table.Cell { return table.Text(r.Run.Subject) }),
-		}), produce)
+		}), rows)
 }
 
 // Place names a run in a history: by its commit, else by its id.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/benchdb/benchdb/internal/query"
+	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/stats"
 	"github.com/benchdb/benchdb/internal/table"
 	"github.com/benchdb/benchdb/internal/verdict"
@@ -30,7 +31,7 @@ func Compare(c *query.Comparison) *table.Table {
 		key("base_units", func(r row) table.Cell { return table.Int(r.BaseUnits) }),
 		key("new_units", func(r row) table.Cell { return table.Int(r.NewUnits) }),
 		key("note", func(r row) table.Cell { return table.Text(r.Note) }),
-	), c.Rows)
+	), seq.Of(c.Rows))
 	if len(c.Rows) > 0 {
 		t.Notes = slices.Concat(geomeans(c), []string{Tally(c)}, SuiteShifts(c), reasons(c))
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/benchdb/benchdb/internal/backends"
 	"github.com/benchdb/benchdb/internal/schema"
+	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/table"
 )
 
@@ -29,5 +30,5 @@ func Devices(rows []backends.Device) *table.Table {
 		}),
 		key("software", func(r row) table.Cell { return table.Bool(&r.Software) }),
 		both("note", "note", func(r row) table.Cell { return table.Text(cmp.Or(r.Unavailable, r.Detail)) }),
-	}, rows)
+	}, seq.Of(rows))
 }

@@ -6,11 +6,12 @@ import (
 
 	"github.com/benchdb/benchdb/internal/query"
 	"github.com/benchdb/benchdb/internal/schema"
+	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/table"
 )
 
 // Fastest lays out the winners.
-func Fastest(rows []query.FastestRow) *table.Table {
+func Fastest(rows seq.Stream[query.FastestRow]) *table.Table {
 	type row = query.FastestRow
 	of := func(r row) *query.Series { return r.Series }
 	second := func(name string, cell func(*query.Result) table.Cell) table.Column[row] {
@@ -31,7 +32,7 @@ func Fastest(rows []query.FastestRow) *table.Table {
 		}
 		return table.Text(other.ImplName())
 	})
-	t := table.New("Fastest", slices.Concat(
+	columns := slices.Concat(
 		problemColumns(of), solutionColumns(of, header{Title: "winner", Optional: true}),
 		runColumns(func(r row) *schema.Run { return r.Run }),
 		[]table.Column[row]{
@@ -55,10 +56,14 @@ func Fastest(rows []query.FastestRow) *table.Table {
 				return cell
 			}),
 			key("tie", func(r row) table.Cell { return table.Bool(r.Tie) }),
-		}), rows)
-	if slices.ContainsFunc(rows, func(r row) bool { return r.Tie == nil }) {
-		t.Notes = append(t.Notes, "? marks a margin that may be noise: one of the two has no spread to judge it by.")
-	}
+		})
+	var t *table.Table
+	t = table.New("Fastest", columns, seq.Expand(rows, func(r row) []row {
+		if r.Tie == nil {
+			t.Note("? marks a margin that may be noise: one of the two has no spread to judge it by.")
+		}
+		return []row{r}
+	}))
 	return t
 }
 

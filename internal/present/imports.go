@@ -34,7 +34,7 @@ func Records(records []schema.Record) *table.Table {
 		run *schema.Run
 		schema.Result
 	}
-	return table.Stream("", seriesColumns(func(r row) *query.Series { return &query.Series{Series: r.Series, ID: r.ID()} },
+	return table.New("", seriesColumns(func(r row) *query.Series { return &query.Series{Series: r.Series, ID: r.ID()} },
 		folded("source", "format", func(r row) table.Cell { return table.Text(r.run.Source) }),
 		folded("started_at", "started", func(r row) table.Cell { return table.Text(schema.FormatTime(r.run.StartedAt)).As(when(r.run).String()) }),
 		folded("git_commit", "commit", func(r row) table.Cell { return table.Text(r.run.Commit).As(schema.ShortCommit(r.run.Commit)) }),

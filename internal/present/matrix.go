@@ -10,6 +10,7 @@ import (
 	"github.com/benchdb/benchdb/internal/formats"
 	"github.com/benchdb/benchdb/internal/query"
 	"github.com/benchdb/benchdb/internal/schema"
+	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/table"
 )
 
@@ -46,7 +47,7 @@ func Matrix(groups [][]query.MatrixRow) *table.Table {
 		key("status", func(r row) table.Cell { return table.Text(r.Status) }),
 		key("errors", func(r row) table.Cell { return table.Int(r.Attrs().Errors) }),
 		key("note", func(r row) table.Cell { return table.Text(r.Note) }),
-	}), slices.Concat(groups...))
+	}), seq.Of(slices.Concat(groups...)))
 	for _, rows := range groups {
 		total := fmt.Sprintf("Entries: %d in total, %d available.", len(rows), len(available(rows, "")))
 		if len(groups) > 1 {
@@ -71,13 +72,13 @@ func Matrix(groups [][]query.MatrixRow) *table.Table {
 }
 
 func available(rows []query.MatrixRow, backend string) []query.MatrixRow {
-	return slices.DeleteFunc(slices.Clone(rows), func(r query.MatrixRow) bool { return r.Status != schema.OK || backend != "" && r.Backend != backend })
+	return seq.Keep(rows, func(r query.MatrixRow) bool { return r.Status == schema.OK && (backend == "" || r.Backend == backend) })
 }
 
 func winners(rows []query.MatrixRow) string {
 	line := fmt.Sprint(len(rows), " available")
 	best := func(title, unit string, sign float64, value func(query.MatrixRow) float64) {
-		if known := slices.DeleteFunc(slices.Clone(rows), func(r query.MatrixRow) bool { return math.IsNaN(value(r)) }); len(known) > 0 {
+		if known := seq.Keep(rows, func(r query.MatrixRow) bool { return !math.IsNaN(value(r)) }); len(known) > 0 {
 			r := slices.MinFunc(known, func(a, b query.MatrixRow) int { return cmp.Compare(sign*value(a), sign*value(b)) })
 			line += fmt.Sprintf("; %s %s/%s (%s)", title, r.Impl, r.Backend, table.Format(value(r), unit))
 		}

@@ -3,13 +3,14 @@ package present
 import (
 	"github.com/benchdb/benchdb/internal/query"
 	"github.com/benchdb/benchdb/internal/schema"
+	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/table"
 )
 
 // Runs lays out what is stored.
-func Runs(produce func(yield func(query.RunRow) error) error) *table.Table {
+func Runs(rows seq.Stream[query.RunRow]) *table.Table {
 	type row = query.RunRow
-	return table.Stream("", []table.Column[row]{
+	return table.New("", []table.Column[row]{
 		both("run_id", "run", func(r row) table.Cell { return table.Int(r.ID) }),
 		key("uid", func(r row) table.Cell { return table.Text(r.UID) }),
 		both("started_at", "started (UTC)", func(r row) table.Cell {
@@ -38,7 +39,7 @@ func Runs(produce func(yield func(query.RunRow) error) error) *table.Table {
 		extra("", "tags", 1, func(r row) table.Cell { return table.Lazy(r.Tags) }),
 		extra("subject", "subject", 3, func(r row) table.Cell { return table.Text(r.Subject) }),
 		key("env", func(r row) table.Cell { return table.Text(r.Env.JSON()) }),
-	}, produce)
+	}, rows)
 }
 
 // Environments lays out where runs ran.
@@ -47,5 +48,5 @@ func Environments(runs []*schema.Run) *table.Table {
 		both("machine", "machine", func(r *schema.Run) table.Cell { return table.Text(r.Machine) }),
 		both("", "started (UTC)", when), extra("", "commit", 0, commit),
 		extra("", "environment", 0, func(r *schema.Run) table.Cell { return table.Lazy(query.SteadyEnv(r.Env)) }),
-	}, runs)
+	}, seq.Of(runs))
 }

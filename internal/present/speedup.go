@@ -5,11 +5,12 @@ import (
 
 	"github.com/benchdb/benchdb/internal/query"
 	"github.com/benchdb/benchdb/internal/schema"
+	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/table"
 )
 
 // Speedup lays out results against their baselines.
-func Speedup(rows []query.SpeedupRow, b query.Baseline) *table.Table {
+func Speedup(rows seq.Stream[query.SpeedupRow], b query.Baseline) *table.Table {
 	type row = query.SpeedupRow
 	return table.New("Speedup over "+b.String(), slices.Concat(
 		seriesColumns(func(r row) *query.Series { return r.Series }),
@@ -48,7 +49,7 @@ func SpeedupSummary(rows []query.SpeedupSummary, b query.Baseline) *table.Table 
 		key("worst_name", func(r row) table.Cell { return table.Text(r.Worst.Name()) }),
 		both("time_saved", "time saved", func(r row) table.Cell { return table.Number(r.TimeSaved, schema.Nanoseconds) }),
 		both("coverage", "coverage", func(r row) table.Cell { return table.Number(r.Coverage, table.Percent) }),
-	}, rows)
+	}, seq.Of(rows))
 	for _, r := range rows {
 		t.Notes = append(t.Notes, "Best: "+r.Best.Name()+". Worst: "+r.Worst.Name()+".")
 	}

@@ -11,17 +11,14 @@ import (
 	"github.com/benchdb/benchdb/internal/kernels"
 	"github.com/benchdb/benchdb/internal/query"
 	"github.com/benchdb/benchdb/internal/schema"
+	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/table"
 )
 
 // Stats lays out the rows of the stats query. People see what could not run
 // here in a note, and not as rows.
-func Stats(rows []query.StatsRow, percentiles []float64, style table.Style) *table.Table {
+func Stats(rows seq.Stream[query.StatsRow], percentiles []float64, style table.Style) *table.Table {
 	type row = query.StatsRow
-	notes := NotMeasured(rows)
-	if style.ForPeople() {
-		rows = slices.DeleteFunc(slices.Clone(rows), func(r row) bool { return r.Status == schema.Unavailable })
-	}
 	columns := slices.Concat(
 		seriesColumns(func(r row) *query.Series { return r.Series }),
 		runColumns(func(r row) *schema.Run { return r.Run }),
@@ -57,10 +54,17 @@ func Stats(rows []query.StatsRow, percentiles []float64, style table.Style) *tab
 			extra("flags", "flags", 0, func(r row) table.Cell { return table.Text(r.Flags.String()) }),
 			key("attrs", func(r row) table.Cell { return table.Text(r.AttrsJSON) }),
 		})
-	t := table.New("", columns, rows)
-	if t.Notes = notes; slices.ContainsFunc(rows, func(r row) bool { return r.Ranked() && math.IsNaN(r.P50) }) {
-		t.Notes = append(t.Notes, "~ marks a mean: the source gave no median.")
-	}
+	var t *table.Table
+	t = table.New("", columns, seq.Expand(rows, func(r row) []row {
+		NoteUnmeasured(t, r)
+		if r.Ranked() && math.IsNaN(r.P50) {
+			t.Note("~ marks a mean: the source gave no median.")
+		}
+		if style.ForPeople() && r.Status == schema.Unavailable {
+			return nil
+		}
+		return []row{r}
+	}))
 	return t
 }
 
@@ -110,26 +114,22 @@ func summaryColumns(percentiles []float64) []table.Column[query.StatsRow] {
 	return columns
 }
 
-// NotMeasured says why rows have no figures: a line for each reason, and a few at most.
-func NotMeasured(rows []query.StatsRow) []string {
+// NoteUnmeasured says under t why r has no figures. There is a line for each reason, and a few at most.
+func NoteUnmeasured(t *table.Table, r query.StatsRow) {
 	const most = 10
-	var notes []string
-	for _, r := range rows {
-		name := r.Name()
-		if r.Status == schema.Unavailable {
-			name = schema.Series{Impl: strings.TrimSuffix(r.Impl, kernels.FusedSuffix), Backend: r.Backend}.ImplName()
-			if r.Impl == gpu.Naive || strings.HasPrefix(r.Impl, gpu.Tuned) { // these come and go together
-				name = r.Backend
-			}
-		}
-		note := fmt.Sprintf("%s: %s: %s", name, r.Status, r.Note)
-		if r.Status == schema.OK || r.Note == "" || slices.Contains(notes, note) {
-			continue
-		}
-		if len(notes) == most {
-			return append(notes, "More were not measured; `benchdb stats --format csv` has every reason.")
-		}
-		notes = append(notes, note)
+	if r.Status == schema.OK || r.Note == "" {
+		return
 	}
-	return notes
+	name := r.Name()
+	if r.Status == schema.Unavailable {
+		name = schema.Series{Impl: strings.TrimSuffix(r.Impl, kernels.FusedSuffix), Backend: r.Backend}.ImplName()
+		if r.Impl == gpu.Naive || strings.HasPrefix(r.Impl, gpu.Tuned) { // these come and go together
+			name = r.Backend
+		}
+	}
+	note := fmt.Sprintf("%s: %s: %s", name, r.Status, r.Note)
+	if len(t.Notes) >= most && !slices.Contains(t.Notes, note) {
+		note = "More were not measured; `benchdb stats --format csv` has every reason."
+	}
+	t.Note(note)
 }

@@ -6,13 +6,14 @@ import (
 
 	"github.com/benchdb/benchdb/internal/query"
 	"github.com/benchdb/benchdb/internal/schema"
+	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/table"
 )
 
 const sparklineWidth = 16
 
 // Trend lays out a row for each series and commit. Its sparkline ends at that row.
-func Trend(produce func(yield func(query.Trend) error) error) *table.Table {
+func Trend(rows seq.Stream[query.Trend]) *table.Table {
 	type row struct {
 		*query.Series
 		query.TrendStep
@@ -39,8 +40,8 @@ func Trend(produce func(yield func(query.Trend) error) error) *table.Table {
 			}),
 			extra("subject", "subject", 4, func(r row) table.Cell { return table.Text(r.Run.Subject) }),
 		})
-	return table.Stream("Trend", columns, func(yield func(row) error) error {
-		return produce(func(t query.Trend) error {
+	return table.New("Trend", columns, func(yield func(row) error) error {
+		return rows(func(t query.Trend) error {
 			var soFar []float64
 			relative := t.HasSpeedup()
 			for _, step := range t.Steps {

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/benchdb/benchdb/internal/schema"
+	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/stats"
 	"github.com/benchdb/benchdb/internal/verdict"
 )
@@ -79,17 +80,19 @@ func (db DB) Explain(ctx context.Context, rows []ChangeRow) error {
 }
 
 // Changes yields where each series that matches f shifted.
-func (db DB) Changes(ctx context.Context, f Filter, rules Rules, yield func(ChangeRow) error) error {
-	return EachProblemHistory(ctx, db, f, func(problem []History) (rows []ChangeRow) {
+func (db DB) Changes(ctx context.Context, f Filter, rules Rules) seq.Stream[ChangeRow] {
+	problems := EachHistory(ctx, db, f, func(problem []History) (rows []ChangeRow) {
 		for _, h := range problem {
 			rows = append(rows, h.Changes(rules)...)
 		}
 		return rows
-	}, func(rows []ChangeRow) error {
-		err := db.Explain(ctx, rows)
-		for i := 0; i < len(rows) && err == nil; i++ {
-			err = yield(rows[i])
-		}
-		return err
 	})
+	return func(yield func(ChangeRow) error) error {
+		return problems(func(rows []ChangeRow) error {
+			if err := db.Explain(ctx, rows); err != nil {
+				return err
+			}
+			return seq.Of(rows)(yield)
+		})
+	}
 }

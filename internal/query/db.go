@@ -6,6 +6,7 @@ package query
 import (
 	"context"
 	"database/sql"
+	"fmt"
 	"math"
 	"strings"
 
@@ -24,10 +25,9 @@ type Dialect struct {
 	Position string
 	// Glob returns the condition that benchmark matches a pattern, and its argument.
 	Glob func(pattern string) (condition, arg string)
-	// Newest returns the query for the id of each matching series' newest result
-	// among the matching runs, given conditions on series s and on runs u. The
-	// runs' condition comes first in it.
-	Newest func(runs, series string) string
+	// Newest returns the query for the id of each listed series' newest result
+	// among the runs u that match a condition, of which lastRun is the last.
+	Newest func(runs, seriesIDs string, lastRun int64) string
 	// Batch is how many series or results are worth one round trip.
 	Batch int
 }
@@ -37,12 +37,14 @@ func SQLite() Dialect {
 	return Dialect{
 		Position: "instr", Batch: 32,
 		Glob: func(pattern string) (string, string) { return "s.benchmark GLOB ?", pattern },
-		// Each series walks its index back from the newest result, and stops at the first match.
-		Newest: func(runs, series string) string {
-			return `SELECT (SELECT r.result_id FROM results r CROSS JOIN runs u
-			                WHERE r.series_id = s.series_id AND u.run_id = r.run_id AND ` + runs + `
-			                ORDER BY r.started_at DESC, u.recorded_at DESC, u.uid DESC LIMIT 1)
-			        FROM series s WHERE ` + series
+		// Each series walks its index back from the last run, and stops at the first match.
+		Newest: func(runs, seriesIDs string, lastRun int64) string {
+			return fmt.Sprintf(`
+				SELECT (SELECT r.result_id FROM results r CROSS JOIN runs u
+				        WHERE r.series_id = s.series_id AND u.run_id = r.run_id AND %s
+				          AND r.started_at <= (SELECT started_at FROM runs WHERE run_id = %d)
+				        ORDER BY r.started_at DESC, u.recorded_at DESC, u.uid DESC LIMIT 1)
+				FROM series s WHERE s.series_id IN %s`, runs, lastRun, seriesIDs)
 		},
 	}
 }
@@ -99,6 +101,17 @@ func (t *text) Scan(src any) error {
 	err := s.Scan(src)
 	*t = text(s.String)
 	return err
+}
+
+// integer scans without the reflection that database/sql spends on an int64.
+type integer int64
+
+func (n *integer) Scan(src any) error {
+	x, ok := src.(int64)
+	if *n = integer(x); !ok {
+		return fmt.Errorf("%v is not a whole number", src)
+	}
+	return nil
 }
 
 // figure scans NULL as NaN.

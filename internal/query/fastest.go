@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/benchdb/benchdb/internal/schema"
+	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/stats"
 )
 
@@ -22,25 +23,21 @@ type FastestRow struct {
 	Speedup float64
 }
 
-// Fastest returns the winner of each problem on each backend, or over all backends.
-func (db DB) Fastest(ctx context.Context, f Filter, overall bool) ([]FastestRow, error) {
-	problems, err := db.ranked(ctx, f)
-	var rows []FastestRow
-	for _, problem := range problems {
-		for _, field := range runsOf(problem, func(r *Result) string {
-			if overall {
-				return ""
-			}
-			return r.Backend
-		}) {
+// Fastest yields the winner of each problem on each backend, or over all backends.
+func (db DB) Fastest(ctx context.Context, f Filter, overall bool) seq.Stream[FastestRow] {
+	return seq.Expand(db.contenders(ctx, f), func(problem []*Result) []FastestRow {
+		fields := [][]*Result{problem}
+		if !overall {
+			fields = seq.GroupBy(problem, func(r *Result) string { return r.Backend })
+		}
+		return seq.Map(fields, func(field []*Result) FastestRow {
 			row := race(slices.Clone(field))
 			if base := DefaultBaseline().pick(row.Result, problem); base != nil {
 				row.Speedup = advantage(row.Result, base).Value
 			}
-			rows = append(rows, row)
-		}
-	}
-	return rows, err
+			return row
+		})
+	})
 }
 
 func race(field []*Result) FastestRow {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/benchdb/benchdb/internal/git"
 	"github.com/benchdb/benchdb/internal/schema"
+	"github.com/benchdb/benchdb/internal/textin"
 )
 
 // Filter selects results. A result must match every field that is set, and one
@@ -174,4 +176,24 @@ func (db DB) WhyEmpty(ctx context.Context, f Filter) (string, error) {
 func (f Filter) WholeRuns() bool {
 	f.Machines = nil
 	return len(SQLite().seriesConditions(f)) == 0
+}
+
+// matcher is f's conditions on series, for series that are already in memory.
+func (f Filter) matcher() func(schema.Series) bool {
+	var globs []*regexp.Regexp
+	for _, pattern := range f.Benchmarks {
+		globs = append(globs, regexp.MustCompile(textin.GlobPattern(pattern)))
+	}
+	among := func(names []string, name string) bool { return len(names) == 0 || slices.Contains(names, name) }
+	return func(s schema.Series) bool {
+		for key, value := range f.Params {
+			if s.Params.Labels()[key] != value {
+				return false
+			}
+		}
+		return (among(f.Benchmarks, s.Benchmark) || slices.ContainsFunc(globs, func(g *regexp.Regexp) bool { return g.MatchString(s.Benchmark) })) &&
+			(len(f.Backends) == 0 || slices.ContainsFunc(f.Backends, func(name string) bool { return schema.CanonicalBackend(name) == s.Backend })) &&
+			(len(f.Threads) == 0 || slices.Contains(f.Threads, s.Threads)) &&
+			among(f.Impls, s.Impl) && among(f.Devices, s.Device) && among(f.Metrics, s.Metric) && among(f.Machines, s.Machine)
+	}
 }

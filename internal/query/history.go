@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/benchdb/benchdb/internal/schema"
+	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/store"
 )
 
@@ -29,17 +30,13 @@ type Point struct {
 	ByMean bool
 	// Low and High are the least sample and the 90th percentile, or NaN.
 	Low, High float64
-	// Place is the run's among all selected runs, in history order.
+	// Place numbers the selected runs. Those of one machine are in history order.
 	Place int
 }
 
 // Values returns the value of each point.
 func (h History) Values() []float64 {
-	values := make([]float64, len(h.Points))
-	for i, p := range h.Points {
-		values[i] = p.Value
-	}
-	return values
+	return seq.Map(h.Points, func(p Point) float64 { return p.Value })
 }
 
 // timeline is the selected runs in history order.
@@ -47,6 +44,7 @@ type timeline struct {
 	runs   []*schema.Run
 	place  map[int64]int
 	filter clause
+	first  int // the Place of the first run
 }
 
 func (db DB) timeline(ctx context.Context, filter clause) (*timeline, error) {
@@ -77,7 +75,7 @@ func (db DB) histories(ctx context.Context, t *timeline, series []*Series) ([]Hi
 		var p Point
 		var seriesID, runID, better int64
 		var mean float64
-		if err := rows.Scan(&seriesID, &runID, (*figure)(&p.Value), (*figure)(&mean), (*figure)(&p.Low), (*figure)(&p.High), &better); err != nil {
+		if err := rows.Scan((*integer)(&seriesID), (*integer)(&runID), (*figure)(&p.Value), (*figure)(&mean), (*figure)(&p.Low), (*figure)(&p.High), (*integer)(&better)); err != nil {
 			return err
 		}
 		if p.ByMean = math.IsNaN(p.Value); p.ByMean {
@@ -85,7 +83,7 @@ func (db DB) histories(ctx context.Context, t *timeline, series []*Series) ([]Hi
 		}
 		if place, ok := t.place[runID]; ok && !math.IsNaN(p.Value) {
 			h := index[seriesID]
-			p.Run, p.Place = t.runs[place], place
+			p.Run, p.Place = t.runs[place], t.first+place
 			h.Points, h.Better = append(h.Points, p), cmp.Or([...]schema.Better{"", schema.Lower, schema.Higher}[better], h.Better)
 		}
 		return nil
@@ -96,55 +94,37 @@ func (db DB) histories(ctx context.Context, t *timeline, series []*Series) ([]Hi
 	return list, err
 }
 
-// eachHistory calls work with the histories of each group of series, on all
-// cores, and yields what it returns in the groups' order.
-func eachHistory[T any](ctx context.Context, db DB, f Filter, groups [][]*Series, work func([]History) T, yield func(T) error) error {
-	t, err := db.timeline(ctx, all(db.runConditions(ctx, f)))
-	if err != nil {
-		return err
-	}
-	workers := runtime.GOMAXPROCS(0)
-	size := max(1, min(db.Batch, mostPoints/workers/max(1, len(t.runs))))
-	for len(groups) > 0 {
-		var tasks errgroup.Group
-		outputs := make([][]T, workers)
-		for w := 0; w < workers && len(groups) > 0; w++ {
-			n := 0
-			for count := 0; n < len(groups) && count < size; n++ {
-				count += len(groups[n])
+// EachHistory calls work with the histories of each problem's series, on all
+// cores, and yields what it returns in the order of tables.
+func EachHistory[T any](ctx context.Context, db DB, f Filter, work func([]History) T) seq.Stream[T] {
+	return func(yield func(T) error) error {
+		places := 0
+		return db.byMachines(ctx, f, func(f Filter, series []*Series) error {
+			t, err := db.timeline(ctx, all(db.runConditions(ctx, f)))
+			if err != nil {
+				return err
 			}
-			batch := groups[:n]
-			groups = groups[n:]
-			tasks.Go(func() error {
-				list, err := db.histories(ctx, t, slices.Concat(batch...))
-				for _, group := range batch {
-					outputs[w], list = append(outputs[w], work(list[:len(group)])), list[len(group):]
+			t.first, places = places, places+len(t.runs)
+			workers, problems := runtime.GOMAXPROCS(0), seq.GroupBy(series, (*Series).Problem)
+			batches := seq.Batches(problems, min(db.Batch, mostPoints/workers/max(1, len(t.runs))), size)
+			for together := range slices.Chunk(batches, workers) {
+				var tasks errgroup.Group
+				outputs := make([][]T, len(together))
+				for i, batch := range together {
+					tasks.Go(func() error {
+						list, err := db.histories(ctx, t, slices.Concat(batch...))
+						outputs[i] = seq.Map(seq.GroupBy(list, History.Problem), work)
+						return err
+					})
 				}
-				return err
-			})
-		}
-		if err := tasks.Wait(); err != nil {
-			return err
-		}
-		for _, output := range slices.Concat(outputs...) {
-			if err := yield(output); err != nil {
-				return err
+				if err := tasks.Wait(); err != nil {
+					return err
+				}
+				if err := seq.Of(slices.Concat(outputs...))(yield); err != nil {
+					return err
+				}
 			}
-		}
+			return nil
+		})
 	}
-	return nil
-}
-
-func byProblem(series []*Series) [][]*Series {
-	return runsOf(series, func(s *Series) schema.Series { return s.Problem() })
-}
-
-// EachProblemHistory calls work with the histories of each problem's series, on
-// all cores, and yields what it returns in the order of tables.
-func EachProblemHistory[T any](ctx context.Context, db DB, f Filter, work func([]History) T, yield func(T) error) error {
-	series, err := db.Series(ctx, f)
-	if err != nil {
-		return err
-	}
-	return eachHistory(ctx, db, f, byProblem(series), work, yield)
 }

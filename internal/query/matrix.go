@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/benchdb/benchdb/internal/schema"
+	"github.com/benchdb/benchdb/internal/seq"
 )
 
 // MatrixRow is one inference runtime on one backend: its request time, and what was measured with that.
@@ -24,11 +25,12 @@ func (r MatrixRow) Requests() int64 { return cmp.Or(int64(r.N), r.Attrs().Report
 // Matrix returns the newest result of each runtime and backend, a list for each machine and workload.
 func (db DB) Matrix(ctx context.Context, f Filter) ([][]MatrixRow, error) {
 	f.Metrics = []string{schema.MetricTime, schema.MetricThroughput, schema.MetricColdStart}
-	series, err := db.Series(ctx, f)
-	if err != nil {
-		return nil, err
+	if !(Filter{Benchmarks: f.Benchmarks}).matcher()(schema.Series{Benchmark: schema.LLMBenchmark}) {
+		return nil, nil
 	}
-	results, err := db.newest(ctx, f, slices.DeleteFunc(series, func(s *Series) bool { return s.Benchmark != schema.LLMBenchmark }))
+	f.Benchmarks = []string{schema.LLMBenchmark}
+	lists, err := db.newest(ctx, f, nil).All()
+	results := slices.Concat(lists...)
 	if err == nil {
 		err = db.describeAll(ctx, results)
 	}
@@ -60,5 +62,5 @@ func (db DB) Matrix(ctx context.Context, f Filter) ([][]MatrixRow, error) {
 		return cmp.Or(strings.Compare(a.Machine, b.Machine), natural(string(a.Workload), string(b.Workload)),
 			strings.Compare(a.Impl, b.Impl), leading("cpu", a.Backend, b.Backend))
 	})
-	return runsOf(rows, func(r MatrixRow) schema.Series { return schema.Series{Machine: r.Machine, Params: r.Workload} }), err
+	return seq.GroupBy(rows, func(r MatrixRow) schema.Series { return schema.Series{Machine: r.Machine, Params: r.Workload} }), err
 }

@@ -11,7 +11,6 @@ import (
 
 	"github.com/benchdb/benchdb/internal/schema"
 	"github.com/benchdb/benchdb/internal/stats"
-	"github.com/benchdb/benchdb/internal/store"
 )
 
 // Result is a stored result. What it does not know is NaN.
@@ -55,7 +54,7 @@ func (db DB) scanResults(ctx context.Context, filter string, series map[int64]*S
 		       r.p99, r.max, r.mean, r.stddev, r.cv, r.stop_reason, r.flops, r.bytes, r.attrs
 		FROM results r WHERE `+filter, nil, func(rows *sql.Rows) error {
 		r, seriesID := new(Result), int64(0)
-		err := rows.Scan(&r.ResultID, &r.runID, &seriesID, (*text)(&r.Better), (*text)(&r.Status), (*text)(&r.Note), &r.N,
+		err := rows.Scan((*integer)(&r.ResultID), (*integer)(&r.runID), (*integer)(&seriesID), (*text)(&r.Better), (*text)(&r.Status), (*text)(&r.Note), &r.N,
 			(*figure)(&r.Min), (*figure)(&r.P50), (*figure)(&r.P90), (*figure)(&r.P95), (*figure)(&r.P99), (*figure)(&r.Max),
 			(*figure)(&r.Mean), (*figure)(&r.Stddev), (*figure)(&r.CV), (*text)(&r.StopReason),
 			(*figure)(&r.FLOPs), (*figure)(&r.Bytes), &r.AttrsJSON)
@@ -67,19 +66,17 @@ func (db DB) scanResults(ctx context.Context, filter string, series map[int64]*S
 }
 
 // loadResults returns the matching results of the series, in the series' order and then oldest first.
-func (db DB) loadResults(ctx context.Context, series []*Series, filters ...string) ([]*Result, error) {
+func (db DB) loadResults(ctx context.Context, series []*Series, filter string) ([]*Result, error) {
 	byID, place := make(map[int64]*Series, len(series)), make(map[*Series]int, len(series))
 	for i, s := range series {
 		byID[s.ID], place[s] = s, i
 	}
 	var results []*Result
 	var runIDs []int64
-	for _, filter := range filters {
-		if err := db.scanResults(ctx, filter, byID, func(r *Result) {
-			results, runIDs = append(results, r), append(runIDs, r.runID)
-		}); err != nil {
-			return nil, err
-		}
+	if err := db.scanResults(ctx, filter, byID, func(r *Result) {
+		results, runIDs = append(results, r), append(runIDs, r.runID)
+	}); err != nil {
+		return nil, err
 	}
 	runs, err := db.RunsByID(ctx, runIDs)
 	if err != nil {
@@ -96,39 +93,6 @@ func (db DB) loadResults(ctx context.Context, series []*Series, filters ...strin
 		return byTime(a.Run, b.Run)
 	})
 	return results, nil
-}
-
-// fewRuns is how many runs are quicker to read whole than to search by series.
-const fewRuns = 8
-
-// newest returns each series' result from the newest run that matches f.
-func (db DB) newest(ctx context.Context, f Filter, series []*Series) ([]*Result, error) {
-	runs, matching := all(db.runConditions(ctx, f)), all(db.seriesConditions(f))
-	runIDs, err := db.ids(ctx, "SELECT u.run_id FROM runs u WHERE "+runs.sql+" LIMIT 9", runs.args)
-	if err != nil {
-		return nil, err
-	}
-	filters := []string{"r.run_id IN " + store.IDList(runIDs)}
-	if len(runIDs) > fewRuns {
-		ids, err := db.ids(ctx, db.Newest(runs.sql, matching.sql), slices.Concat(runs.args, matching.args))
-		if err != nil {
-			return nil, err
-		}
-		filters = nil
-		for batch := range slices.Chunk(ids, 10000) {
-			filters = append(filters, "r.result_id IN "+store.IDList(batch))
-		}
-	}
-	results, err := db.loadResults(ctx, series, filters...)
-	var last []*Result
-	for _, group := range bySeries(results) {
-		last = append(last, group[len(group)-1])
-	}
-	return last, err
-}
-
-func bySeries(results []*Result) [][]*Result {
-	return runsOf(results, func(r *Result) *Series { return r.Series })
 }
 
 // EachSamples calls each with the place and the raw samples of every one of
@@ -163,71 +127,4 @@ func (r *Result) describe(samples []schema.Sample) {
 	for _, s := range samples {
 		r.Flags |= s.Flags
 	}
-}
-
-// ranked returns the newest results of the primary metrics that can be ranked,
-// with their intervals, one list for each problem.
-func (db DB) ranked(ctx context.Context, f Filter) ([][]*Result, error) {
-	series, err := db.Series(ctx, f)
-	if err != nil {
-		return nil, err
-	}
-	results, err := db.newest(ctx, f, Primary(f, series))
-	if err != nil {
-		return nil, err
-	}
-	results = slices.DeleteFunc(results, func(r *Result) bool { return !r.Ranked() || r.Better == "" })
-	err = db.describeAll(ctx, results)
-	return runsOf(results, func(r *Result) schema.Series { return r.Problem() }), err
-}
-
-// Records yields each run that matches f, oldest first, with its results that match and their samples.
-// Wanted, if not nil, spares the reading of the runs that it declines.
-func (db DB) Records(ctx context.Context, f Filter, wanted func(RunRow) (bool, error), yield func(schema.Record) error) error {
-	runIDs, err := db.RunIDs(ctx, f)
-	if err != nil {
-		return err
-	}
-	c := all(db.seriesConditions(f))
-	return db.Runs(ctx, runIDs, func(run RunRow) error {
-		if wanted != nil {
-			if ok, err := wanted(run); err != nil || !ok {
-				return err
-			}
-		}
-		series, err := db.seriesWhere(ctx, clause{c.sql + " AND s.series_id IN (SELECT series_id FROM results WHERE run_id IN " + store.IDList([]int64{run.ID}) + ")", c.args})
-		if err != nil {
-			return err
-		}
-		results, err := db.loadResults(ctx, series, "r.run_id IN "+store.IDList([]int64{run.ID}))
-		if err != nil {
-			return err
-		}
-		samples := make([][]schema.Sample, len(results))
-		if err := db.EachSamples(ctx, results, func(i int, s []schema.Sample) { samples[i] = s }); err != nil {
-			return err
-		}
-		record := schema.Record{Run: *run.Run}
-		for i, r := range results {
-			record.Results = append(record.Results, r.record(samples[i]))
-		}
-		return yield(record)
-	})
-}
-
-func (r *Result) record(samples []schema.Sample) schema.Result {
-	out := schema.Result{Series: r.Series.Series, Better: r.Better, Status: r.Status, Note: r.Note, StopReason: r.StopReason, Samples: samples}
-	if r.FLOPs > 0 {
-		out.FLOPs = r.FLOPs
-	}
-	if r.Bytes > 0 {
-		out.Bytes = r.Bytes
-	}
-	if r.AttrsJSON != "{}" {
-		out.Attrs = new(r.Attrs())
-	}
-	if fields := r.Fields(); r.N == 0 && slices.ContainsFunc(fields[:], func(x *float64) bool { return schema.Finite(*x) }) {
-		out.Reported = &r.Summary
-	}
-	return out
 }

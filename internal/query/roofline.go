@@ -7,6 +7,7 @@ import (
 
 	"github.com/benchdb/benchdb/internal/kernels"
 	"github.com/benchdb/benchdb/internal/schema"
+	"github.com/benchdb/benchdb/internal/seq"
 )
 
 // Roof is how near a result comes to its device's measured ceilings.
@@ -19,25 +20,29 @@ type Roof struct {
 	Compute, Bandwidth float64
 }
 
-// unit is the hardware that a ceiling belongs to.
-func unit(s *Series) schema.Series {
+// hardware is what a ceiling belongs to.
+func hardware(s *Series) schema.Series {
 	return schema.Series{Machine: s.Machine, Backend: s.Backend, Device: s.Device, Threads: s.Threads}
 }
 
 func (db DB) addRoofs(ctx context.Context, rows []StatsRow) error {
 	f := Filter{Benchmarks: []string{kernels.PeakFMA, kernels.PeakCopy}, Metrics: []string{schema.MetricTime}}
-	series, err := db.Series(ctx, f)
-	if err != nil || len(series) == 0 {
-		return err
+	for _, row := range rows {
+		if row.Bytes > 0 && !slices.Contains(f.Machines, row.Machine) {
+			f.Machines = append(f.Machines, row.Machine)
+		}
 	}
-	results, err := db.newest(ctx, f, series)
+	if f.Machines == nil {
+		return nil
+	}
+	lists, err := db.newest(ctx, f, nil).All()
 	peaks := map[schema.Series][]*Result{}
-	for _, r := range slices.DeleteFunc(results, func(r *Result) bool { return !r.Ranked() }) {
-		peaks[unit(r.Series)] = append(peaks[unit(r.Series)], r)
+	for _, r := range seq.Keep(slices.Concat(lists...), (*Result).Ranked) {
+		peaks[hardware(r.Series)] = append(peaks[hardware(r.Series)], r)
 	}
 	for i, row := range rows {
 		if row.Metric == schema.MetricTime && row.Ranked() && row.Bytes > 0 {
-			rows[i].Roof = roof(row.Result, peaks[unit(row.Series)])
+			rows[i].Roof = roof(row.Result, peaks[hardware(row.Series)])
 		}
 	}
 	return err

@@ -9,6 +9,7 @@ import (
 
 	"github.com/benchdb/benchdb/internal/git"
 	"github.com/benchdb/benchdb/internal/schema"
+	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/store"
 )
 
@@ -50,8 +51,8 @@ func byTime(a, b *schema.Run) int {
 
 // RunsByID returns the given runs in full.
 func (db DB) RunsByID(ctx context.Context, ids []int64) (map[int64]*schema.Run, error) {
-	slices.Sort(ids)
-	runs, err := db.loadRuns(ctx, where("u.run_id IN "+store.IDList(slices.Compact(ids))), true)
+	ids = slices.Compact(slices.Sorted(slices.Values(ids)))
+	runs, err := db.loadRuns(ctx, where("u.run_id IN "+store.IDList(ids)), true)
 	byID := make(map[int64]*schema.Run, len(runs))
 	for _, r := range runs {
 		byID[r.ID] = r
@@ -79,10 +80,21 @@ type RunRow struct {
 	Results, Broken, Samples int64
 }
 
-// Runs yields the given runs in order.
-func (db DB) Runs(ctx context.Context, ids []int64, yield func(RunRow) error) error {
+// Runs yields the runs that [DB.RunIDs] gives.
+func (db DB) Runs(ctx context.Context, f Filter) seq.Stream[RunRow] {
+	return func(yield func(RunRow) error) error {
+		ids, err := db.RunIDs(ctx, f)
+		if err != nil {
+			return err
+		}
+		return db.EachRun(ctx, ids, yield)
+	}
+}
+
+// EachRun yields the given runs in order.
+func (db DB) EachRun(ctx context.Context, ids []int64, yield func(RunRow) error) error {
 	for batch := range slices.Chunk(ids, 32*db.Batch) {
-		runs, err := db.RunsByID(ctx, slices.Clone(batch))
+		runs, err := db.RunsByID(ctx, batch)
 		if err != nil {
 			return err
 		}

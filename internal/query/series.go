@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/benchdb/benchdb/internal/schema"
+	"github.com/benchdb/benchdb/internal/seq"
+	"github.com/benchdb/benchdb/internal/store"
 )
 
 // Series is a stored series.
@@ -16,9 +18,48 @@ type Series struct {
 	ID int64
 }
 
-// Series returns the series that match f, in the order of tables.
-func (db DB) Series(ctx context.Context, f Filter) ([]*Series, error) {
-	return db.seriesWhere(ctx, all(db.seriesConditions(f)))
+// A question takes machines in batches of about this many series, with each machine counted as some more for its runs.
+const (
+	mostSeries    = 20000
+	machineWeight = 200
+)
+
+// byMachines calls each with the series that match f, in the order of tables, and
+// with f narrowed to their machines. It takes a few machines at a time, so that
+// memory does not grow with a fleet.
+func (db DB) byMachines(ctx context.Context, f Filter, each func(Filter, []*Series) error) error {
+	type machine struct {
+		name   string
+		series int
+	}
+	var machines []machine
+	c := all(db.seriesConditions(f))
+	if err := db.Query(ctx, "SELECT s.machine, count(*) FROM series s WHERE "+c.sql+" GROUP BY 1 ORDER BY 1", c.args, func(rows *sql.Rows) error {
+		var m machine
+		err := rows.Scan(&m.name, &m.series)
+		machines = append(machines, m)
+		return err
+	}); err != nil {
+		return err
+	}
+	for _, batch := range seq.Batches(machines, mostSeries, func(m machine) int { return m.series + machineWeight }) {
+		f.Machines = seq.Map(batch, func(m machine) string { return m.name })
+		series, err := db.seriesWhere(ctx, all(db.seriesConditions(f)))
+		if err == nil {
+			err = each(f, series)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// seriesIn returns the series of some runs that match f, in the order of tables.
+func (db DB) seriesIn(ctx context.Context, f Filter, runIDs []int64) ([]*Series, error) {
+	c := all(db.seriesConditions(f))
+	c.sql += " AND s.series_id IN (SELECT series_id FROM results WHERE run_id IN " + store.IDList(runIDs) + ")"
+	return db.seriesWhere(ctx, c)
 }
 
 func (db DB) seriesWhere(ctx context.Context, c clause) ([]*Series, error) {
@@ -28,7 +69,7 @@ func (db DB) seriesWhere(ctx context.Context, c clause) ([]*Series, error) {
 		FROM series s WHERE `+c.sql, c.args, func(rows *sql.Rows) error {
 		s := new(Series)
 		list = append(list, s)
-		return rows.Scan(&s.ID, &s.Machine, &s.Benchmark, (*text)(&s.Params), (*text)(&s.Impl), &s.Threads,
+		return rows.Scan((*integer)(&s.ID), &s.Machine, &s.Benchmark, (*text)(&s.Params), (*text)(&s.Impl), &s.Threads,
 			(*text)(&s.Backend), (*text)(&s.Device), &s.Metric, &s.Unit)
 	})
 	slices.SortFunc(list, func(a, b *Series) int { return CompareSeries(&a.Series, &b.Series) })
@@ -38,7 +79,7 @@ func (db DB) seriesWhere(ctx context.Context, c clause) ([]*Series, error) {
 // CompareSeries orders series so that each problem's are together: numbers by
 // size, time before other metrics, and the baseline impl first.
 func CompareSeries(a, b *schema.Series) int {
-	if c := cmp.Or(strings.Compare(a.Machine, b.Machine), natural(a.Benchmark, b.Benchmark)); c != 0 {
+	if c := cmp.Or(strings.Compare(a.Machine, b.Machine), natural(a.Benchmark, b.Benchmark)); c != 0 { // spares the rest
 		return c
 	}
 	return cmp.Or(natural(string(a.Params), string(b.Params)), leading(schema.MetricTime, a.Metric, b.Metric),
@@ -72,32 +113,19 @@ func natural(a, b string) int {
 	return strings.Compare(a[i:], b[i:])
 }
 
-// runsOf cuts a list that is in the order of tables wherever key changes.
-func runsOf[T any, K comparable](list []T, key func(T) K) [][]T {
-	var groups [][]T
-	for start := 0; start < len(list); {
-		end, k := start+1, key(list[start])
-		for end < len(list) && key(list[end]) == k {
-			end++
-		}
-		groups, start = append(groups, list[start:end]), end
-	}
-	return groups
-}
-
 // benchmarkOf is a problem without regard to its metric.
 func benchmarkOf(s *Series) schema.Series {
 	return schema.Series{Machine: s.Machine, Benchmark: s.Benchmark, Params: s.Params}
 }
 
-// Primary keeps each benchmark's time, or all its metrics if it has no time.
+// primary keeps each benchmark's time, or all its metrics if it has no time.
 // It keeps everything if f names metrics.
-func Primary(f Filter, list []*Series) []*Series {
+func (f Filter) primary(list []*Series) []*Series {
 	if len(f.Metrics) > 0 {
 		return list
 	}
 	var kept []*Series
-	for _, group := range runsOf(list, benchmarkOf) {
+	for _, group := range seq.GroupBy(list, benchmarkOf) {
 		timed := group[0].Metric == schema.MetricTime
 		for _, s := range group {
 			if !timed || s.Metric == schema.MetricTime {
@@ -108,10 +136,4 @@ func Primary(f Filter, list []*Series) []*Series {
 	return kept
 }
 
-func seriesIDs(list []*Series) []int64 {
-	ids := make([]int64, len(list))
-	for i, s := range list {
-		ids[i] = s.ID
-	}
-	return ids
-}
+func seriesIDs(list []*Series) []int64 { return seq.Map(list, func(s *Series) int64 { return s.ID }) }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/benchdb/benchdb/internal/schema"
+	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/stats"
 	"github.com/benchdb/benchdb/internal/store"
 )
@@ -34,42 +35,33 @@ func (r *Result) PerSecond(amount float64) float64 {
 	return amount * 1e9 / r.Typical()
 }
 
-// Stats returns a row for each series, from its newest run or pooled.
-func (db DB) Stats(ctx context.Context, f Filter, o StatsOptions) ([]StatsRow, error) {
-	series, err := db.Series(ctx, f)
-	if err != nil {
-		return nil, err
+// Stats yields a row for each series, from its newest run or pooled.
+func (db DB) Stats(ctx context.Context, f Filter, o StatsOptions) seq.Stream[StatsRow] {
+	return func(yield func(StatsRow) error) error {
+		return db.newest(ctx, f, nil)(func(results []*Result) error {
+			rows := seq.Map(results, func(r *Result) StatsRow { return StatsRow{Result: r, Runs: 1} })
+			err := db.EachSamples(ctx, results, func(i int, samples []schema.Sample) {
+				rows[i].describe(samples)
+				if len(o.Percentiles) > 0 {
+					rows[i].Percentiles = percentiles(stats.Sorted(schema.Values(samples)), o.Percentiles)
+				}
+			})
+			if err == nil && o.Pool {
+				err = db.pool(ctx, f, rows, o.Percentiles)
+			}
+			if err == nil {
+				err = db.addRoofs(ctx, rows)
+			}
+			if err != nil {
+				return err
+			}
+			return seq.Of(rows)(yield)
+		})
 	}
-	results, err := db.newest(ctx, f, series)
-	if err != nil {
-		return nil, err
-	}
-	rows := make([]StatsRow, len(results))
-	for i, r := range results {
-		rows[i] = StatsRow{Result: r, Runs: 1}
-	}
-	err = db.EachSamples(ctx, results, func(i int, samples []schema.Sample) {
-		rows[i].describe(samples)
-		rows[i].Percentiles = percentiles(schema.Values(samples), o.Percentiles)
-	})
-	if err == nil && o.Pool {
-		err = db.pool(ctx, f, rows, o.Percentiles)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return rows, db.addRoofs(ctx, rows)
 }
 
-func percentiles(values, asked []float64) []float64 {
-	if len(asked) == 0 {
-		return nil
-	}
-	sorted, figures := stats.Sorted(values), make([]float64, len(asked))
-	for i, p := range asked {
-		figures[i] = stats.Percentile(sorted, p)
-	}
-	return figures
+func percentiles(sorted, asked []float64) []float64 {
+	return seq.Map(asked, func(p float64) float64 { return stats.Percentile(sorted, p) })
 }
 
 // pool replaces each row that has raw samples in the selected runs with their pool.

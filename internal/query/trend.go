@@ -3,9 +3,9 @@ package query
 import (
 	"context"
 	"math"
-	"slices"
 
 	"github.com/benchdb/benchdb/internal/schema"
+	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/stats"
 )
 
@@ -24,20 +24,24 @@ type TrendStep struct {
 	Speedup float64 // NaN without a baseline
 }
 
-// ByCommit joins the points of each commit.
-func (h History) ByCommit() Trend {
-	type key struct {
-		commit string
-		run    *schema.Run
+// moment is a commit, or a run that has none.
+type moment struct {
+	commit string
+	run    int64
+}
+
+func (p Point) moment() moment {
+	if p.Run.Commit == "" {
+		return moment{run: p.Run.ID}
 	}
+	return moment{commit: p.Run.Commit}
+}
+
+// byCommit joins the points of each commit.
+func (h History) byCommit() Trend {
 	t := Trend{Series: h.Series, Better: h.Better}
-	for _, points := range runsOf(h.Points, func(p Point) key {
-		if p.Run.Commit == "" {
-			return key{run: p.Run}
-		}
-		return key{commit: p.Run.Commit}
-	}) {
-		if clean := slices.DeleteFunc(slices.Clone(points), func(p Point) bool { return isDirty(p.Run) }); len(clean) > 0 {
+	for _, points := range seq.GroupBy(h.Points, Point.moment) {
+		if clean := seq.Keep(points, func(p Point) bool { return !isDirty(p.Run) }); len(clean) > 0 {
 			points = clean // an uncommitted edit is not that commit
 		}
 		step := TrendStep{Point: points[len(points)-1], Runs: len(points), Speedup: math.NaN()}
@@ -53,25 +57,15 @@ func (h History) ByCommit() Trend {
 // Trends joins the histories of one problem by commit. With a baseline, each
 // step is measured against the baseline's at the same commit, or in the same run.
 func Trends(problem []History, b *Baseline) []Trend {
-	type moment struct {
-		commit string
-		run    int64
-	}
-	momentOf := func(s TrendStep) moment {
-		if s.Run.Commit == "" {
-			return moment{run: s.Run.ID}
-		}
-		return moment{commit: s.Run.Commit}
-	}
 	trends, rivals, stepOf := make([]Trend, len(problem)), map[moment][]*Result{}, map[*Result]*TrendStep{}
 	for i, h := range problem {
-		trends[i] = h.ByCommit()
+		trends[i] = h.byCommit()
 		if b == nil || len(problem) == 1 || h.Better == "" {
 			continue
 		}
 		for j, s := range trends[i].Steps {
 			r := &Result{Series: h.Series, Better: h.Better, Summary: schema.Summary{P50: s.Value}, Estimate: stats.Bare(s.Value)}
-			rivals[momentOf(s)], stepOf[r] = append(rivals[momentOf(s)], r), &trends[i].Steps[j]
+			rivals[s.moment()], stepOf[r] = append(rivals[s.moment()], r), &trends[i].Steps[j]
 		}
 	}
 	for _, field := range rivals {
@@ -95,22 +89,12 @@ func (t Trend) HasSpeedup() bool {
 }
 
 // Trend yields each series' trend. With a baseline, it yields only those that have one.
-func (db DB) Trend(ctx context.Context, f Filter, b *Baseline, yield func(Trend) error) error {
-	var wanted map[int64]bool
+func (db DB) Trend(ctx context.Context, f Filter, b *Baseline) seq.Stream[Trend] {
+	wanted := f.matcher()
 	if b != nil {
-		var err error
-		if f, wanted, err = db.withRivals(ctx, f); err != nil {
-			return err
-		}
+		f = f.withRivals()
 	}
-	return EachProblemHistory(ctx, db, f, func(problem []History) []Trend { return Trends(problem, b) }, func(trends []Trend) error {
-		for _, t := range trends {
-			if len(t.Steps) > 0 && (b == nil || wanted[t.ID] && t.HasSpeedup()) {
-				if err := yield(t); err != nil {
-					return err
-				}
-			}
-		}
-		return nil
+	return seq.Expand(EachHistory(ctx, db, f, func(problem []History) []Trend { return Trends(problem, b) }), func(trends []Trend) []Trend {
+		return seq.Keep(trends, func(t Trend) bool { return len(t.Steps) > 0 && (b == nil || wanted(t.Series.Series) && t.HasSpeedup()) })
 	})
 }

@@ -37,10 +37,11 @@ type Store struct {
 
 // Connection settings. A writer waits up to ten minutes for another, which may
 // be in the middle of a large import. Every run touches a page of the index for each
-// series, so the log is folded into the file rarely, once for several runs.
+// series, so the log is folded into the file rarely, once for several runs. A reader
+// seldom needs a page twice, and reusing a small cache is quicker than filling a large one.
 const (
 	patient   = "&_pragma=busy_timeout(600000)"
-	readMode  = "mode=ro" + patient + "&_pragma=cache_size(-8192)"
+	readMode  = "mode=ro" + patient + "&_pragma=cache_size(-1024)"
 	writeMode = "mode=rwc&_txlock=immediate" + patient +
 		"&_pragma=synchronous(NORMAL)&_pragma=cache_size(-32768)&_pragma=journal_size_limit(67108864)&_pragma=wal_autocheckpoint(8192)"
 )
@@ -114,7 +115,7 @@ func openReader(ctx context.Context, path string) (*Store, int, error) {
 		}
 		version, err := formatVersion(ctx, db, len(migrations()))
 		if err == nil {
-			db.SetMaxIdleConns(runtime.GOMAXPROCS(0))
+			db.SetMaxIdleConns(3 * runtime.GOMAXPROCS(0))
 			return &Store{db: db, path: path, readOnly: true}, version, nil
 		}
 		_ = db.Close() // the first error is the one to report

@@ -31,7 +31,7 @@ func (s *Store) Write(ctx context.Context, fn func(*Tx) error) error {
 			tx:      tx,
 			known:   map[int64]schema.Series{},
 			series:  newInserter(tx, "INSERT INTO series_row", 10, onSeriesConflict),
-			results: newInserter(tx, "INSERT OR FAIL INTO result_row", 21, ""),
+			results: newInserter(tx, "INSERT OR FAIL INTO result_row ("+resultColumns+")", 20, ""),
 			packs:   newInserter(tx, "INSERT OR FAIL INTO sample_pack", 5, ""),
 		}
 		if err := tx.QueryRowContext(ctx, "SELECT coalesce(max(id), 0) FROM result_row").Scan(&t.lastResult); err != nil {
@@ -45,6 +45,12 @@ func (s *Store) Write(ctx context.Context, fn func(*Tx) error) error {
 	}
 	return s.explain(err)
 }
+
+// resultColumns leaves out the id, which is then one more than the largest. Were it
+// named, or the conflict rule not FAIL, SQLite would copy every page that a statement
+// changes to a journal of its own, in case that statement alone had to be undone.
+const resultColumns = `run, series, started_at, better, status, note, n,
+	min, p50, p90, p95, p99, max, mean, stddev, cv, stop_reason, flops, bytes, attrs`
 
 // onSeriesConflict ignores a series that is there already. Should two series
 // ever share a hash, it breaks a constraint instead of mixing their results.
@@ -179,7 +185,7 @@ func (t *Tx) addResult(ctx context.Context, runID int64, startedAt string, r enc
 		attrs = r.Attrs.JSON()
 	}
 	t.lastResult++
-	if err := t.results.add(ctx, t.lastResult, runID, seriesID, startedAt, orNull(string(r.Better)),
+	if err := t.results.add(ctx, runID, seriesID, startedAt, orNull(string(r.Better)),
 		string(r.Status), orNull(r.Note), int64(len(r.Samples)),
 		figure(sum.Min), figure(sum.P50), figure(sum.P90), figure(sum.P95), figure(sum.P99), figure(sum.Max),
 		figure(sum.Mean), figure(sum.Stddev), figure(sum.CV),

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/benchdb/benchdb/internal/schema"
+	"github.com/benchdb/benchdb/internal/seq"
 )
 
 // Header describes a column.
@@ -38,31 +39,19 @@ type Column[R any] struct {
 type Table struct {
 	Title   string
 	Headers []Header
-	Rows    func(yield func([]Cell) error) error
-	Notes   []string // lines below the rows, for people
+	Rows    seq.Stream[[]Cell]
+	Notes   []string // lines below the rows, for people; reading the rows may add to them
 }
 
 // New returns the table of rows.
-func New[R any](title string, columns []Column[R], rows []R) *Table {
-	return Stream(title, columns, func(yield func(R) error) error {
-		for _, row := range rows {
-			if err := yield(row); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-}
-
-// Stream returns the table of the rows that produce yields.
-func Stream[R any](title string, columns []Column[R], produce func(yield func(R) error) error) *Table {
+func New[R any](title string, columns []Column[R], rows seq.Stream[R]) *Table {
 	t := &Table{Title: title}
 	for _, c := range columns {
 		t.Headers = append(t.Headers, c.Header)
 	}
 	t.Rows = func(yield func([]Cell) error) error {
 		cells := make([]Cell, len(columns))
-		return produce(func(row R) error {
+		return rows(func(row R) error {
 			for i, c := range columns {
 				cells[i] = c.Cell(row)
 			}
@@ -70,6 +59,13 @@ func Stream[R any](title string, columns []Column[R], produce func(yield func(R)
 		})
 	}
 	return t
+}
+
+// Note adds a note, unless t has it already.
+func (t *Table) Note(note string) {
+	if !slices.Contains(t.Notes, note) {
+		t.Notes = append(t.Notes, note)
+	}
 }
 
 // Style is an output format.

@@ -8,6 +8,7 @@ import (
 
 	pretty "github.com/jedib0t/go-pretty/v6/text"
 
+	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/table"
 )
 
@@ -19,7 +20,7 @@ func render(t *testing.T, style table.Style, names ...string) string {
 		{Header: table.Header{Key: "name", Title: "name"}, Cell: table.Text[string]},
 		{Header: table.Header{Key: "p50", Title: "p50"}, Cell: func(string) table.Cell { return table.Number(-1500, "ns") }},
 		{Header: table.Header{Key: "cv", Title: "cv", Spare: 1}, Cell: func(string) table.Cell { return table.Number(math.NaN(), table.Percent) }},
-	}, names).Write(&out, style, 100); err != nil {
+	}, seq.Of(names)).Write(&out, style, 100); err != nil {
 		t.Fatal(err)
 	}
 	return out.String()

@@ -35,10 +35,10 @@ func Dialect() query.Dialect {
 		Glob: func(pattern string) (string, string) {
 			return "regexp_like(s.benchmark, ?)", textin.GlobPattern(pattern)
 		},
-		Newest: func(runs, series string) string {
-			return `SELECT max_by(s.result_id, (u.started_at, u.recorded_at, u.uid))
-			        FROM results s JOIN runs u ON u.run_id = s.run_id
-			        WHERE ` + runs + ` AND ` + series + ` GROUP BY s.series_id`
+		Newest: func(runs, seriesIDs string, _ int64) string {
+			return `SELECT max_by(r.result_id, (u.started_at, u.recorded_at, u.uid))
+			        FROM results r JOIN runs u ON u.run_id = r.run_id
+			        WHERE ` + runs + ` AND r.series_id IN ` + seriesIDs + ` GROUP BY r.series_id`
 		},
 	}
 }
