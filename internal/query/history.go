@@ -66,15 +66,15 @@ func (db DB) histories(ctx context.Context, t *timeline, series []*Series) ([]Hi
 	for i, s := range series {
 		list[i].Series, index[s.ID] = s, &list[i]
 	}
+	var p Point
+	var seriesID, runID, better int64
+	var mean float64
 	// The unary plus keeps SQLite from probing for every pair of series and run.
 	err := db.Query(ctx, `
 		SELECT r.series_id, r.run_id, r.p50, r.mean, r.min, r.p90, CASE r.better WHEN 'lower' THEN 1 WHEN 'higher' THEN 2 ELSE 0 END
 		FROM results r
 		WHERE r.series_id IN `+store.IDList(seriesIDs(series))+` AND r.status = 'ok'
 		  AND +r.run_id IN (SELECT u.run_id FROM runs u WHERE `+t.filter.sql+`)`, t.filter.args, func(rows *sql.Rows) error {
-		var p Point
-		var seriesID, runID, better int64
-		var mean float64
 		if err := rows.Scan((*integer)(&seriesID), (*integer)(&runID), (*figure)(&p.Value), (*figure)(&mean), (*figure)(&p.Low), (*figure)(&p.High), (*integer)(&better)); err != nil {
 			return err
 		}

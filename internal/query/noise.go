@@ -64,18 +64,18 @@ func (db DB) recentValues(ctx context.Context, runIDs []int64, series []*Series,
 	for _, s := range series {
 		values[s.ID] = slices.Repeat([]float64{math.NaN()}, len(runIDs))
 	}
-	parts := slices.Collect(slices.Chunk(runIDs, max(1, db.Batch/2)))
+	parts := slices.Collect(slices.Chunk(runIDs, db.Batch/2))
 	var tasks errgroup.Group
 	tasks.SetLimit(runtime.GOMAXPROCS(0))
 	for _, part := range parts {
 		filter := inRuns(part, series, most)
 		tasks.Go(func() error {
+			var seriesID, runID integer
+			var value figure
 			return db.Query(ctx, "SELECT r.series_id, r.run_id, coalesce(r.p50, r.mean) FROM results r WHERE r.status = 'ok' AND "+filter, nil, func(rows *sql.Rows) error {
-				var seriesID, runID int64
-				var value figure
-				err := rows.Scan((*integer)(&seriesID), (*integer)(&runID), &value)
-				if list := values[seriesID]; list != nil {
-					list[place[runID]] = float64(value)
+				err := rows.Scan(&seriesID, &runID, &value)
+				if list := values[int64(seriesID)]; list != nil {
+					list[place[int64(runID)]] = float64(value)
 				}
 				return err
 			})

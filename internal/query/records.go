@@ -38,7 +38,7 @@ func (db DB) record(ctx context.Context, f Filter, run *schema.Run) (schema.Reco
 		return record, err
 	}
 	record.Results = seq.Map(results, (*Result).record)
-	return record, db.EachSamples(ctx, results, func(i int, samples []schema.Sample) { record.Results[i].Samples = samples })
+	return record, db.EachSamples(ctx, results, func(i int, samples []schema.Sample) { record.Results[i].Samples = slices.Clone(samples) })
 }
 
 func (r *Result) record() schema.Result {

@@ -96,7 +96,7 @@ func (db DB) loadResults(ctx context.Context, series []*Series, filter string) (
 }
 
 // EachSamples calls each with the place and the raw samples of every one of
-// results that has any. The calls come from all cores at once.
+// results that has any. The calls come from all cores at once, and the samples last only for the call.
 func (db DB) EachSamples(ctx context.Context, results []*Result, each func(i int, samples []schema.Sample)) error {
 	var tasks errgroup.Group
 	tasks.SetLimit(runtime.GOMAXPROCS(0))

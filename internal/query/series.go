@@ -105,7 +105,13 @@ func natural(a, b string) int {
 	for i < len(a) && i < len(b) && a[i] == b[i] {
 		i++
 	}
-	digits := func(s string) int { return len(s) - len(strings.TrimLeft(s, "0123456789")) }
+	digits := func(s string) int {
+		n := 0
+		for n < len(s) && s[n]-'0' < 10 {
+			n++
+		}
+		return n
+	}
 	inNumber := i > 0 && digits(a[i-1:i]) > 0
 	if da, db := digits(a[i:]), digits(b[i:]); da != db && (inNumber || da > 0 && db > 0) {
 		return da - db

@@ -36,28 +36,37 @@ type gathered struct {
 	status  schema.Status
 	note    string
 	typical float64
-	rounds  [][]float64
+
+	values, rounds []float64 // its samples, and the median of each round
+}
+
+func (g *gathered) setSamples(samples []schema.Sample) {
+	g.values = schema.Values(samples)
+	g.rounds = stats.Medians(schema.Rounds(samples))
 }
 
 // measure joins a series' results, given oldest first.
 func measure(results []gathered) *measured {
 	last := results[len(results)-1]
 	m := &measured{Series: last.series, better: last.better, status: last.status, note: last.note}
-	var rounds [][]float64
-	var spreads []float64
+	var values, spreads []float64
 	for _, r := range results {
 		if r.status != schema.OK || !schema.Finite(r.typical) {
 			continue
 		}
-		if len(r.rounds) == 0 {
-			r.rounds = [][]float64{{r.typical}}
+		if len(r.values) == 0 {
+			r.values, r.rounds = []float64{r.typical}, []float64{r.typical}
 		}
-		m.Units, m.rounds = append(m.Units, r.typical), append(m.rounds, stats.Medians(r.rounds)...)
-		if rounds = append(rounds, r.rounds...); len(r.rounds) == 1 && len(r.rounds[0]) > 1 && r.typical != 0 {
-			spreads = append(spreads, stats.Relative(r.typical, stats.Stddev(r.rounds[0])))
+		if len(r.rounds) == 1 && len(r.values) > 1 && r.typical != 0 {
+			spreads = append(spreads, stats.Relative(r.typical, stats.Stddev(r.values)))
 		}
+		if m.Units == nil { // most often the only one, which needs no copy
+			values, m.rounds = r.values, r.rounds
+		} else {
+			values, m.rounds = append(values, r.values...), append(m.rounds, r.rounds...)
+		}
+		m.Units = append(m.Units, r.typical)
 	}
-	values := slices.Concat(rounds...)
 	m.Runs, m.Level, m.Steady, m.samples = len(m.Units), last.typical, stats.Constant(values), len(values)
 	if m.Runs > 1 {
 		m.Level = stats.Median(values)
@@ -89,7 +98,9 @@ func SideOf(name string, records []schema.Record, f Filter) *Side {
 			if !matches(s) {
 				continue
 			}
-			g := gathered{&Series{s, s.ID()}, r.Better, r.Status, r.Note, stats.Median(schema.Values(r.Samples)), schema.Rounds(r.Samples)}
+			g := gathered{series: &Series{s, s.ID()}, better: r.Better, status: r.Status, note: r.Note}
+			g.setSamples(r.Samples)
+			g.typical = stats.Median(g.values)
 			if r.Reported != nil {
 				g.typical = r.Reported.Typical()
 			}

@@ -78,8 +78,10 @@ func (db DB) readSide(ctx context.Context, side *Side, series []*Series) error {
 		if err != nil {
 			return err
 		}
-		list := seq.Map(results, func(r *Result) gathered { return gathered{r.Series, r.Better, r.Status, r.Note, r.Typical(), nil} })
-		if err := db.EachSamples(ctx, results, func(i int, samples []schema.Sample) { list[i].rounds = schema.Rounds(samples) }); err != nil {
+		list := seq.Map(results, func(r *Result) gathered {
+			return gathered{series: r.Series, better: r.Better, status: r.Status, note: r.Note, typical: r.Typical()}
+		})
+		if err := db.EachSamples(ctx, results, func(i int, samples []schema.Sample) { list[i].setSamples(samples) }); err != nil {
 			return err
 		}
 		side.add(list)

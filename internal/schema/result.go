@@ -64,8 +64,7 @@ func Values(samples []Sample) []float64 {
 
 // Rounds returns the values of samples by round, in order of first appearance.
 func Rounds(samples []Sample) [][]float64 {
-	var rounds [][]float64
-	values := Values(samples)
+	rounds, values := make([][]float64, 0, min(len(samples), 24)), Values(samples)
 	var index map[int32]int // needed only once a round comes out of order
 	for start, end := 0, 0; start < len(samples); start = end {
 		round := samples[start].Round

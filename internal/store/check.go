@@ -45,7 +45,7 @@ func (s *Store) Check(ctx context.Context) (results int, err error) {
 			&stored[3], &stored[4], &stored[5], &stored[6], &stored[7], &stored[8]); err != nil || n == 0 && p.numbers == nil {
 			return err
 		}
-		samples, _ := p.samples() // unreadable ones count as none
+		samples, _ := p.samples(nil) // unreadable ones count as none
 		if len(samples) != n {
 			fault("result %d should have %d samples, and has %d that can be read", id, n, len(samples))
 			return nil

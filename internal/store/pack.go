@@ -78,8 +78,8 @@ func appendNumber(b []byte, x float64) []byte {
 
 var errBadPack = errors.New("the file is damaged: unreadable samples")
 
-// samples decodes p.
-func (p pack) samples() ([]schema.Sample, error) {
+// samples decodes p, appending to buf[:0].
+func (p pack) samples(buf []schema.Sample) ([]schema.Sample, error) {
 	rest, ok := bytes.CutPrefix(p.numbers, []byte("["))
 	if !ok || p.divisor < 1 || p.perRound < 1 {
 		return nil, errBadPack
@@ -106,7 +106,7 @@ func (p pack) samples() ([]schema.Sample, error) {
 		}
 		return found
 	}
-	samples := make([]schema.Sample, 0, bytes.Count(rest, []byte(","))+1)
+	samples := buf[:0]
 	for more := true; more && ok; more = eat(',') {
 		s := schema.Sample{Iterations: p.iterations, Round: int32(int64(len(samples)) / p.perRound)}
 		tuple := eat('[')

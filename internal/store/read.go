@@ -35,17 +35,17 @@ func EachRow(rows *sql.Rows, each func(*sql.Rows) error) (err error) {
 }
 
 // Samples calls each with the raw samples of every given result that has any.
-// It gives what the samples view gives, many times faster.
+// It gives what the samples view gives, many times faster. They last only for the call.
 func (s *Store) Samples(ctx context.Context, resultIDs []int64, each func(resultID int64, samples []schema.Sample)) error {
 	query := `SELECT result, divisor, coalesce(iterations, 0), per_round, numbers FROM sample_pack WHERE result IN ` + IDList(resultIDs)
-	return s.Query(ctx, query, nil, func(rows *sql.Rows) error {
-		var id int64
-		var p pack
+	var id int64
+	var p pack
+	var samples []schema.Sample
+	return s.Query(ctx, query, nil, func(rows *sql.Rows) (err error) {
 		if err := rows.Scan(&id, &p.divisor, &p.iterations, &p.perRound, (*sql.RawBytes)(&p.numbers)); err != nil {
 			return err
 		}
-		samples, err := p.samples()
-		if err != nil {
+		if samples, err = p.samples(samples); err != nil {
 			return fmt.Errorf("%s: result %d: %w", s.path, id, err)
 		}
 		each(id, samples)

@@ -54,7 +54,7 @@ func TestSamples_ComeBackWholeFromGoAndFromTheView(t *testing.T) {
 		r.Samples = randomSamples(rng)
 		storetest.MustAdd(t, db, storetest.Run(0), r)
 		var direct, viewed []schema.Sample
-		err := db.Samples(t.Context(), []int64{id}, func(_ int64, s []schema.Sample) { direct = s })
+		err := db.Samples(t.Context(), []int64{id}, func(_ int64, s []schema.Sample) { direct = slices.Clone(s) })
 		err = errors.Join(err, db.Query(t.Context(),
 			"SELECT value, coalesce(iterations, 0), round, flags FROM samples WHERE result_id = ? ORDER BY seq", []any{id},
 			func(rows *sql.Rows) error {

@@ -1,0 +1,58 @@
+package query_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/benchdb/benchdb/internal/query"
+	"github.com/benchdb/benchdb/internal/schema"
+	"github.com/benchdb/benchdb/internal/store/storetest"
+)
+
+// The fleet spans several batches of machines, and one machine several batches of series.
+func TestStats_TakesEachSeriesNewestRunWhateverItsSize(t *testing.T) {
+	s, rng := storetest.MustCreate(t), rand.New(rand.NewPCG(1, 1))
+	db, days := query.DB{Source: s, Dialect: query.SQLite()}, map[string][]int{}
+	add := func(machine string, day, series int) {
+		var results []schema.Result
+		for i := range series {
+			if name := fmt.Sprint("op", i); rng.IntN(3) > 0 {
+				results, days[machine+name] = append(results, storetest.Timed(name, "a", float64(day))), append(days[machine+name], day)
+			}
+		}
+		run := storetest.Run(day)
+		run.Machine = machine
+		storetest.MustAdd(t, s, run, results...)
+	}
+	for _, day := range rng.Perm(14) {
+		add("large", day, []int{40, 40, 6000}[day%3])
+	}
+	for i := range 220 {
+		add(fmt.Sprint("small", i), rng.IntN(14), 3)
+	}
+	for _, until := range []int{13, 10, 3} {
+		rows, err := db.Stats(t.Context(), query.Filter{Until: storetest.Run(until).StartedAt}, query.StatsOptions{}).All()
+		if err != nil {
+			t.Fatal(err)
+		}
+		want := map[string]int{}
+		for name, list := range days {
+			for _, day := range list {
+				if day <= until {
+					want[name] = max(want[name], day)
+				}
+			}
+		}
+		sorted := slices.IsSortedFunc(rows, func(a, b query.StatsRow) int { return query.CompareSeries(&a.Series.Series, &b.Series.Series) })
+		if len(rows) != len(want) || !sorted {
+			t.Errorf("until day %d: %d rows, sorted: %t; want %d", until, len(rows), sorted, len(want))
+		}
+		for _, r := range rows {
+			if day := want[r.Machine+r.Benchmark]; r.P50 != float64(day) {
+				t.Fatalf("until day %d: %s on %s is from day %g, want %d", until, r.Benchmark, r.Machine, r.P50, day)
+			}
+		}
+	}
+}
