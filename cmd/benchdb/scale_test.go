@@ -109,7 +109,7 @@ func BenchmarkFleet(b *testing.B) {
 		for i := range results {
 			results[i] = storetest.Timed(fmt.Sprint("op", i/4), []string{"scalar", "a", "b", "c"}[i%4], 5, 6, float64(7+i))
 		}
-		for _, machines := range []int{40, 400} {
+		for _, machines := range []int{20, 200} {
 			db := storetest.MustCreateAt(b, p.path("benchdb.sqlite"))
 			for ; done < machines; done++ {
 				for day := range 2 {

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"net/url"
 	"slices"
+	"sync/atomic"
 
 	"github.com/benchdb/benchdb/internal/git"
 	"github.com/benchdb/benchdb/internal/present"
@@ -35,7 +36,8 @@ type report struct {
 	changes                    []query.ChangeRow
 	trends, gains, sampleCards []figure
 	runs                       map[int]*schema.Run
-	seriesCount, runCount      int
+	runCount                   int
+	more                       bool // series than rows
 }
 
 // WriteReport asks db about the results that match f, and writes the page of its answers.
@@ -45,7 +47,10 @@ func WriteReport(ctx context.Context, w io.Writer, db query.DB, f query.Filter, 
 		return err
 	}
 	p := &page{Title: "Performance report", Cards: r.cards(), Runs: map[int]runInfo{}}
-	p.Lead = present.Count(r.seriesCount, "series") + " in " + present.Count(r.runCount, "run") + "."
+	p.Lead = present.Count(len(r.rows), "series") + " in " + present.Count(r.runCount, "run") + "."
+	if r.more {
+		p.Lead = "More than " + p.Lead
+	}
 	if len(r.rows) > mostSeries {
 		p.Warnings = append(p.Warnings, fmt.Sprintf("Only the first %d series have charts and rows, and the first %d count in the cards; narrow the report with --benchmark, --machine or --metric.", mostSeries, mostSummed))
 	}
@@ -68,23 +73,12 @@ func WriteReport(ctx context.Context, w io.Writer, db query.DB, f query.Filter, 
 	return p.write(w)
 }
 
-// take returns the first of rows, and how many there are in all.
-func take[T any](rows seq.Stream[T]) (first []T, count int, err error) {
-	err = rows(func(row T) error {
-		if count++; count <= mostSummed {
-			first = append(first, row)
-		}
-		return nil
-	})
-	return first, count, err
-}
-
 func (r *report) gather(ctx context.Context, db query.DB, f query.Filter, rules query.Rules) error {
 	var errs [5]error
 	var runIDs []int64
-	r.rows, r.seriesCount, errs[0] = take(db.Stats(ctx, f, query.StatsOptions{}))
-	r.fastest, _, errs[1] = take(db.Fastest(ctx, f, false))
-	r.speedups, _, errs[2] = take(db.Speedups(ctx, f, query.DefaultBaseline()))
+	r.rows, r.more, errs[0] = db.Stats(ctx, f, query.StatsOptions{}).Take(mostSummed)
+	r.fastest, _, errs[1] = db.Fastest(ctx, f, false).Take(mostSummed)
+	r.speedups, _, errs[2] = db.Speedups(ctx, f, query.DefaultBaseline()).Take(mostSummed)
 	r.matrix, errs[3] = db.Matrix(ctx, f)
 	runIDs, errs[4] = db.RunIDs(ctx, f)
 	r.runCount = len(runIDs)
@@ -117,14 +111,20 @@ func (r *report) gatherHistories(ctx context.Context, db query.DB, f query.Filte
 		slices.SortStableFunc(r.changes, func(a, b query.ChangeRow) int { return b.Last.StartedAt.Compare(a.Last.StartedAt) })
 		r.changes = seq.First(r.changes, mostSeries)
 	}
-	drawn := 0
-	problems := query.EachHistory(ctx, db, f, func(problem []query.History) problemTrends { return r.palette.trends(problem, rules, points) })
+	var drawn atomic.Int64
+	problems := query.EachHistory(ctx, db, f, func(problem []query.History) problemTrends {
+		if drawn.Load() < mostSeries {
+			return r.palette.trends(problem, rules, points)
+		}
+		return problemTrends{changes: rules.Changes(problem)}
+	})
 	if err := problems(func(t problemTrends) error {
 		if r.changes = append(r.changes, t.changes...); len(r.changes) > 2*mostSeries {
 			keepNewest()
 		}
-		if drawn < mostSeries && len(t.times) > 0 {
-			drawn, r.trends, r.gains = drawn+t.series, append(r.trends, t.times...), append(r.gains, t.speedups...)
+		if drawn.Load() < mostSeries && len(t.times) > 0 {
+			drawn.Add(int64(t.series))
+			r.trends, r.gains = append(r.trends, t.times...), append(r.gains, t.speedups...)
 			maps.Copy(r.runs, t.runs)
 		}
 		return nil

@@ -59,6 +59,14 @@ func (h History) Changes(rules Rules) []ChangeRow {
 	return rows
 }
 
+// Changes finds the shifts in several histories.
+func (rules Rules) Changes(histories []History) (rows []ChangeRow) {
+	for _, h := range histories {
+		rows = append(rows, h.Changes(rules)...)
+	}
+	return rows
+}
+
 // Explain names the changes of environment that coincide with steps.
 func (db DB) Explain(ctx context.Context, rows []ChangeRow) error {
 	var ids []int64
@@ -81,12 +89,7 @@ func (db DB) Explain(ctx context.Context, rows []ChangeRow) error {
 
 // Changes yields where each series that matches f shifted.
 func (db DB) Changes(ctx context.Context, f Filter, rules Rules) seq.Stream[ChangeRow] {
-	problems := EachHistory(ctx, db, f, func(problem []History) (rows []ChangeRow) {
-		for _, h := range problem {
-			rows = append(rows, h.Changes(rules)...)
-		}
-		return rows
-	})
+	problems := EachHistory(ctx, db, f, rules.Changes)
 	return func(yield func(ChangeRow) error) error {
 		return problems(func(rows []ChangeRow) error {
 			if err := db.Explain(ctx, rows); err != nil {

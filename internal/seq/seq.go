@@ -1,6 +1,11 @@
 // Package seq holds the few operations on lists and streams that the standard library lacks.
 package seq
 
+import (
+	"errors"
+	"math"
+)
+
 // Stream yields items one by one, until it or yield fails. It holds none of them,
 // so an answer of any length takes no memory.
 type Stream[T any] func(yield func(T) error) error
@@ -19,12 +24,24 @@ func Of[T any](items []T) Stream[T] {
 
 // All returns the items of s.
 func (s Stream[T]) All() ([]T, error) {
-	var items []T
-	err := s(func(item T) error {
+	items, _, err := s.Take(math.MaxInt)
+	return items, err
+}
+
+// Take returns at most the first n items of s, and whether it has more.
+func (s Stream[T]) Take(n int) (items []T, more bool, err error) {
+	enough := errors.New("enough")
+	err = s(func(item T) error {
+		if more = len(items) == n; more {
+			return enough
+		}
 		items = append(items, item)
 		return nil
 	})
-	return items, err
+	if errors.Is(err, enough) {
+		err = nil
+	}
+	return items, more, err
 }
 
 // Expand returns the stream of the items that each of s's items gives.
