@@ -44,11 +44,15 @@ type Result struct {
 // that is wrong, panics or hangs is a result with that status, and no error.
 func Collect(ctx context.Context, o Options, benchmarks ...Benchmark) ([]Result, error) {
 	s := collect.DefaultSettings()
-	if s.Budget, s.Timeout = cmp.Or(o.Budget, collect.DefaultBudget), cmp.Or(o.Timeout, s.Timeout); o.Samples != 0 {
+	s.Budget = cmp.Or(o.Budget, collect.DefaultBudget)
+	s.Timeout = cmp.Or(o.Timeout, s.Timeout)
+	if o.Samples != 0 {
 		s = s.With(collect.Overrides{Samples: &o.Samples})
 	}
 	err := s.Validate()
-	cases, impls, seen := make([][]kernels.Case, len(benchmarks)), make([][]kernels.Impl, len(benchmarks)), map[string]bool{}
+	cases := make([][]kernels.Case, len(benchmarks))
+	impls := make([][]kernels.Impl, len(benchmarks))
+	seen := map[string]bool{}
 	for i := 0; i < len(benchmarks) && err == nil; i++ {
 		cases[i], impls[i], err = benchmarks[i].plan()
 		for _, c := range cases[i] {

@@ -116,7 +116,8 @@ func (c *CustomOp) spec(shape kernels.Shape) kernels.Spec {
 	for _, n := range inputs {
 		spec.Inputs = append(spec.Inputs, kernels.Input{Len: n, Scale: 1})
 	}
-	if spec.Bytes = spec.InputBytes() + 4*float64(output); c.FLOPs != nil {
+	spec.Bytes = spec.InputBytes() + 4*float64(output)
+	if c.FLOPs != nil {
 		spec.FLOPs = c.FLOPs(shape)
 	}
 	return spec

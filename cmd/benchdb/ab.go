@@ -45,7 +45,8 @@ Output that import can read gives the results. Otherwise the commands themselves
 	namesFlag(flags, &plan.Filter.Metrics, "metric", "judge only this metric `name`")
 	j, stamp := judgingFlags(cmd), stampFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
-		if plan.MinPairs = min(8, plan.MaxPairs); flags.Changed("samples") {
+		plan.MinPairs = min(8, plan.MaxPairs)
+		if flags.Changed("samples") {
 			plan.MinPairs, plan.MaxPairs = *samples, *samples
 		}
 		switch {
@@ -62,11 +63,13 @@ Output that import can read gives the results. Otherwise the commands themselves
 		for i := range sides {
 			side := &ab.Side{Name: args[i], Timed: *timed, Record: schema.Record{Run: collect.NewRun(ctx, "ab", host, *stamp)}}
 			line := args[i]
-			if sides[i], side.Tags["ab"] = side, []string{"base", "new"}[i]; *refs {
+			sides[i], side.Tags["ab"] = side, []string{"base", "new"}[i]
+			if *refs {
 				line = args[2]
 			}
 			argv, err := commands.Argv(line)
-			if side.Job, side.Env["command"] = (proc.Job{Argv: argv}), line; err != nil {
+			side.Job, side.Env["command"] = (proc.Job{Argv: argv}), line
+			if err != nil {
 				return err
 			}
 			if *refs {

@@ -59,7 +59,8 @@ func newCollect() *cobra.Command {
 
 // collect times a configuration's kernels, its commands, or both.
 func (r *recording) collect(c config.Named, strict bool) error {
-	ctx, s := r.cmd.Context(), collect.DefaultSettings().With(c.Overrides).With(*r.sampling)
+	ctx := r.cmd.Context()
+	s := collect.DefaultSettings().With(c.Overrides).With(*r.sampling)
 	_, err := c.Problems()
 	if err := cmp.Or(s.Validate(), err); err != nil {
 		return err
@@ -78,7 +79,8 @@ func (r *recording) collect(c config.Named, strict bool) error {
 		if cases, err = collect.Solvable(cases, set.Impls); err != nil {
 			return err
 		}
-		if source = "collect"; s.Budget == 0 && c.IsQuick() {
+		source = "collect"
+		if s.Budget == 0 && c.IsQuick() {
 			s = s.Quick(cases, set.Impls)
 		}
 	}

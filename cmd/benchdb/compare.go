@@ -77,7 +77,8 @@ func findSide(cmd *cobra.Command, name string, o formats.Options, f query.Filter
 			records = append(records, r)
 			return nil
 		})
-		if warn(cmd, warnings...); err != nil && (!in.Found || !errors.Is(err, formats.ErrNoResults)) {
+		warn(cmd, warnings...)
+		if err != nil && (!in.Found || !errors.Is(err, formats.ErrNoResults)) {
 			return nil, err
 		}
 	}

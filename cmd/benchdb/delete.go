@@ -20,7 +20,8 @@ func newDelete() *cobra.Command {
   benchdb delete --branch try --until 2024-01-01 --yes`,
 		Args: cobra.NoArgs,
 	}
-	yes, all := cmd.Flags().Bool("yes", false, "really remove them"), cmd.Flags().Bool("all", false, "select every run")
+	yes := cmd.Flags().Bool("yes", false, "really remove them")
+	all := cmd.Flags().Bool("all", false, "select every run")
 	q := questionFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if unfiltered := reflect.ValueOf(*q.filter).IsZero(); !q.filter.WholeRuns() || unfiltered != *all {

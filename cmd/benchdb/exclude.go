@@ -25,7 +25,8 @@ func newExclude() *cobra.Command {
 			var ids []int64
 			for _, name := range args {
 				found, err := local(s).RunIDs(ctx, query.Filter{Runs: []string{strings.TrimPrefix(name, "run:")}})
-				if ids = append(ids, found...); err != nil {
+				ids = append(ids, found...)
+				if err != nil {
 					return err
 				}
 				if len(found) == 0 {

@@ -24,7 +24,8 @@ func newExport() *cobra.Command {
 	}
 	names := []string{"go", "csv", "json", "parquet", "realizar"}
 	to := cmd.Flags().String("to", "", "the `format`: "+strings.Join(names, ", "))
-	path, filter := cmd.Flags().StringP("output", "o", "", "write to this `path`; for parquet, a folder"), filterFlags(cmd)
+	path := cmd.Flags().StringP("output", "o", "", "write to this `path`; for parquet, a folder")
+	filter := filterFlags(cmd)
 	complete(cmd, "to", names)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		switch {

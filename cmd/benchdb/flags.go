@@ -32,7 +32,8 @@ func labelsFlag(flags *pflag.FlagSet, labels *schema.Labels, name, usage string)
 // namesFlag takes repeats and lists. Since a stored name may hold a comma, a list also stands for itself.
 func namesFlag(flags *pflag.FlagSet, names *[]string, name, usage string) {
 	flags.Func(name, usage, func(text string) error {
-		if *names = append(*names, text); strings.Contains(text, ",") {
+		*names = append(*names, text)
+		if strings.Contains(text, ",") {
 			*names = append(*names, strings.Split(text, ",")...)
 		}
 		return nil
@@ -50,7 +51,8 @@ func timeFlag(flags *pflag.FlagSet, t *time.Time, name, usage string, endOfDay b
 			*t = time.Now().Add(-age)
 			return nil
 		}
-		if *t, err = textin.Time(text, ""); endOfDay && !strings.Contains(text, ":") && t.Equal(t.Truncate(24*time.Hour)) {
+		*t, err = textin.Time(text, "")
+		if endOfDay && !strings.Contains(text, ":") && t.Equal(t.Truncate(24*time.Hour)) {
 			*t = t.Add(24*time.Hour - time.Millisecond)
 		}
 		return err

@@ -60,7 +60,8 @@ func judgingFlags(cmd *cobra.Command) *judging {
 // conclude prints c, and applies the gates.
 func (j *judging) conclude(c *query.Comparison) (err error) {
 	t := present.Compare(c)
-	if warn(j.cmd, c.Warnings...); !j.style.ForPeople() || j.path != "" {
+	warn(j.cmd, c.Warnings...)
+	if !j.style.ForPeople() || j.path != "" {
 		warn(j.cmd, present.SuiteShifts(c)...)
 	}
 	if j.style == table.Markdown { // a comment is read far from the log

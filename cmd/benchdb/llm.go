@@ -43,11 +43,13 @@ func newLLM() *cobra.Command {
 			return err
 		}
 		for i, e := range endpoints {
-			endpoints[i].Model, endpoints[i].KeyEnv = cmp.Or(e.Model, *model), cmp.Or(e.KeyEnv, *keyEnv)
+			endpoints[i].Model = cmp.Or(e.Model, *model)
+			endpoints[i].KeyEnv = cmp.Or(e.KeyEnv, *keyEnv)
 		}
 		if *promptFile != "" {
 			text, err := textin.ReadFile(*promptFile)
-			if w.Prompt = strings.TrimSpace(strings.ReplaceAll(string(text), "\r\n", "\n")); err != nil {
+			w.Prompt = strings.TrimSpace(strings.ReplaceAll(string(text), "\r\n", "\n"))
+			if err != nil {
 				return err
 			}
 		}
@@ -71,7 +73,8 @@ func chooseEndpoints(given []string, path string) ([]llm.Endpoint, error) {
 	var endpoints []llm.Endpoint
 	for _, text := range given {
 		e, err := llm.ParseEndpoint(text)
-		if endpoints = append(endpoints, e); err != nil {
+		endpoints = append(endpoints, e)
+		if err != nil {
 			return nil, err
 		}
 	}

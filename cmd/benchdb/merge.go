@@ -26,7 +26,8 @@ func newMerge() *cobra.Command {
 			return writing(cmd, store.Create, func(db *store.Store) (err error) {
 				for _, path := range args {
 					outcome := importer.Merge(cmd.Context(), db, path)
-					if err = errors.Join(err, outcome.Err); outcome.Err == nil {
+					err = errors.Join(err, outcome.Err)
+					if outcome.Err == nil {
 						say(cmd, present.Imported(outcome, "merged"))
 					}
 				}

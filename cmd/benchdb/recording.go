@@ -39,7 +39,8 @@ func (r *recording) record(source string, envs []schema.Labels, measure func(col
 		p := newProgress(r.cmd)
 		recorder, err := collect.Record(ctx, s, collect.NewRun(ctx, source, host, *r.stamp, envs...), p.step,
 			func(recorder *collect.Recorder) error { return measure(recorder) })
-		if p.clear(); err != nil {
+		p.clear()
+		if err != nil {
 			return err
 		}
 		t, err := summary(local(s), query.Filter{Runs: []string{strconv.FormatInt(recorder.Run.ID, 10)}})

@@ -17,7 +17,8 @@ func newReport() *cobra.Command {
 		Example: "  benchdb report -o report.html --since 90d",
 		Args:    cobra.NoArgs,
 	}
-	path, filter := cmd.Flags().StringP("output", "o", "report.html", "write to this `file`"), filterFlags(cmd)
+	path := cmd.Flags().StringP("output", "o", "report.html", "write to this `file`")
+	filter := filterFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		return reading(cmd, func(db database) error {
 			why, err := db.WhyEmpty(cmd.Context(), *filter)

@@ -57,7 +57,8 @@ func (p Plan) Run(ctx context.Context, base, next *Side) (*query.Comparison, err
 	for pair := -p.Warmup; ; pair++ {
 		p.Progress(max(pair, 0), p.MaxPairs, map[bool]string{true: "warm-up", false: "pair"}[pair < 0])
 		// Each two pairs hold both orders, so that going first favours neither side.
-		if order = 1 - order; pair%2 == 0 {
+		order = 1 - order
+		if pair%2 == 0 {
 			order = rand.IntN(2)
 		}
 		var results [2][]schema.Result
@@ -158,7 +159,10 @@ func (s *Side) execute(ctx context.Context, timeout time.Duration) []schema.Resu
 	}
 	s.Timed = true
 	for _, f := range append(collect.UsageFigures(usage), collect.Elapsed(schema.MetricTime, usage.Wall)) {
-		own.Metric, own.Unit, own.Status, own.Samples = f.Metric, f.Unit, schema.OK, []schema.Sample{{Value: f.Value, Iterations: 1}}
+		own.Metric = f.Metric
+		own.Unit = f.Unit
+		own.Status = schema.OK
+		own.Samples = []schema.Sample{{Value: f.Value, Iterations: 1}}
 		results = append(results, own)
 	}
 	return results
@@ -175,8 +179,11 @@ func (s *Side) keep(results []schema.Result, round int) {
 			samples = []schema.Sample{{Value: r.Reported.Typical(), Flags: schema.Estimate}}
 		}
 		i, seen := s.index[r.Series]
-		if r.Samples, r.Reported = nil, nil; !seen {
-			i, s.index[r.Series], s.Results = len(s.Results), len(s.Results), append(s.Results, r)
+		r.Samples, r.Reported = nil, nil
+		if !seen {
+			i = len(s.Results)
+			s.index[r.Series] = len(s.Results)
+			s.Results = append(s.Results, r)
 		}
 		kept := &s.Results[i]
 		if r.Status != schema.OK {

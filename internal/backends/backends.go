@@ -40,7 +40,8 @@ func Serve(ctx context.Context, name string) error {
 		if b.host == nil {
 			continue
 		}
-		if names = append(names, b.name); b.name == name {
+		names = append(names, b.name)
+		if b.name == name {
 			runtime.LockOSThread()
 			return worker.ServeStdio(ctx, b.host())
 		}

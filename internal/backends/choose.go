@@ -163,7 +163,9 @@ func (s *Set) add(ctx context.Context, client *worker.Client, device string, nam
 	if err != nil {
 		return err
 	}
-	s.Impls, s.Warnings, s.foundDevice = append(s.Impls, impls...), append(s.Warnings, client.Warnings...), true
+	s.Impls = append(s.Impls, impls...)
+	s.Warnings = append(s.Warnings, client.Warnings...)
+	s.foundDevice = true
 	for key, value := range client.Env {
 		s.Env.Set(client.Backend+"_"+key, value)
 	}

@@ -19,7 +19,8 @@ func WriteComparison(w io.Writer, c *query.Comparison) error {
 	var names []string
 	data := map[verdict.Verdict]points{}
 	for i, r := range rows {
-		names, data[r.Verdict] = append(names, r.Name()), append(data[r.Verdict], []float64{r.Change.Value, float64(i), r.Change.Low, r.Change.High})
+		names = append(names, r.Name())
+		data[r.Verdict] = append(data[r.Verdict], []float64{r.Change.Value, float64(i), r.Change.Low, r.Change.High})
 	}
 	plot := newPlot(opts.XAxis{Type: "value", Name: "change, with its 95% interval"}, opts.YAxis{Type: "category", Data: names, Inverse: opts.Bool(true)})
 	for i, v := range []verdict.Verdict{verdict.Regressed, verdict.Improved, verdict.Unchanged, verdict.Inconclusive} {

@@ -47,7 +47,8 @@ func (p points) MarshalJSON() ([]byte, error) {
 		}
 		separator := byte('[')
 		for _, x := range row {
-			switch b, separator = append(b, separator), ','; {
+			b, separator = append(b, separator), ','
+			switch {
 			case !schema.Finite(x):
 				b = append(b, "null"...)
 			case x == float64(int32(x)) && x < 1e7:

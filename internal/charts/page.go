@@ -60,7 +60,8 @@ func (p *page) add(title, about string, t *table.Table, figures ...figure) {
 	s := section{ID: strings.ReplaceAll(strings.ToLower(title), " ", "-"), Title: title, About: about, Figures: figures}
 	if t != nil {
 		sheet, err := t.Sheet()
-		if p.err = cmp.Or(p.err, err); err == nil && sheet.Len > 0 {
+		p.err = cmp.Or(p.err, err)
+		if err == nil && sheet.Len > 0 {
 			s.Sheet = sheet
 		}
 	}

@@ -119,7 +119,8 @@ func (r *report) gatherHistories(ctx context.Context, db query.DB, f query.Filte
 		return problemTrends{changes: rules.Changes(problem)}
 	})
 	if err := problems(func(t problemTrends) error {
-		if r.changes = append(r.changes, t.changes...); len(r.changes) > 2*mostSeries {
+		r.changes = append(r.changes, t.changes...)
+		if len(r.changes) > 2*mostSeries {
 			keepNewest()
 		}
 		if drawn.Load() < mostSeries && len(t.times) > 0 {

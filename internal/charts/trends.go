@@ -34,7 +34,8 @@ func (p palette) trends(problem []query.History, rules query.Rules, most int) pr
 	var series []schema.Series
 	for i, t := range query.Trends(problem, new(query.DefaultBaseline())) {
 		changes := problem[i].Changes(rules)
-		if out.changes = append(out.changes, changes...); len(t.Steps) < 2 {
+		out.changes = append(out.changes, changes...)
+		if len(t.Steps) < 2 {
 			continue
 		}
 		var values, ratios points
@@ -43,29 +44,35 @@ func (p palette) trends(problem []query.History, rules query.Rules, most int) pr
 		for _, c := range changes {
 			at, _ := slices.BinarySearchFunc(t.Steps, problem[i].Points[c.At].Place, func(s query.TrendStep, place int) int { return s.Place - place })
 			name := table.Format(c.Fraction(), table.Change) + map[bool]string{true: " drift"}[c.Drift]
-			pinned, marks = append(pinned, max(at-1, 0), at), append(marks, opts.MarkLineNameXAxisItem{Name: name, XAxis: t.Steps[at].Place})
+			pinned = append(pinned, max(at-1, 0), at)
+			marks = append(marks, opts.MarkLineNameXAxisItem{Name: name, XAxis: t.Steps[at].Place})
 		}
 		for _, at := range thin(len(t.Steps), most, func(i int) float64 { return t.Steps[i].Value }, pinned...) {
 			s := t.Steps[at]
-			values, out.runs[s.Place] = append(values, []float64{float64(s.Place), s.Value, s.Low, s.High}), s.Run
-			if low, high = min(low, s.Value), max(high, s.Value); !math.IsNaN(s.Speedup) {
+			values = append(values, []float64{float64(s.Place), s.Value, s.Low, s.High})
+			out.runs[s.Place] = s.Run
+			low, high = min(low, s.Value), max(high, s.Value)
+			if !math.IsNaN(s.Speedup) {
 				ratios = append(ratios, []float64{float64(s.Place), s.Speedup})
 			}
 		}
 		series = append(series, t.Series.Series)
-		if p.line(times, "line", t.Series.Series, values, charts.WithMarkLineNameXAxisItemOpts(marks...)); len(ratios) > 1 {
+		p.line(times, "line", t.Series.Series, values, charts.WithMarkLineNameXAxisItemOpts(marks...))
+		if len(ratios) > 1 {
 			p.line(speedups, "line", t.Series.Series, ratios)
 		}
 	}
 	if series == nil {
 		return out
 	}
-	if out.series = len(series); low > 0 && high > 8*low {
+	out.series = len(series)
+	if low > 0 && high > 8*low {
 		times.YAxisList[0].Type = "log"
 	}
 	f := figure{Facet: facetOf(series...), Title: series[0].Problem().Name(), Note: series[0].Machine, Kind: "trend", YUnit: series[0].Unit}
 	times.YAxisList[0].Name, speedups.YAxisList[0].Name = series[0].Metric, "speedup"
-	if out.times = []figure{f.of(times)}; len(speedups.MultiSeries) > 0 {
+	out.times = []figure{f.of(times)}
+	if len(speedups.MultiSeries) > 0 {
 		f.YUnit = table.Times
 		out.speedups = []figure{f.of(speedups)}
 	}

@@ -135,7 +135,8 @@ func (c Commands) Time(ctx context.Context, s Settings, sink Sink) error {
 		for i, line := range c.Lines {
 			problem.Impl = c.name(i)
 			subject := c.subject(problem, line, fill)
-			if subjects = append(subjects, subject); setupErr != nil && ctx.Err() == nil {
+			subjects = append(subjects, subject)
+			if setupErr != nil && ctx.Err() == nil {
 				Fail(&subject.Result, setupErr)
 			}
 		}

@@ -152,8 +152,11 @@ func (e *entry) prepare(ctx context.Context, s Settings, p *kernels.Problem) err
 	for _, metric := range []string{schema.MetricTimeCold, schema.MetricTransferTime} {
 		if slices.Contains(e.impl.Metrics, metric) && !s.tooSlow(cost) {
 			other := &Subject{Result: e.otherResult(metric, schema.Nanoseconds)}
-			if other.Measure = e.measurer(metric, other.Result.Attrs); metric == schema.MetricTimeCold {
-				other.Result.FLOPs, other.Result.Bytes, other.Result.Attrs.Clock = r.FLOPs, r.Bytes, e.impl.Clock
+			other.Measure = e.measurer(metric, other.Result.Attrs)
+			if metric == schema.MetricTimeCold {
+				other.Result.FLOPs = r.FLOPs
+				other.Result.Bytes = r.Bytes
+				other.Result.Attrs.Clock = e.impl.Clock
 			}
 			e.others = append(e.others, other)
 		}
@@ -178,7 +181,8 @@ func (e *entry) measurer(metric string, attrs *schema.Attrs) func(context.Contex
 		if metering {
 			attrs.AllocsPerOp, attrs.AllocBytes = allocations.stop(n)
 		}
-		if attrs.ThreadsUsed = reading.ThreadsUsed; reading.Details != nil {
+		attrs.ThreadsUsed = reading.ThreadsUsed
+		if reading.Details != nil {
 			attrs.Details = reading.Details
 		}
 		return []Observation{{Elapsed: reading.Elapsed, Flags: reading.Flags}}, err

@@ -52,7 +52,8 @@ type allocationMeter struct {
 }
 
 func (m *allocationMeter) start() bool {
-	if m.batches++; m.batches > 4 {
+	m.batches++
+	if m.batches > 4 {
 		return false
 	}
 	m.before = readHeap()
@@ -61,7 +62,8 @@ func (m *allocationMeter) start() bool {
 
 func (m *allocationMeter) stop(n int) (objects, bytes *float64) {
 	after := readHeap()
-	o, b := float64((after.objects-m.before.objects)/uint64(n)), float64((after.bytes-m.before.bytes)/uint64(n))
+	o := float64((after.objects - m.before.objects) / uint64(n))
+	b := float64((after.bytes - m.before.bytes) / uint64(n))
 	if m.batches == 1 || o < m.objects || o == m.objects && b < m.bytes {
 		m.objects, m.bytes = o, b
 	}

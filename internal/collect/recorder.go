@@ -33,7 +33,8 @@ func (s Stamp) Apply(ctx context.Context, run *schema.Run) {
 			run.Git = described
 		}
 	}
-	run.Machine, run.Branch = cmp.Or(s.Machine, run.Machine), cmp.Or(s.Branch, run.Branch)
+	run.Machine = cmp.Or(s.Machine, run.Machine)
+	run.Branch = cmp.Or(s.Branch, run.Branch)
 	tags := schema.Labels{}
 	maps.Copy(tags, run.Tags)
 	maps.Copy(tags, s.Tags)

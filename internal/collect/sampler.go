@@ -134,7 +134,8 @@ func (t *turn) round(ctx context.Context) error {
 		}
 	}
 	t.Subject.round++
-	if t.Result.StopReason = t.stopReason(); t.Result.StopReason != "" {
+	t.Result.StopReason = t.stopReason()
+	if t.Result.StopReason != "" {
 		t.Result.Status = schema.OK
 	}
 	return nil

@@ -102,7 +102,8 @@ func (s Settings) With(o Overrides) Settings {
 		s.MinSamples, s.MaxSamples = *o.MinSamples, max(s.MaxSamples, *o.MinSamples)
 	}
 	if o.MaxSamples != nil {
-		if s.MaxSamples = *o.MaxSamples; o.MinSamples == nil {
+		s.MaxSamples = *o.MaxSamples
+		if o.MinSamples == nil {
 			s.MinSamples = min(s.MinSamples, s.MaxSamples)
 		}
 	}

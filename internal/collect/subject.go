@@ -67,7 +67,8 @@ func (s *Subject) keep(o Observation) {
 	for _, f := range o.Extras {
 		i := slices.IndexFunc(s.extras, func(r schema.Result) bool { return r.Metric == f.Metric })
 		if i < 0 {
-			i, s.extras = len(s.extras), append(s.extras, schema.Result{Series: s.Result.Series, Better: f.Better, Attrs: s.Result.Attrs})
+			i = len(s.extras)
+			s.extras = append(s.extras, schema.Result{Series: s.Result.Series, Better: f.Better, Attrs: s.Result.Attrs})
 			s.extras[i].Metric, s.extras[i].Unit = f.Metric, f.Unit
 		}
 		s.extras[i].Samples = append(s.extras[i].Samples, schema.Sample{Value: f.Value, Iterations: 1, Round: s.round, Flags: f.Flags})

@@ -99,10 +99,14 @@ func (f *File) Config(name string) (Named, error) {
 
 // With returns c with the choices of kernels that flags has replaced.
 func (c Named) With(flags Named) Named {
-	c.Suite, c.Device, c.Threads = cmp.Or(flags.Suite, c.Suite), cmp.Or(flags.Device, c.Device), either(flags.Threads, c.Threads)
+	c.Suite = cmp.Or(flags.Suite, c.Suite)
+	c.Device = cmp.Or(flags.Device, c.Device)
+	c.Threads = either(flags.Threads, c.Threads)
 	c.Ops, c.Shapes = either(flags.Ops, c.Ops), either(flags.Shapes, c.Shapes)
-	c.Backends, c.Impls = either(flags.Backends, c.Backends), either(flags.Impls, c.Impls)
-	c.Workers, c.Kernels = either(flags.Workers, c.Workers), either(flags.Kernels, c.Kernels)
+	c.Backends = either(flags.Backends, c.Backends)
+	c.Impls = either(flags.Impls, c.Impls)
+	c.Workers = either(flags.Workers, c.Workers)
+	c.Kernels = either(flags.Kernels, c.Kernels)
 	return c
 }
 

@@ -130,7 +130,8 @@ func detail(r *schema.Result, key, value string) {
 // mark records that a benchmark failed, or was not run.
 func (b *builder) mark(series schema.Series, status schema.Status, note string) {
 	if r := b.result(series, wallTime(1)); !r.Status.Broken() {
-		r.Status, r.Note = status, cmp.Or(strings.TrimSpace(note), fmt.Sprintf("%s, for no stated reason", status))
+		r.Status = status
+		r.Note = cmp.Or(strings.TrimSpace(note), fmt.Sprintf("%s, for no stated reason", status))
 	}
 }
 
@@ -164,7 +165,8 @@ func (s *source) newRuns() *runs { return &runs{source: s, byKey: map[string]*bu
 
 func (r *runs) get(key ...string) (b *builder, isNew bool) {
 	joined := strings.Join(key, "\x00")
-	if b = r.byKey[joined]; b != nil {
+	b = r.byKey[joined]
+	if b != nil {
 		return b, false
 	}
 	b = r.source.newRun()

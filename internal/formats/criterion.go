@@ -32,7 +32,8 @@ func (c criterionBenchmark) add(run *builder, line int) {
 		run.sample(series, m, total, int64(c.counts[i].value), round)
 	}
 	r := run.result(series, m)
-	if r.Bytes = c.bytes; c.elements > 0 {
+	r.Bytes = c.bytes
+	if c.elements > 0 {
 		attrs(r).Elements = c.elements
 	}
 }

@@ -102,16 +102,19 @@ func readCSV(s *source) error {
 // settleSpelling finds the decimal mark and the order of dates from the whole file.
 func (t *csvTable) settleSpelling(separator rune) error {
 	o, doubt := t.source.CSV, 0
-	t.mark, t.order = map[string]byte{"point": '.', "comma": ','}[o.Decimal], textin.DateOrder(o.DateOrder)
+	t.mark = map[string]byte{"point": '.', "comma": ','}[o.Decimal]
+	t.order = textin.DateOrder(o.DateOrder)
 	for i, c := range t.columns {
-		if t.roles[c.role], t.order = i, cmp.Or(t.order, c.order); c.role == "value" {
+		t.roles[c.role], t.order = i, cmp.Or(t.order, c.order)
+		if c.role == "value" {
 			t.mark, doubt = cmp.Or(t.mark, c.mark), cmp.Or(doubt, c.doubtLine)
 		}
 	}
 	switch {
 	case t.mark != 0:
 	case doubt == 0:
-		if t.mark = '.'; separator == ';' && slices.ContainsFunc(t.columns, func(c *csvColumn) bool { return c.role == "value" && c.dotted }) {
+		t.mark = '.'
+		if separator == ';' && slices.ContainsFunc(t.columns, func(c *csvColumn) bool { return c.role == "value" && c.dotted }) {
 			t.source.warnf(0, "a number such as 1.234 is read with a decimal point; if the point groups thousands, give --decimal comma")
 		}
 	case separator == ';':
@@ -179,7 +182,10 @@ func (t *csvTable) run(line int, cell func(role string) string) (*builder, error
 	run, _ := t.get(cell("run_uid"), strconv.FormatInt(at.UnixMicro(), 10), cell("commit"), cell("machine"))
 	run.StartedAt, run.Commit, run.Machine = at, cell("commit"), cell("machine")
 	if uid := cell("run_uid"); uid != "" { // it was exported, and is not to be stored twice
-		run.UID, run.RecordedAt, run.Status, run.Machine = uid, time.Now(), schema.Complete, cmp.Or(run.Machine, schema.UnknownMachine)
+		run.UID = uid
+		run.RecordedAt = time.Now()
+		run.Status = schema.Complete
+		run.Machine = cmp.Or(run.Machine, schema.UnknownMachine)
 	}
 	return run, nil
 }
@@ -206,11 +212,13 @@ func (t *csvTable) value(run *builder, line int, series schema.Series, c *csvCol
 		if meant.better == "" && use.unit != "" && rowMetric == "" {
 			t.source.warnf(line, "%q is no unit that benchdb knows, so it is a metric of its own, with no better direction", use.unit)
 		}
-		if t.meant[use] = meant; use.unit == "" {
+		t.meant[use] = meant
+		if use.unit == "" {
 			t.source.warnf(0, "no unit is stated, so the values are stored as they are and not as time; give one with --unit")
 		}
 	}
-	series.Impl, meant.name = cmp.Or(series.Impl, meant.impl), cmp.Or(rowMetric, meant.name)
+	series.Impl = cmp.Or(series.Impl, meant.impl)
+	meant.name = cmp.Or(rowMetric, meant.name)
 	if meant.name == schema.MetricTime && meant.unit != schema.Nanoseconds {
 		run.fault(line, "%q is not a unit of time", use.unit)
 	}

@@ -57,7 +57,9 @@ func (c *csvColumn) see(line int, cell string) {
 		c.others++
 		return
 	}
-	c.numbers, c.cellUnit, c.mark = c.numbers+1, cmp.Or(c.cellUnit, unit), cmp.Or(c.mark, decimalMark(digits))
+	c.numbers++
+	c.cellUnit = cmp.Or(c.cellUnit, unit)
+	c.mark = cmp.Or(c.mark, decimalMark(digits))
 	c.uneven = c.uneven || strings.ContainsAny(digits, ".,eE") && !zeroFraction.MatchString(digits)
 	c.dotted = c.dotted || strings.Contains(digits, ".")
 	c.fractional = c.fractional || strings.ContainsAny(digits, ".,eE")
@@ -177,12 +179,14 @@ var timeSuffix = regexp.MustCompile(`(^|[ _.])(` + strings.Join(strings.Fields(t
 // the table is wide, and a statistic if it is not a raw sample.
 func (c *csvColumn) meaning(unit string, wide bool) (m metric, impl, statistic string) {
 	stem := c.stem
-	if m, _ = metricOf(unit); m.unit != schema.Nanoseconds {
+	m, _ = metricOf(unit)
+	if m.unit != schema.Nanoseconds {
 		if stem != "value" && stem != "" && stem != schema.MetricTime {
 			m.name = stem
 		}
 		if unit == "" {
-			if m.name, m.unit = cmp.Or(m.name, "value"), "unknown"; stem != "value" && timeSuffix.MatchString(stem) {
+			m.name, m.unit = cmp.Or(m.name, "value"), "unknown"
+			if stem != "value" && timeSuffix.MatchString(stem) {
 				m.better = schema.Lower
 			}
 		}

@@ -39,14 +39,17 @@ func (l csvLayout) reader(r io.Reader) *csv.Reader {
 		r = transform.NewReader(r, runes.Map(func(r rune) rune { return cmp.Or(map[rune]rune{'\r': '\n'}[r], r) }))
 	}
 	reader := csv.NewReader(r)
-	reader.Comma, reader.FieldsPerRecord, reader.TrimLeadingSpace = l.separator, -1, l.separator != '\t'
+	reader.Comma = l.separator
+	reader.FieldsPerRecord = -1
+	reader.TrimLeadingSpace = l.separator != '\t'
 	return reader
 }
 
 // filled trims a row's cells, and counts those that are not empty.
 func filled(row []string) (count int) {
 	for i, cell := range row {
-		if row[i] = norm.NFC.String(table.Undefuse(strings.TrimSpace(cell))); row[i] != "" {
+		row[i] = norm.NFC.String(table.Undefuse(strings.TrimSpace(cell)))
+		if row[i] != "" {
 			count++
 		}
 	}

@@ -128,7 +128,8 @@ func (s *source) as(r reader) error {
 	emit, found := s.emit, false
 	s.emit = func(record schema.Record) error {
 		if record.Source == "" {
-			if record.Source = r.name; len(record.Results) == 0 {
+			record.Source = r.name
+			if len(record.Results) == 0 {
 				return nil
 			}
 		}

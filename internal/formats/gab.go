@@ -55,7 +55,8 @@ func readGAB(s *source) error {
 				run := s.newRun()
 				subject, _, _ := strings.Cut(entry.Commit.Message, "\n")
 				run.Git = schema.Git{Commit: entry.Commit.ID, CommitTime: s.when(entry.Commit.Timestamp), Subject: subject, RepoURL: git.WebURL(file.RepoURL)}
-				if run.StartedAt = run.CommitTime; entry.Date > 0 {
+				run.StartedAt = run.CommitTime
+				if entry.Date > 0 {
 					run.StartedAt = time.UnixMilli(entry.Date)
 				}
 				run.Env.Set("tool", entry.Tool)
@@ -76,7 +77,8 @@ func readGAB(s *source) error {
 }
 
 func (b gabBench) add(run *builder, suite, tool string) {
-	series, statistic := schema.Series{Benchmark: b.Name, Params: schema.NoParams}, "mean"
+	series := schema.Series{Benchmark: b.Name, Params: schema.NoParams}
+	statistic := "mean"
 	// Of a Go line with several metrics, the first row holds the rest in its unit.
 	unit, rest, _ := strings.Cut(b.Unit, "\t")
 	switch parts := gabGoName.FindStringSubmatch(b.Name); {

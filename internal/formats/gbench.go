@@ -56,7 +56,8 @@ func gbenchSeries(name string) schema.Series {
 }
 
 func gbenchRow(run *builder, row object) {
-	name, aggregate := string(cmp.Or(row["run_name"], row["name"])), string(row["aggregate_name"])
+	name := string(cmp.Or(row["run_name"], row["name"]))
+	aggregate := string(row["aggregate_name"])
 	if row["run_type"] == "" || row["run_type"] == "aggregate" && row["run_name"] == "" {
 		name, aggregate = cutAggregate(name)
 	}
@@ -92,7 +93,8 @@ func gbenchRow(run *builder, row object) {
 		case key == "bytes_per_second":
 			m.unit, m.better = schema.BytesPerSecond, schema.Higher
 		case strings.HasSuffix(key, "_per_second") || strings.HasSuffix(key, "/s"):
-			m.unit, m.better = strings.TrimSuffix(strings.TrimSuffix(key, "/s"), "_per_second")+"/s", schema.Higher
+			m.unit = strings.TrimSuffix(strings.TrimSuffix(key, "/s"), "_per_second") + "/s"
+			m.better = schema.Higher
 		case key == "allocs_per_iter":
 			m.better = schema.Lower
 		case key == "max_bytes_used" || key == "total_allocated_bytes" || key == "net_heap_growth":

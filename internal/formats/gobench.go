@@ -165,10 +165,12 @@ func (p *goParser) configure(key, value string) (err error) {
 	if key == "goos" {
 		err = p.endProcess()
 	}
-	if p.name, p.failure = "", -1; key == "pkg" {
+	p.name, p.failure = "", -1
+	if key == "pkg" {
 		p.pkg = value
 	} else if p.config[key] != value {
-		if p.config[key], p.run = value, nil; value == "" {
+		p.config[key], p.run = value, nil
+		if value == "" {
 			delete(p.config, key)
 		}
 	}
@@ -184,7 +186,8 @@ func (p *goParser) endProcess() error {
 // an announcement, or the parent of sub-benchmarks.
 func (p *goParser) settle() error {
 	bad := p.pendingBad
-	if p.pending, p.pendingBad = "", ""; bad != "" {
+	p.pending, p.pendingBad = "", ""
+	if bad != "" {
 		return p.source.errorf(p.pendingLine, "malformed result %.80q: want an iteration count, then pairs of a number and a unit", bad)
 	}
 	return nil
@@ -252,7 +255,8 @@ func (p *goParser) result(n int, name []byte, fields [][]byte) error {
 		}
 		place := &p.places[i]
 		value, _ := strconv.ParseFloat(string(fields[2*i+1]), 64)
-		if value *= place.scale; !run.usable(n, p.name, place.metric, value) {
+		value *= place.scale
+		if !run.usable(n, p.name, place.metric, value) {
 			continue
 		}
 		if place.index < 0 {
@@ -265,11 +269,13 @@ func (p *goParser) result(n int, name []byte, fields [][]byte) error {
 			r.Samples = make([]schema.Sample, 0, min(len(run.Results[max(place.index-len(fields)/2, 0)].Samples), 100))
 		}
 		if len(r.Samples) > 0 {
-			if round = r.Samples[len(r.Samples)-1].Round; processOf[place.index] != p.process {
+			round = r.Samples[len(r.Samples)-1].Round
+			if processOf[place.index] != p.process {
 				round++
 			}
 		}
-		r.Samples, processOf[place.index] = append(r.Samples, schema.Sample{Value: value, Iterations: iterations, Round: round}), p.process
+		r.Samples = append(r.Samples, schema.Sample{Value: value, Iterations: iterations, Round: round})
+		processOf[place.index] = p.process
 	}
 	return run.err
 }
@@ -282,7 +288,11 @@ func (p *goParser) fail(name string, status schema.Status) {
 	run, series := p.current(), goSeries(name, p.pkg, 0)
 	run.mark(series, status, p.log)
 	p.failed = p.failed || status == schema.Failed
-	p.pending, p.pendingBad, p.log, p.failure, p.inBody = "", "", "", run.at(series, wallTime(1)), true
+	p.pending = ""
+	p.pendingBad = ""
+	p.log = ""
+	p.failure = run.at(series, wallTime(1))
+	p.inBody = true
 }
 
 // goSeries reads a name without its Benchmark prefix. Go leaves the suffix out

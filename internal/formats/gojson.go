@@ -46,7 +46,8 @@ func readGoJSON(s *source) error {
 				p.pkg, streams[e.Package] = e.Package, p
 			}
 			lines := strings.Split(p.partial+e.Output, "\n")
-			if p.partial = lines[len(lines)-1]; len(p.partial) > maxLine {
+			p.partial = lines[len(lines)-1]
+			if len(p.partial) > maxLine {
 				return s.errorf(n, "a line of output is longer than the limit of 64 MiB")
 			}
 			for _, line := range lines[:len(lines)-1] {

@@ -85,7 +85,10 @@ func (in Input) Name() string {
 // Read emits the runs in an input. A run that is new to benchdb has no
 // RecordedAt, and as its UID a digest of its content. One with no date of its own takes the file's.
 func (in Input) Read(stdin io.Reader, o Options, emit func(schema.Record) error) (warnings []string, err error) {
-	s, digest, date, count := &source{Options: o, name: in.Name(), dir: filepath.Dir(in.Path)}, sha256.New(), time.Now(), 0
+	s := &source{Options: o, name: in.Name(), dir: filepath.Dir(in.Path)}
+	digest := sha256.New()
+	date := time.Now()
+	count := 0
 	s.emit = func(r schema.Record) error {
 		if r.RecordedAt.IsZero() {
 			count++
@@ -141,12 +144,14 @@ func (in Input) open(stdin io.Reader, digest hash.Hash) (f *os.File, info fs.Fil
 	var to io.Writer = digest
 	if err == nil && (info == nil || !info.Mode().IsRegular()) {
 		if f, err = os.CreateTemp("", "benchdb-import-"); err == nil {
-			to, cleanups = io.MultiWriter(digest, f), append(cleanups, func() error { return os.Remove(f.Name()) }, f.Close)
+			to = io.MultiWriter(digest, f)
+			cleanups = append(cleanups, func() error { return os.Remove(f.Name()) }, f.Close)
 		}
 	}
 	if err == nil {
 		var n int64
-		if n, err = io.Copy(to, io.LimitReader(from, maxInput+1)); n > maxInput {
+		n, err = io.Copy(to, io.LimitReader(from, maxInput+1))
+		if n > maxInput {
 			err = errors.New("larger than the limit of 16 GiB")
 		}
 	}

@@ -47,7 +47,8 @@ func readJMH(s *source) error {
 					continue
 				}
 				m, _ := metricOf(secondary.ScoreUnit)
-				if m.name = strings.TrimLeft(name, "·"); m.name == primary.name {
+				m.name = strings.TrimLeft(name, "·")
+				if m.name == primary.name {
 					m.name += "_secondary"
 				}
 				switch {

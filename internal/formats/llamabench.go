@@ -29,10 +29,16 @@ func llamaBenchRow(all *runs, row object) error {
 		defer delete(params, key)
 		return params[key]
 	}
-	commit, build, cpu, gpu, date := take("build_commit"), take("build_number"), take("cpu_info"), take("gpu_info"), take("test_time")
+	commit := take("build_commit")
+	build := take("build_number")
+	cpu := take("cpu_info")
+	gpu := take("gpu_info")
+	date := take("test_time")
 	run, isNew := all.get(commit, build, cpu)
 	if isNew {
-		run.Commit, run.Machine, run.StartedAt = commit, schema.MachineName(cpu, 0, "", ""), all.source.when(date)
+		run.Commit = commit
+		run.Machine = schema.MachineName(cpu, 0, "", "")
+		run.StartedAt = all.source.when(date)
 		run.Env.Set("build_number", build)
 		run.Env.Set("cpu", cpu)
 	}

@@ -92,7 +92,8 @@ func readNVBench(s *source) error {
 		for _, b := range file.Benchmarks {
 			for _, state := range b.States.items {
 				series := problem(b.Name, nvValues(state.AxisValues).labels())
-				if series.Backend = cmp.Or(series.Backend, "cpu"); state.Device != nil {
+				series.Backend = cmp.Or(series.Backend, "cpu")
+				if state.Device != nil {
 					series.Backend, series.Device = "cuda", devices[*state.Device]
 				}
 				if state.IsSkipped {
@@ -135,7 +136,8 @@ func (state nvState) add(run *builder, series schema.Series) {
 			run.aggregate(series, t.metric, name, figures.number(prefix+tag))
 			delete(figures, prefix+tag)
 		}
-		attrs(run.result(series, t.metric)).ReportedCount, timed = int64(figures.number(t.kind+"/sample_size").value), append(timed, t.metric)
+		attrs(run.result(series, t.metric)).ReportedCount = int64(figures.number(t.kind + "/sample_size").value)
+		timed = append(timed, t.metric)
 		if file := files["json/bin:nv/"+t.kind+"/sample_times"]; file != "" && t.name != "cpu_time_cold" {
 			nvSamples(run, series, t.metric, string(file))
 		}

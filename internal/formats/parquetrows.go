@@ -130,7 +130,9 @@ func newParquetResult(run *schema.Run, r *schema.Result) parquetResult {
 		}
 	}
 	for _, s := range r.Samples {
-		row.Iterations, row.Rounds, row.Flags = append(row.Iterations, s.Iterations), append(row.Rounds, int64(s.Round)), append(row.Flags, s.Flags.String())
+		row.Iterations = append(row.Iterations, s.Iterations)
+		row.Rounds = append(row.Rounds, int64(s.Round))
+		row.Flags = append(row.Flags, s.Flags.String())
 	}
 	return row
 }

@@ -107,7 +107,8 @@ func mend(text []byte) (mended []byte, tooDeep bool) {
 			mended, previous = append(mended, text[start:min(i+1, len(text))]...), c
 			continue
 		case c == '{' || c == '[':
-			if depth++; depth > maxNesting {
+			depth++
+			if depth > maxNesting {
 				return mended, true
 			}
 		case c == '}' || c == ']':

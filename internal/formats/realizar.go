@@ -62,7 +62,8 @@ func (m RealizarMatrix) Write(w io.Writer) (warnings []string, err error) {
 			}
 		}
 		backend, known := map[string]string{"cpu": "Cpu", "wgpu": "Wgpu", "cuda": "Cuda"}[e.Backend]
-		if e.Backend = cmp.Or(backend, e.Backend); !known || realizarRuntimes[e.Runtime] == "" {
+		e.Backend = cmp.Or(backend, e.Backend)
+		if !known || realizarRuntimes[e.Runtime] == "" {
 			warnings = append(warnings, "realizar itself will not read "+e.Runtime+"/"+e.Backend+": it has no such runtime or backend")
 		}
 	}
@@ -91,7 +92,8 @@ func readRealizar(s *source) error {
 		Entries                []realizarScriptEntry
 	}) error {
 		run := s.newRun()
-		run.Machine, run.StartedAt = schema.MachineName(string(file.Hardware["cpu"]), 0, "", ""), s.when(file.Timestamp)
+		run.Machine = schema.MachineName(string(file.Hardware["cpu"]), 0, "", "")
+		run.StartedAt = s.when(file.Timestamp)
 		for key, name := range map[string]string{"cpu": "cpu", "gpu": "gpu", "storage": "storage", "memory_gb": "memory_gib"} {
 			run.Env.Set(name, string(file.Hardware[key]))
 		}
@@ -130,8 +132,10 @@ func (e realizarScriptEntry) add(run *builder) {
 		run.aggregate(series, latency, name, given(x))
 	}
 	r := run.result(series, latency)
-	if r.Note = e.Notes; len(r.Samples) == 0 {
-		attrs(r).ReportedCount, r.Reported = cmp.Or(e.Samples, e.Iterations), cmp.Or(r.Reported, schema.NewSummary())
+	r.Note = e.Notes
+	if len(r.Samples) == 0 {
+		attrs(r).ReportedCount = cmp.Or(e.Samples, e.Iterations)
+		r.Reported = cmp.Or(r.Reported, schema.NewSummary())
 	}
 	run.aggregate(series, metric{schema.MetricThroughput, schema.TokensPerSecond, schema.Higher, 1}, "mean", given(cmp.Or(e.Throughput, e.TokensPerSecond)))
 	run.aggregate(series, latency.named(schema.MetricColdStart), "mean", given(e.ColdStart))

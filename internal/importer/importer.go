@@ -82,7 +82,8 @@ func Import(ctx context.Context, inputs []formats.Input, o Options, keep Keeper,
 		}
 		for range r.records { //nolint:revive // what is left after a failure
 		}
-		if outcome.Warnings = r.Warnings; outcome.Err == nil {
+		outcome.Warnings = r.Warnings
+		if outcome.Err == nil {
 			outcome.Err = r.Err
 		}
 		done(outcome)
@@ -96,7 +97,8 @@ func (o Options) stamp(ctx context.Context, in formats.Input, run *schema.Run) {
 	if in.Path == "-" && run.Commit == "" && !exported {
 		run.Git = git.Head(ctx)
 	}
-	if o.Apply(ctx, run); !o.At.IsZero() {
+	o.Apply(ctx, run)
+	if !o.At.IsZero() {
 		run.StartedAt = o.At
 	}
 	if !exported || o.Machine+o.Commit+o.Branch != "" || len(o.Tags) > 0 || !o.At.IsZero() {
@@ -125,7 +127,8 @@ func Into(open func() (*store.Store, error)) Keeper {
 		return db.Write(ctx, func(tx *store.Tx) error {
 			return records(func(r schema.Record) error {
 				added, stored, err := tx.Merge(ctx, &r)
-				if outcome.RunID = r.ID; added {
+				outcome.RunID = r.ID
+				if added {
 					outcome.Added++
 				} else {
 					outcome.Old++

@@ -47,7 +47,8 @@ func (p *Problem) Check(out []float32) Accuracy {
 		for j, want := range row.values {
 			i := row.index*p.Spec.Row + j
 			e := math.Abs(float64(out[i])-want) / max(math.Abs(want), p.Spec.Magnitude)
-			if a.MaxError = max(a.MaxError, e); a.Fault == "" && !(e <= p.Spec.Tolerance) {
+			a.MaxError = max(a.MaxError, e)
+			if a.Fault == "" && !(e <= p.Spec.Tolerance) {
 				a.Fault = fmt.Sprintf("element %d is %.7g, want %.7g (error %.2g, tolerance %.2g)", i, out[i], want, e, p.Spec.Tolerance)
 			}
 		}

@@ -20,7 +20,8 @@ func ParseShape(text string) (Shape, error) {
 		if err != nil || !(n >= 1) || n != math.Trunc(n) {
 			return nil, schema.Usagef("bad shape %q: want whole numbers from 1 up, joined by x, such as 1000, 1e6, 32x2048 or 512x512x512", text)
 		}
-		if product *= n; product > math.MaxInt/2 {
+		product *= n
+		if product > math.MaxInt/2 {
 			return nil, schema.Usagef("bad shape %q: the product of its axes is past 2^62", text)
 		}
 		shape = append(shape, int(n))

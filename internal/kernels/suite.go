@@ -86,7 +86,8 @@ func Select(suiteName string, opNames, shapeTexts []string) ([]Case, error) {
 		if err != nil {
 			return nil, err
 		}
-		inSuite, suiteOps = append(inSuite, cases...), append(suiteOps, strings.Fields(g.ops)...)
+		inSuite = append(inSuite, cases...)
+		suiteOps = append(suiteOps, strings.Fields(g.ops)...)
 	}
 	switch {
 	case len(shapeTexts) > 0 && len(opNames) > 0:
@@ -126,7 +127,8 @@ func cross(opNames, shapeTexts []string, everyOp bool) ([]Case, error) {
 			if err != nil {
 				return nil, err
 			}
-			if shape, misfits[i] = op.Fit(shape); misfits[i] != nil {
+			shape, misfits[i] = op.Fit(shape)
+			if misfits[i] != nil {
 				continue
 			}
 			fitted, used[i] = true, true

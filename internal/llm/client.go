@@ -52,7 +52,8 @@ func (c *client) do(ctx context.Context, path string, request *request) (io.Read
 	if err != nil {
 		return nil, err
 	}
-	if req.Header.Set("Content-Type", "application/json"); c.key() != "" {
+	req.Header.Set("Content-Type", "application/json")
+	if c.key() != "" {
 		req.Header.Set("Authorization", "Bearer "+c.key())
 	}
 	resp, err := c.http.Do(req)
@@ -132,7 +133,10 @@ func (c *client) request(w Workload) (path string, r *request) {
 		r.Prompt, r.Options = prompt, &ollamaOptions{NumPredict: w.MaxTokens}
 		return "api/generate", r
 	}
-	r.Messages, r.MaxTokens, r.Temperature, r.StreamOptions = []message{{"user", prompt}}, w.MaxTokens, new(0), &streamOptions{true}
+	r.Messages = []message{{"user", prompt}}
+	r.MaxTokens = w.MaxTokens
+	r.Temperature = new(0)
+	r.StreamOptions = &streamOptions{true}
 	r.IgnoreEOS = c.is("llama") || c.is("vllm")
 	return "v1/chat/completions", r
 }
@@ -230,12 +234,14 @@ func (done *completion) add(line string, now time.Time) error {
 	text := c.Response + c.Thinking
 	for _, choice := range c.Choices {
 		text += choice.Text + choice.Delta.Content + choice.Delta.Reasoning + choice.Delta.ReasoningContent
-		if done.ended = done.ended || choice.FinishReason != ""; choice.FinishReason == "error" || choice.FinishReason == "abort" {
+		done.ended = done.ended || choice.FinishReason != ""
+		if choice.FinishReason == "error" || choice.FinishReason == "abort" {
 			return fmt.Errorf("the server gave up: %s", line)
 		}
 	}
 	if text != "" {
-		if done.last, done.chunks = now, done.chunks+1; done.chunks == 1 {
+		done.last, done.chunks = now, done.chunks+1
+		if done.chunks == 1 {
 			done.first = now
 		}
 	}

@@ -124,7 +124,8 @@ func (b *Bench) timeGroup(ctx context.Context, s collect.Settings, group []*clie
 		}
 		cold := b.timing(c, b.Concurrency[0])
 		elapsed, err := c.coldStart(ctx, b.Workload, started, timeout)
-		if cold.Metric, cold.Status = schema.MetricColdStart, schema.OK; err != nil {
+		cold.Metric, cold.Status = schema.MetricColdStart, schema.OK
+		if err != nil {
 			cold.Status, cold.Note = schema.Skipped, c.hide(err).Error()
 		} else {
 			cold.Samples = []schema.Sample{{Value: float64(elapsed), Iterations: 1}}
@@ -144,7 +145,8 @@ func (b *Bench) timeGroup(ctx context.Context, s collect.Settings, group []*clie
 		err := collect.Sample(ctx, s, subjects)
 		var results []schema.Result
 		for i, t := range trials {
-			if results = append(results, t.results()...); level == 0 && t.Result.Status == schema.OK {
+			results = append(results, t.results()...)
+			if level == 0 && t.Result.Status == schema.OK {
 				results = append(results, colds[i])
 			}
 		}

@@ -28,7 +28,9 @@ func (c *client) start(ctx context.Context, timeout time.Duration) (stop func(),
 	if !isDown(c.healthy(ctx)) {
 		return nil, errors.New("something answers at its URL already, and would be measured in its place; stop that first")
 	}
-	cmd, log, ended := proc.Command(context.WithoutCancel(ctx), proc.Shell(c.Command)), &proc.Tail{}, make(chan struct{})
+	cmd := proc.Command(context.WithoutCancel(ctx), proc.Shell(c.Command))
+	log := &proc.Tail{}
+	ended := make(chan struct{})
 	cmd.Stdout, cmd.Stderr = log, log
 	if err := cmd.Start(); err != nil {
 		return nil, err
@@ -83,7 +85,8 @@ func (c *client) coldStart(ctx context.Context, w Workload, started time.Time, t
 		return 0, err
 	}
 	for tries := 0; c.loaded(ctx); tries++ {
-		if time.Sleep(poll); tries == 500 {
+		time.Sleep(poll)
+		if tries == 500 {
 			return 0, errors.New("the model did not unload; something else is using it")
 		}
 	}

@@ -17,7 +17,8 @@ import (
 // observation turns a request into its metrics. Its clock ends at the last
 // token, and not at the counts that follow.
 func (done completion) observation() collect.Observation {
-	o, span := collect.Observation{Elapsed: done.last.Sub(done.start)}, done.last.Sub(done.first)
+	o := collect.Observation{Elapsed: done.last.Sub(done.start)}
+	span := done.last.Sub(done.first)
 	tokens, guessed := done.tokens, schema.Flags(0)
 	if tokens == 0 { // a chunk holds one token or more, so this is a lower bound
 		tokens, guessed = done.chunks, schema.Estimate
@@ -27,7 +28,8 @@ func (done completion) observation() collect.Observation {
 		o.Flags = schema.Burst
 	}
 	add := func(f collect.Figure, flags schema.Flags) {
-		if f.Flags = flags | o.Flags; f.Value > 0 && schema.Finite(f.Value) {
+		f.Flags = flags | o.Flags
+		if f.Value > 0 && schema.Finite(f.Value) {
 			o.Extras = append(o.Extras, f)
 		}
 	}
@@ -81,16 +83,21 @@ func (t *trial) wave(ctx context.Context, w Workload, concurrency int, timeout t
 	var last error
 	untried := t.requests == t.errors
 	for i, err := range errs {
-		if t.requests++; err == nil {
+		t.requests++
+		if err == nil {
 			seen = append(seen, completions[i].observation())
 			continue
 		}
-		if last = t.hide(err); errors.Is(context.Cause(ctx), errStalled) {
+		last = t.hide(err)
+		if errors.Is(context.Cause(ctx), errStalled) {
 			last = fmt.Errorf("%w: %w after %s", errStalled, collect.ErrTimeout, timeout)
 		}
-		t.errors, t.firstError, t.down = t.errors+1, cmp.Or(t.firstError, last), untried && isDown(err)
+		t.errors++
+		t.firstError = cmp.Or(t.firstError, last)
+		t.down = untried && isDown(err)
 	}
-	if t.barren++; len(seen) > 0 {
+	t.barren++
+	if len(seen) > 0 {
 		t.barren, t.down = 0, false
 	}
 	if t.barren == mostBarren || t.down || errors.Is(last, errStalled) && t.barren > 1 {
@@ -111,7 +118,8 @@ func (t *trial) results() []schema.Result {
 		return nil
 	}
 	r := &results[0]
-	switch r.Attrs.Errors = t.errors; {
+	r.Attrs.Errors = t.errors
+	switch {
 	case t.down:
 		r.Status, r.Attrs.Errors = schema.Unavailable, 0
 	case t.errors > 0:

@@ -54,7 +54,8 @@ func geomeans(c *query.Comparison) []string {
 	ratios := map[string][]float64{}
 	for _, r := range c.Rows {
 		if r.Change.Value > -1 && r.BaseValue > 0 {
-			if ratios[r.Metric] = append(ratios[r.Metric], 1+r.Change.Value); len(ratios[r.Metric]) == 1 {
+			ratios[r.Metric] = append(ratios[r.Metric], 1+r.Change.Value)
+			if len(ratios[r.Metric]) == 1 {
 				metrics = append(metrics, r.Metric)
 			}
 		}
@@ -76,7 +77,8 @@ func SuiteShifts(c *query.Comparison) []string {
 		if !(math.Abs(r.SuiteChange) > verdict.DefaultMinEffect) {
 			continue
 		}
-		if counts[r.Metric]++; counts[r.Metric] == 4 {
+		counts[r.Metric]++
+		if counts[r.Metric] == 4 {
 			notes = append(notes, "The whole suite shifted: the median change in "+r.Metric+" is "+table.Format(r.SuiteChange, table.Change)+".")
 		}
 	}

@@ -110,8 +110,12 @@ func Realizar(rows []query.MatrixRow) formats.RealizarMatrix {
 			rounded, _ := strconv.ParseFloat(strconv.FormatFloat(x/per, 'g', 14, 64), 64) // undoes the rounding of ms to ns and back
 			return rounded
 		}
-		e.P50, e.P99, e.ColdStart = known(r.P50, 1e6), known(r.P99, 1e6), known(r.ColdStart, 1e6)
-		e.Throughput, e.CV, e.Samples = known(r.Throughput, 1), known(r.CV, 1), int64(known(float64(r.Requests()), 1))
+		e.P50 = known(r.P50, 1e6)
+		e.P99 = known(r.P99, 1e6)
+		e.ColdStart = known(r.ColdStart, 1e6)
+		e.Throughput = known(r.Throughput, 1)
+		e.CV = known(r.CV, 1)
+		e.Samples = int64(known(float64(r.Requests()), 1))
 		m.Entries = append(m.Entries, e)
 	}
 	return m

@@ -18,7 +18,8 @@ func SQL(rows *sql.Rows) (*table.Table, error) {
 		for n := 2; names[i] == "" || slices.Contains(names[:i], names[i]); n++ {
 			names[i] = fmt.Sprintf("%s_%d", name, n)
 		}
-		t.Headers, targets[i] = append(t.Headers, header{Key: names[i], Title: names[i]}), (*sqlCell)(&cells[i])
+		t.Headers = append(t.Headers, header{Key: names[i], Title: names[i]})
+		targets[i] = (*sqlCell)(&cells[i])
 	}
 	t.Rows = func(yield func([]table.Cell) error) error {
 		for rows.Next() {

@@ -92,12 +92,14 @@ func summaryColumns(percentiles []float64) []table.Column[query.StatsRow] {
 	}
 	show := func(name string, h header) bool {
 		i := slices.IndexFunc(columns, func(c table.Column[query.StatsRow]) bool { return c.Key == name })
-		if h.Key = name; i >= 0 && name != "p50" {
+		h.Key = name
+		if i >= 0 && name != "p50" {
 			columns[i].Header = h
 		}
 		return i >= 0
 	}
-	if show("cv", header{Title: "cv", Optional: true}); len(percentiles) == 0 {
+	show("cv", header{Title: "cv", Optional: true})
+	if len(percentiles) == 0 {
 		show("p99", header{Title: "p99", Optional: true, Spare: 4})
 	}
 	for i, p := range percentiles {

@@ -53,14 +53,17 @@ func Compare(base, next *Side, histories Histories, rules Rules, o verdict.Optio
 		}
 		switch {
 		case p.failure != nil:
-			row.Verdict, row.Note, row.NewlyFailed = verdict.Failed, p.failure.note, p.base == nil || !p.base.status.Broken()
+			row.Verdict = verdict.Failed
+			row.Note = p.failure.note
+			row.NewlyFailed = p.base == nil || !p.base.status.Broken()
 		case row.Judged():
 			k := verdict.Case{
 				Base: p.base.Side, New: p.next.Side, Better: row.Better, MinEffect: row.MinEffect, History: histories[p.base.ID],
 				Suite: m.Machine + "\x00" + m.Metric + "\x00" + m.Unit, Countable: countable(p.base, p.next),
 			}
 			if o.Paired {
-				if k.Base.Units, k.New.Units = p.base.rounds, p.next.rounds; len(p.base.rounds) != len(p.next.rounds) {
+				k.Base.Units, k.New.Units = p.base.rounds, p.next.rounds
+				if len(p.base.rounds) != len(p.next.rounds) {
 					return nil, fmt.Errorf("--paired needs as many rounds on each side, but %s has %d and %d", m.Name(), len(p.base.rounds), len(p.next.rounds))
 				}
 			}

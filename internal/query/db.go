@@ -108,7 +108,8 @@ type integer int64
 
 func (n *integer) Scan(src any) error {
 	x, ok := src.(int64)
-	if *n = integer(x); !ok {
+	*n = integer(x)
+	if !ok {
 		return fmt.Errorf("%v is not a whole number", src)
 	}
 	return nil
@@ -124,7 +125,8 @@ func (f *figure) Scan(src any) error {
 	}
 	n := sql.NullFloat64{}
 	err := n.Scan(src)
-	if *f = figure(n.Float64); !n.Valid {
+	*f = figure(n.Float64)
+	if !n.Valid {
 		*f = figure(math.NaN())
 	}
 	return err

@@ -78,13 +78,15 @@ func (db DB) histories(ctx context.Context, t *timeline, series []*Series) ([]Hi
 		if err := rows.Scan((*integer)(&seriesID), (*integer)(&runID), (*figure)(&p.Value), (*figure)(&mean), (*figure)(&p.Low), (*figure)(&p.High), (*integer)(&better)); err != nil {
 			return err
 		}
-		if p.ByMean = math.IsNaN(p.Value); p.ByMean {
+		p.ByMean = math.IsNaN(p.Value)
+		if p.ByMean {
 			p.Value = mean
 		}
 		if place, ok := t.place[runID]; ok && !math.IsNaN(p.Value) {
 			h := index[seriesID]
 			p.Run, p.Place = t.runs[place], t.first+place
-			h.Points, h.Better = append(h.Points, p), cmp.Or([...]schema.Better{"", schema.Lower, schema.Higher}[better], h.Better)
+			h.Points = append(h.Points, p)
+			h.Better = cmp.Or([...]schema.Better{"", schema.Lower, schema.Higher}[better], h.Better)
 		}
 		return nil
 	})

@@ -46,14 +46,16 @@ func pairUp(base, next *Side) []pair {
 	}
 	unmatched, failures := map[schema.Series]*measured{}, map[schema.Series]*measured{}
 	for _, m := range next.series {
-		if unmatched[key(m)] = m; m.status.Broken() {
+		unmatched[key(m)] = m
+		if m.status.Broken() {
 			failures[key(m)] = m
 		}
 	}
 	var pairs []pair
 	for _, m := range base.series {
 		p := pair{base: m, next: unmatched[key(m)], failure: cmp.Or(failures[key(m)], failures[anyThreads(m)])}
-		if delete(unmatched, key(m)); p.failure != nil {
+		delete(unmatched, key(m))
+		if p.failure != nil {
 			delete(unmatched, key(p.failure))
 		}
 		pairs = append(pairs, p)

@@ -24,7 +24,8 @@ const historyRuns = 30
 // recentHistories returns the series' recent values on the base's machines, without the runs of next.
 func (db DB) recentHistories(ctx context.Context, series []*Series, base, next *Side) (Histories, error) {
 	machines := slices.Compact(slices.Sorted(slices.Values(seq.Map(base.runs, func(r *schema.Run) string { return r.Machine }))))
-	histories, others := Histories{}, all(db.runConditions(ctx, Filter{Machines: machines}))
+	histories := Histories{}
+	others := all(db.runConditions(ctx, Filter{Machines: machines}))
 	others.sql += " AND u.run_id NOT IN " + store.IDList(append(next.runIDs(), 0))
 	// What other branches and uncommitted edits did to a series is not its noise.
 	own := others
@@ -47,7 +48,8 @@ func (db DB) recentHistories(ctx context.Context, series []*Series, base, next *
 		if err == nil && !slices.Equal(ids, read) { // in a short history, a wider search finds the same runs
 			read, err = ids, db.recentValues(ctx, ids, series, i == 0, histories)
 		}
-		if series = seq.Keep(series, func(s *Series) bool { return len(histories[s.ID]) < search.enough }); err != nil || len(series) == 0 {
+		series = seq.Keep(series, func(s *Series) bool { return len(histories[s.ID]) < search.enough })
+		if err != nil || len(series) == 0 {
 			return histories, err
 		}
 	}
@@ -57,7 +59,8 @@ func (db DB) recentHistories(ctx context.Context, series []*Series, base, next *
 // recentValues sets each series' last values in the given runs, which are in order.
 // Most says that they are most of each run.
 func (db DB) recentValues(ctx context.Context, runIDs []int64, series []*Series, most bool, into Histories) error {
-	place, values := make(map[int64]int, len(runIDs)), make(map[int64][]float64, len(series))
+	place := make(map[int64]int, len(runIDs))
+	values := make(map[int64][]float64, len(series))
 	for i, id := range runIDs {
 		place[id] = i
 	}

@@ -58,7 +58,8 @@ func (db DB) scanResults(ctx context.Context, filter string, series map[int64]*S
 			(*figure)(&r.Min), (*figure)(&r.P50), (*figure)(&r.P90), (*figure)(&r.P95), (*figure)(&r.P99), (*figure)(&r.Max),
 			(*figure)(&r.Mean), (*figure)(&r.Stddev), (*figure)(&r.CV), (*text)(&r.StopReason),
 			(*figure)(&r.FLOPs), (*figure)(&r.Bytes), &r.AttrsJSON)
-		if r.Series, r.Estimate = series[seriesID], stats.Bare(r.Typical()); err == nil && r.Series != nil {
+		r.Series, r.Estimate = series[seriesID], stats.Bare(r.Typical())
+		if err == nil && r.Series != nil {
 			each(r)
 		}
 		return err
@@ -67,7 +68,8 @@ func (db DB) scanResults(ctx context.Context, filter string, series map[int64]*S
 
 // loadResults returns the matching results of the series, in the series' order and then oldest first.
 func (db DB) loadResults(ctx context.Context, series []*Series, filter string) ([]*Result, error) {
-	byID, place := make(map[int64]*Series, len(series)), make(map[*Series]int, len(series))
+	byID := make(map[int64]*Series, len(series))
+	place := make(map[*Series]int, len(series))
 	for i, s := range series {
 		byID[s.ID], place[s] = s, i
 	}

@@ -29,7 +29,9 @@ func (db DB) loadRuns(ctx context.Context, filter clause, full bool) ([]*schema.
 		var started, recorded, committed, tags, env text
 		err := rows.Scan(&r.ID, &r.UID, &started, &recorded, &r.Source, (*text)(&r.Status), &r.Machine, (*text)(&r.Commit),
 			&committed, (*text)(&r.Branch), &r.Dirty, (*text)(&r.Subject), (*text)(&r.RepoURL), &r.Excluded, &tags, &env)
-		r.StartedAt, r.RecordedAt, r.CommitTime = started.time(), recorded.time(), committed.time()
+		r.StartedAt = started.time()
+		r.RecordedAt = recorded.time()
+		r.CommitTime = committed.time()
 		if full {
 			r.Tags, r.Env = schema.Params(tags).Labels(), schema.Params(env).Labels()
 		}
@@ -112,7 +114,8 @@ func (db DB) EachRun(ctx context.Context, ids []int64, yield func(RunRow) error)
 		}
 		for _, id := range batch {
 			row := counts[id]
-			if row.Run = runs[id]; row.Run == nil {
+			row.Run = runs[id]
+			if row.Run == nil {
 				continue // deleted meanwhile
 			}
 			if err := yield(row); err != nil {
@@ -150,7 +153,8 @@ func inHistoryOrder(ctx context.Context, runs []*schema.Run) {
 	}
 	key := make(map[*schema.Run]int, len(runs))
 	for i, r := range runs {
-		if key[r] = i; r.Commit != "" {
+		key[r] = i
+		if r.Commit != "" {
 			key[r] = place[r.Commit]
 		}
 	}

@@ -67,7 +67,10 @@ func measure(results []gathered) *measured {
 		}
 		m.Units = append(m.Units, r.typical)
 	}
-	m.Runs, m.Level, m.Steady, m.samples = len(m.Units), last.typical, stats.Constant(values), len(values)
+	m.Runs = len(m.Units)
+	m.Level = last.typical
+	m.Steady = stats.Constant(values)
+	m.samples = len(values)
 	if m.Runs > 1 {
 		m.Level = stats.Median(values)
 	} else {

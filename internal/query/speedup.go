@@ -110,7 +110,10 @@ func Summarize(rows seq.Stream[SpeedupRow]) ([]SpeedupSummary, error) {
 		if r.Unit == schema.Nanoseconds {
 			timed, s.TimeSaved = true, s.TimeSaved+r.Base.Typical()-r.Typical()
 		}
-		s.Count, logs, sum, efficiencies = s.Count+1, logs+math.Log(x), sum+x, efficiencies+r.Efficiency()
+		s.Count++
+		logs += math.Log(x)
+		sum += x
+		efficiencies += r.Efficiency()
 		return nil
 	})
 	if err != nil || s.Count == 0 {

@@ -81,7 +81,8 @@ func (db DB) pool(ctx context.Context, f Filter, rows []StatsRow, asked []float6
 		pooled := *row.Result
 		var groups [][]float64
 		if err := db.Samples(ctx, ids, func(_ int64, samples []schema.Sample) {
-			if groups = append(groups, schema.Values(samples)); len(ids) == 1 {
+			groups = append(groups, schema.Values(samples))
+			if len(ids) == 1 {
 				groups = schema.Rounds(samples)
 			}
 		}); err != nil {
@@ -89,8 +90,15 @@ func (db DB) pool(ctx context.Context, f Filter, rows []StatsRow, asked []float6
 		}
 		values := slices.Concat(groups...)
 		slices.Sort(values) // the sum then rounds the same in whatever order the runs came
-		pooled.Run, pooled.ResultID, pooled.Status, pooled.Note, pooled.StopReason, pooled.Rounds = nil, 0, schema.OK, "", "", 0
-		pooled.N, pooled.Summary, pooled.Estimate = len(values), stats.Summarize(values), stats.MedianEstimate(groups)
+		pooled.Run = nil
+		pooled.ResultID = 0
+		pooled.Status = schema.OK
+		pooled.Note = ""
+		pooled.StopReason = ""
+		pooled.Rounds = 0
+		pooled.N = len(values)
+		pooled.Summary = stats.Summarize(values)
+		pooled.Estimate = stats.MedianEstimate(groups)
 		*row = StatsRow{Result: &pooled, Runs: len(ids), Percentiles: percentiles(values, asked)}
 	}
 	return nil

@@ -23,7 +23,8 @@ type Rules func(s *Series, better schema.Better, minEffect float64) (float64, sc
 func NewRules(thresholds []Threshold) Rules {
 	matchers := make([]func(*Series) bool, len(thresholds))
 	for i, t := range thresholds {
-		benchmark, metric := regexp.MustCompile(textin.GlobPattern(t.Benchmark)), regexp.MustCompile(textin.GlobPattern(t.Metric))
+		benchmark := regexp.MustCompile(textin.GlobPattern(t.Benchmark))
+		metric := regexp.MustCompile(textin.GlobPattern(t.Metric))
 		matchers[i] = func(s *Series) bool {
 			return (t.Benchmark == "" || t.Benchmark == s.Benchmark || benchmark.MatchString(s.Benchmark)) && (t.Metric == "" || metric.MatchString(s.Metric))
 		}

@@ -57,7 +57,9 @@ func (h History) byCommit() Trend {
 // Trends joins the histories of one problem by commit. With a baseline, each
 // step is measured against the baseline's at the same commit, or in the same run.
 func Trends(problem []History, b *Baseline) []Trend {
-	trends, rivals, stepOf := make([]Trend, len(problem)), map[moment][]*Result{}, map[*Result]*TrendStep{}
+	trends := make([]Trend, len(problem))
+	rivals := map[moment][]*Result{}
+	stepOf := map[*Result]*TrendStep{}
 	for i, h := range problem {
 		trends[i] = h.byCommit()
 		if b == nil || len(problem) == 1 || h.Better == "" {

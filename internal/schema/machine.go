@@ -21,7 +21,8 @@ func MachineName(cpu string, cores int, os, arch string) string {
 		name += " " + strconv.Itoa(cores) + "c"
 	}
 	name += " " + archNames.Replace(strings.ToLower(os+" "+arch))
-	if name = strings.Trim(wordBreak.ReplaceAllString(name, "-"), "-"); name == "" {
+	name = strings.Trim(wordBreak.ReplaceAllString(name, "-"), "-")
+	if name == "" {
 		return UnknownMachine
 	}
 	return name

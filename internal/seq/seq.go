@@ -32,7 +32,8 @@ func (s Stream[T]) All() ([]T, error) {
 func (s Stream[T]) Take(n int) (items []T, more bool, err error) {
 	enough := errors.New("enough")
 	err = s(func(item T) error {
-		if more = len(items) == n; more {
+		more = len(items) == n
+		if more {
 			return enough
 		}
 		items = append(items, item)
@@ -98,7 +99,8 @@ func Batches[T any](groups []T, weight int, weigh func(T) int) [][]T {
 	var batches [][]T
 	start, sum := 0, 0
 	for i, group := range groups {
-		if sum += weigh(group); sum >= weight || i == len(groups)-1 {
+		sum += weigh(group)
+		if sum >= weight || i == len(groups)-1 {
 			batches, start, sum = append(batches, groups[start:i+1]), i+1, 0
 		}
 	}

@@ -53,7 +53,8 @@ func Changes(values []float64, minEffect float64) []Change {
 		if jump := s.first - previous.last; i > 0 && (!s.sloped && !previous.sloped || jump*jump > 4*max(f.variance, s.noise, previous.noise)) {
 			report(Change{At: from, End: from}, previous.last, s.first)
 		}
-		if previous = s; s.sloped {
+		previous = s
+		if s.sloped {
 			report(Change{At: from, End: bounds[i+1] - 1, Drift: true}, s.first, s.last)
 		}
 	}
@@ -69,7 +70,10 @@ type fitter struct {
 func newFitter(xs []float64) *fitter {
 	jitter := max(Jitter(xs, 80), 1e-4*(slices.Max(xs)-slices.Min(xs)))
 	f := &fitter{centre: Median(xs), variance: jitter * jitter, logLength: math.Log(float64(max(len(xs), 30)))}
-	f.sum, f.squares, f.weighted, f.gaps = []float64{0}, []float64{0}, []float64{0}, []float64{0}
+	f.sum = []float64{0}
+	f.squares = []float64{0}
+	f.weighted = []float64{0}
+	f.gaps = []float64{0}
 	last := 0.0
 	for i, x := range xs {
 		from := max(0, min(i-3, len(xs)-5))
@@ -78,7 +82,8 @@ func newFitter(xs []float64) *fitter {
 		}
 		x -= f.centre
 		f.sum, f.squares = append(f.sum, f.sum[i]+x), append(f.squares, f.squares[i]+x*x)
-		f.weighted, f.gaps = append(f.weighted, f.weighted[i]+float64(i)*x), append(f.gaps, f.gaps[i]+(x-last)*(x-last))
+		f.weighted = append(f.weighted, f.weighted[i]+float64(i)*x)
+		f.gaps = append(f.gaps, f.gaps[i]+(x-last)*(x-last))
 		last = x
 	}
 	return f
@@ -128,7 +133,10 @@ func (f *fitter) stretch(from, to int) stretch {
 	explained := slope * slope * leverage
 	left := max(0, s.residue-explained)
 	if n >= shortestDrift && explained > slopePenalty*f.logLength*f.wander(left, s.gaps, to-from) {
-		s.sloped, s.residue, s.first, s.last = true, left, mean-slope*(n-1)/2, mean+slope*(n-1)/2
+		s.sloped = true
+		s.residue = left
+		s.first = mean - slope*(n-1)/2
+		s.last = mean + slope*(n-1)/2
 	}
 	s.noise = s.residue / n
 	return s
@@ -215,7 +223,8 @@ func (f *fitter) settle(bounds []int, i int) {
 	for at := max(bounds[i-1]+shortestStretch, near-reach); at <= min(bounds[i+1]-shortestStretch, near+reach); at++ {
 		cost := 0.0
 		for _, s := range []stretch{f.stretch(bounds[i-1], at), f.stretch(at, bounds[i+1])} {
-			if cost += s.residue; s.sloped {
+			cost += s.residue
+			if s.sloped {
 				cost += slopePenalty * f.logLength * f.variance
 			}
 		}

@@ -64,7 +64,8 @@ func MedianEstimate(groups [][]float64) Estimate {
 func signRank(n int, alpha float64) int {
 	logMass, tail := -float64(n)*math.Ln2, 0.0
 	for k := range n {
-		if tail += math.Exp(logMass); 2*tail > alpha {
+		tail += math.Exp(logMass)
+		if 2*tail > alpha {
 			return k
 		}
 		logMass += math.Log(float64(n-k) / float64(k+1))

@@ -27,7 +27,8 @@ func newInserter(tx *sql.Tx, head string, width int, tail string) *inserter {
 }
 
 func (in *inserter) add(ctx context.Context, row ...any) error {
-	if in.args = append(in.args, row...); len(in.args) < batchRows*in.width {
+	in.args = append(in.args, row...)
+	if len(in.args) < batchRows*in.width {
 		return nil
 	}
 	return in.flush(ctx)

@@ -19,7 +19,8 @@ func (t *Tx) Merge(ctx context.Context, r *schema.Record) (added bool, stored []
 	if added, err = t.AddRun(ctx, &r.Run); err != nil {
 		return false, nil, err
 	}
-	if stored = r.Results; !added {
+	stored = r.Results
+	if !added {
 		if stored, err = t.reconcile(ctx, r, theirs); err != nil {
 			return false, nil, err
 		}

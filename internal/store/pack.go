@@ -118,7 +118,8 @@ func (p pack) samples(buf []schema.Sample) ([]schema.Sample, error) {
 				s.Round = int32(number())
 			}
 			var flags []byte
-			if flags, rest, _ = bytes.Cut(rest, []byte("]")); len(flags) > 0 {
+			flags, rest, _ = bytes.Cut(rest, []byte("]"))
+			if len(flags) > 0 {
 				s.Flags = schema.ParseFlags(string(flags))
 			}
 		}

@@ -65,7 +65,9 @@ func (t *Table) Sheet() (*Sheet, error) {
 				if cell.numeric() {
 					c.Numeric, value = true, strconv.FormatFloat(cell.number, 'g', 8, 64)
 				}
-				c.Texts, c.Values, known[i] = append(c.Texts, Printable(cell.String())), append(c.Values, value), known[i] || !cell.unknown()
+				c.Texts = append(c.Texts, Printable(cell.String()))
+				c.Values = append(c.Values, value)
+				known[i] = known[i] || !cell.unknown()
 			}
 		}
 		s.Facets = append(s.Facets, facet)
@@ -98,7 +100,8 @@ func (t *Table) Sheet() (*Sheet, error) {
 // terminal spelled out.
 func Printable(s string) string {
 	steers := func(r rune) bool { return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) }
-	if s = strings.ToValidUTF8(s, "�"); !strings.ContainsFunc(s, steers) {
+	s = strings.ToValidUTF8(s, "�")
+	if !strings.ContainsFunc(s, steers) {
 		return s
 	}
 	var b strings.Builder

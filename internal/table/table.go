@@ -169,7 +169,8 @@ func (t *Table) writeCSV(w io.Writer) error {
 	if err == nil {
 		err = t.Rows(write)
 	}
-	if out.Flush(); err != nil {
+	out.Flush()
+	if err != nil {
 		return err
 	}
 	return out.Error()

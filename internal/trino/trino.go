@@ -61,7 +61,9 @@ func connect(address string) (*DB, error) {
 	}
 	server, port := url.URL{Scheme: "http", User: u.User}, "8080"
 	if password := os.Getenv("BENCHDB_TRINO_PASSWORD"); password != "" {
-		server.Scheme, server.User, port = "https", url.UserPassword(u.User.Username(), password), "443"
+		server.Scheme = "https"
+		server.User = url.UserPassword(u.User.Username(), password)
+		port = "443"
 	}
 	server.Host = net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), port))
 	// A prepared statement would travel in a header, which a long list of ids overflows.

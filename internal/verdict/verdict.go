@@ -160,9 +160,11 @@ func newTrial(c Case, o Options) *trial {
 		t.shift, t.errors[0] = stats.TrimmedMean(next)
 	case len(c.History) >= FewestHistory:
 		// A robust scale is worth about two thirds of its observations.
-		t.Basis, t.errors = basisHistory, append(t.errors, stats.Error{SE: jitter * perRun, DF: float64(len(c.History)) * 2 / 3})
+		t.Basis = basisHistory
+		t.errors = append(t.errors, stats.Error{SE: jitter * perRun, DF: float64(len(c.History)) * 2 / 3})
 	case o.Noise > 0:
-		t.Basis, t.errors = basisGiven, append(t.errors, stats.Error{SE: o.Noise * perRun, DF: 1000})
+		t.Basis = basisGiven
+		t.errors = append(t.errors, stats.Error{SE: o.Noise * perRun, DF: 1000})
 	case t.Basis == basisRounds:
 		// Rounds that follow one another share their conditions, so their number
 		// must not make a shift count that is within their own spread.
@@ -205,14 +207,18 @@ func weighSuite(suite []*trial) {
 	var all, noisy []float64
 	for _, t := range suite {
 		if t.logarithmic {
-			if all = append(all, t.shift); t.Basis != basisExact {
+			all = append(all, t.shift)
+			if t.Basis != basisExact {
 				noisy = append(noisy, t.shift)
 			}
 		}
 	}
-	change, centre, spread := math.Expm1(stats.Median(all)), stats.Median(noisy), stats.Spread(noisy)
+	change := math.Expm1(stats.Median(all))
+	centre := stats.Median(noisy)
+	spread := stats.Spread(noisy)
 	for _, t := range suite {
-		if t.SuiteChange = change; len(noisy) < fewestSuite || t.Basis != "" && t.Basis != basisRounds {
+		t.SuiteChange = change
+		if len(noisy) < fewestSuite || t.Basis != "" && t.Basis != basisRounds {
 			continue
 		}
 		own := spread
@@ -263,11 +269,13 @@ func (t *trial) interval(alpha float64) stats.Estimate {
 
 func (t *trial) decide(significant bool, alpha float64) {
 	e, own := t.interval(alpha), t.ownShift()
-	if t.Change = e; t.Base.Level == 0 && t.New.Level != 0 {
+	t.Change = e
+	if t.Base.Level == 0 && t.New.Level != 0 {
 		t.Change = stats.Bare(math.NaN())
 	}
 	changed := significant && math.Abs(own) > t.floor && math.Abs(t.fraction(own)) > t.MinEffect
-	switch t.Verdict = Inconclusive; {
+	t.Verdict = Inconclusive
+	switch {
 	case changed && t.Better == "":
 		t.Note = "it changed, but the metric has no better direction; set one in benchdb.toml"
 	case changed && (own > 0) == (t.Better == schema.Lower):

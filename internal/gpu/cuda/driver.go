@@ -43,7 +43,8 @@ func NewHost(kernelFiles []string) *gpu.Host {
 			if _, taken := d.sources[k.Name]; taken {
 				return nil, fmt.Errorf("%s: another kernel file is also named %s", path, k.Name)
 			}
-			d.sources[k.Name], extras = k.ptx, append(extras, gpu.Extra{Impl: k.Impl, Plan: k.plan})
+			d.sources[k.Name] = k.ptx
+			extras = append(extras, gpu.Extra{Impl: k.Impl, Plan: k.plan})
 		}
 		return extras, nil
 	}}
@@ -77,7 +78,8 @@ func (d *driver) Devices() ([]worker.Device, error) {
 		if err := errors.Join(nameErr, uuidErr, memoryErr); err != nil {
 			return nil, err
 		}
-		major, minor := attribute(device, cu.ComputeCapabilityMajor), attribute(device, cu.ComputeCapabilityMinor)
+		major := attribute(device, cu.ComputeCapabilityMajor)
+		minor := attribute(device, cu.ComputeCapabilityMinor)
 		d.capabilities = append(d.capabilities, 10*major+minor)
 		d.devices = append(d.devices, worker.Device{
 			Name: name, UUID: "GPU-" + uuid.String(), Software: strings.Contains(strings.ToLower(name), "emulated"),

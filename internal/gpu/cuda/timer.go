@@ -77,7 +77,8 @@ func (p *program) Run(n int, cold bool) (time.Duration, error) {
 			return 0, err
 		}
 		elapsed, err := p.timed(1)
-		if total += elapsed; err != nil {
+		total += elapsed
+		if err != nil {
 			return 0, err
 		}
 	}
@@ -88,7 +89,8 @@ func (p *program) timed(n int) (time.Duration, error) {
 	// A kernel's first launch may wait for an idle device, so that one is not held.
 	// It is the run that benchdb checks, and never a sample.
 	var err error
-	if atomic.StoreInt32(p.release, 0); p.primed {
+	atomic.StoreInt32(p.release, 0)
+	if p.primed {
 		err = p.hold.queue(p.stream)
 	}
 	p.primed, err = true, errors.Join(err, p.start.Record(p.stream))
@@ -98,7 +100,8 @@ func (p *program) timed(n int) (time.Duration, error) {
 	if err == nil {
 		err = p.stop.Record(p.stream)
 	}
-	if atomic.StoreInt32(p.release, 1); err != nil {
+	atomic.StoreInt32(p.release, 1)
+	if err != nil {
 		return 0, err
 	}
 	if err := p.stream.Synchronize(); err != nil {

@@ -132,7 +132,8 @@ func (d *driver) Open(index int) (gpu.Info, error) {
 		MaxBuffer: d.number(device, maxAllocation), MaxThreads: d.number(device, maxGroupSize),
 	}
 	var code int32
-	if d.context = d.CreateContext(0, 1, &device, 0, 0, &code); code == 0 {
+	d.context = d.CreateContext(0, 1, &device, 0, 0, &code)
+	if code == 0 {
 		d.queue = d.CreateCommandQueue(d.context, device, profiling, &code)
 	}
 	if text, length := unsafe.StringData(source), len(source); code == 0 {
@@ -204,7 +205,10 @@ func (p *program) timed(n int) (time.Duration, error) {
 	var first, last handle
 	gate, total := p.CreateUserEvent(p.context, &code), n*len(p.kernels)
 	for i := 0; i < total && code == 0; i++ {
-		l, waits, waitFor, event := p.launches[i%len(p.kernels)], uint32(0), (*handle)(nil), (*handle)(nil)
+		l := p.launches[i%len(p.kernels)]
+		waits := uint32(0)
+		waitFor := (*handle)(nil)
+		event := (*handle)(nil)
 		switch i {
 		case 0:
 			waits, waitFor, event = 1, &gate, &first

@@ -77,7 +77,8 @@ func (d *driver) load() error {
 	}
 	v := probe.GetVersion()
 	// A build from source may leave its version 0.
-	if d.version = fmt.Sprintf("%d.%d.%d", v>>24, v>>16&255, v>>8&255); v != 0 && v>>24 != supportedMajor {
+	d.version = fmt.Sprintf("%d.%d.%d", v>>24, v>>16&255, v>>8&255)
+	if v != 0 && v>>24 != supportedMajor {
 		return fmt.Errorf("wgpu-native is version %s; %s", d.version, install)
 	}
 	if d.api, err = dynlib.Load[api]("wgpu", names...); err != nil {
@@ -95,7 +96,8 @@ func (d *driver) Devices() ([]worker.Device, error) {
 	var devices []worker.Device
 	for _, adapter := range adapters[:d.InstanceEnumerateAdapters(instance, 0, &adapters[0])] {
 		var info adapterInfo
-		if d.AdapterGetInfo(adapter, &info); backendNames[info.backend] != "" { // OpenGL repeats the same hardware
+		d.AdapterGetInfo(adapter, &info)
+		if backendNames[info.backend] != "" { // OpenGL repeats the same hardware
 			d.adapters = append(d.adapters, adapter)
 			devices = append(devices, worker.Device{
 				Name: info.device.String(), Detail: backendNames[info.backend] + ", " + info.description.String(), Software: info.kind == cpuAdapter,
@@ -115,7 +117,8 @@ func (d *driver) onError(_ handle, kind uint32, text unsafe.Pointer, length int)
 		message = *(*stringView)(text)
 	}
 	if d.err == nil {
-		if d.err = errors.New(message.String()); kind == outOfMemoryError {
+		d.err = errors.New(message.String())
+		if kind == outOfMemoryError {
 			d.err = kernels.Skipf("the device is out of memory")
 		}
 	}
@@ -140,7 +143,8 @@ func (d *driver) Open(index int) (gpu.Info, error) {
 	}
 	request := &deviceDescriptor{limits: &d.limits, onError: purego.NewCallback(d.onError)}
 	if d.AdapterHasFeature(adapter, timestampFeature) != 0 {
-		request.features, info.Clock = list[uint32]{count: 1, items: new(uint32(timestampFeature))}, "device timestamps"
+		request.features = list[uint32]{count: 1, items: new(uint32(timestampFeature))}
+		info.Clock = "device timestamps"
 	}
 	d.AdapterRequestDevice(adapter, request, callbackInfo{Mode: allowSpontaneous, Callback: purego.NewCallback(func(_ uint32, device handle) uintptr {
 		d.device = device // wgpu-native calls back before it returns
@@ -217,7 +221,8 @@ func (d *driver) read(to []byte, from gpu.Buffer) error {
 	}
 	d.mapped = false
 	d.BufferMapAsync(staging, mapRead, 0, len(to), callbackInfo{Mode: allowSpontaneous, Callback: d.onMapped})
-	if d.DevicePoll(d.device, 1, 0); !d.mapped {
+	d.DevicePoll(d.device, 1, 0)
+	if !d.mapped {
 		return errors.Join(errors.New("cannot map a buffer"), d.check())
 	}
 	copy(to, unsafe.Slice(d.BufferGetConstMappedRange(staging, 0, len(to)), len(to)))

@@ -41,7 +41,8 @@ func (r *routines) newAttender(seq, size int) *attender {
 	a.span = min(r.blockWidth(size, seq), maxDepth)
 	for at := 0; at < seq; at += a.span {
 		n := min(a.span, seq-at)
-		a.keys, a.values = append(a.keys, r.newBlock(size, n)), append(a.values, r.newBlock(n, size))
+		a.keys = append(a.keys, r.newBlock(size, n))
+		a.values = append(a.values, r.newBlock(n, size))
 	}
 	stride := (seq/lineFloats | 1 + 2) * lineFloats // an odd number of lines, so that rows fall in different cache sets
 	a.scores = view{kernels.Alloc(queryRows * stride), stride}

@@ -192,7 +192,8 @@ func (r *routines) vectorTask(x product, cols span) func() {
 	c := x.c[cols.from:cols.to]
 	last := make([]float32, 8) // one weight, and zeros
 	return func() {
-		if clear(c); x.bias != nil {
+		clear(c)
+		if x.bias != nil {
 			copy(c, x.bias[cols.from:])
 		}
 		k := 0

@@ -98,7 +98,8 @@ func (h *helper) serve() {
 	for range h.wake {
 		for awake := true; awake; h.done.Add(1) {
 			spinUntil(&h.asked, h.done.Load()+1)
-			if awake = h.task != nil; awake {
+			awake = h.task != nil
+			if awake {
 				h.task()
 			}
 		}

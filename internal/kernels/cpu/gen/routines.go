@@ -123,7 +123,9 @@ func gelu(k *kernel) {
 func geluInner(k *kernel) { k.sweep(4, "dst a", func(p []gp) { k.write(p[0], cubic(k, p[1], 1)) }) }
 
 func softmax(k *kernel) {
-	top, sum, low := k.filled(1, float32(math.Inf(-1))), k.filled(1, 0), k.filled(1, expLow)
+	top := k.filled(1, float32(math.Inf(-1)))
+	sum := k.filled(1, 0)
+	low := k.filled(1, expLow)
 	k.fold(top, maximum, 4, "a", func(p []gp, acc vecs) { k.apply(acc, maximum, k.operands(p[0])) })
 	k.scope(func() {
 		// The exponentials take nearly all registers, so they share one accumulator.
@@ -234,7 +236,11 @@ func fillStrip(k *kernel) {
 func pack(k *kernel) {
 	k.width = panelVectors(k)
 	panelBytes := k.width * k.bytes()
-	dst, stride, b, ldb, depth := k.arg("dst"), k.arg("stride"), k.arg("b"), k.arg("ldb"), k.arg("depth")
+	dst := k.arg("dst")
+	stride := k.arg("stride")
+	b := k.arg("b")
+	ldb := k.arg("ldb")
+	depth := k.arg("depth")
 	for _, rows := range []int{8, 1} {
 		k.loop(depth, rows, func() {
 			to, top, from, panels := k.newGP(), k.newGP(), k.newGP(), k.arg("panels")
