@@ -32,7 +32,9 @@ type Options struct {
 // Result is one impl on one problem. Its samples are in the database.
 type Result struct {
 	Benchmark, Shape, Impl string
-	// Status is "ok", "skipped", "failed", "wrong" or "timeout"; Note says why if it is not "ok".
+	Backend                string
+	Threads                int
+	// Status is "ok", "unavailable", "skipped", "failed", "wrong" or "timeout"; Note says why if it is not "ok".
 	Status, Note string
 	Samples      int
 	// P50 is the median time of one operation in nanoseconds, and CV the samples'
@@ -93,7 +95,10 @@ type summarizer struct {
 func (s *summarizer) Add(ctx context.Context, results []schema.Result) error {
 	for _, r := range results {
 		if sum := stats.Summarize(schema.Values(r.Samples)); r.Metric == schema.MetricTime {
-			s.results = append(s.results, Result{r.Benchmark, r.Params.String(), r.Impl, string(r.Status), r.Note, len(r.Samples), sum.P50, sum.CV})
+			s.results = append(s.results, Result{
+				Benchmark: r.Benchmark, Shape: r.Params.String(), Impl: r.Impl, Backend: r.Backend, Threads: r.Threads,
+				Status: string(r.Status), Note: r.Note, Samples: len(r.Samples), P50: sum.P50, CV: sum.CV,
+			})
 		}
 	}
 	return s.Sink.Add(ctx, results)

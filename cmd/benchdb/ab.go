@@ -5,14 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/benchdb/benchdb/internal/ab"
 	"github.com/benchdb/benchdb/internal/collect"
-	"github.com/benchdb/benchdb/internal/git"
-	"github.com/benchdb/benchdb/internal/proc"
 	"github.com/benchdb/benchdb/internal/query"
 	"github.com/benchdb/benchdb/internal/schema"
 	"github.com/benchdb/benchdb/internal/store"
@@ -52,6 +51,8 @@ Output that import can read gives the results. Otherwise the commands themselves
 		switch {
 		case *refs != (len(args) == 3):
 			return schema.Usagef("want CMD_A CMD_B, or --refs BASE NEW CMD")
+		case slices.Contains(args, ""):
+			return schema.Usagef("a command or a revision is empty")
 		case plan.MaxPairs < 2 || plan.Warmup < 0 || plan.Budget <= 0 || plan.Timeout <= 0:
 			return schema.Usagef("ab needs at least 2 pairs, and a positive budget and timeout")
 		}
@@ -60,27 +61,16 @@ Output that import can read gives the results. Otherwise the commands themselves
 		}
 		ctx, host := cmd.Context(), collect.ThisHost(cmd.Context())
 		var sides [2]*ab.Side
-		for i := range sides {
-			side := &ab.Side{Name: args[i], Timed: *timed, Record: schema.Record{Run: collect.NewRun(ctx, "ab", host, *stamp)}}
-			line := args[i]
-			sides[i], side.Tags["ab"] = side, []string{"base", "new"}[i]
+		for i, role := range []string{"base", "new"} {
+			run := collect.NewRun(ctx, "ab", host, *stamp)
+			run.Tags["ab"] = role
+			sides[i] = &ab.Side{Name: args[i], Timed: *timed, Record: schema.Record{Run: run}}
+			defer sides[i].Close()
+			line, rev := args[i], ""
 			if *refs {
-				line = args[2]
+				line, rev = args[2], args[i]
 			}
-			argv, err := commands.Argv(line)
-			side.Job, side.Env["command"] = (proc.Job{Argv: argv}), line
-			if err != nil {
-				return err
-			}
-			if *refs {
-				dir, remove, err := git.Worktree(ctx, args[i])
-				if err != nil {
-					return err
-				}
-				defer remove()
-				side.Job.Dir, side.Git = dir, git.Describe(ctx, args[i])
-			}
-			if err := collect.Step(ctx, "setup", commands.Setup, side.Job.Dir); err != nil {
+			if err := sides[i].Prepare(ctx, commands, line, rev); err != nil {
 				return err
 			}
 		}

@@ -36,7 +36,11 @@ func newExclude() *cobra.Command {
 			if err := s.Write(ctx, func(tx *store.Tx) error { return tx.Exclude(ctx, ids, !*undo) }); err != nil {
 				return err
 			}
-			say(cmd, map[bool]string{false: "Excluded ", true: "Included "}[*undo]+present.Count(len(ids), "run")+".")
+			verb := "Excluded "
+			if *undo {
+				verb = "Included "
+			}
+			say(cmd, verb+present.Count(len(ids), "run")+".")
 			return nil
 		})
 	}

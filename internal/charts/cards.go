@@ -55,7 +55,7 @@ func (r *report) lately(title string, v verdict.Verdict) card {
 	return newCard(title, changes, func(c query.ChangeRow) item {
 		return item{
 			Facet: facetOf(c.Series.Series), Name: c.Name(), Value: table.Format(c.Fraction(), table.Change), Tone: string(v),
-			Detail: map[bool]string{true: "drift from "}[c.Drift] + present.Place(c.Run) + " " + c.Run.Subject, Link: commitLink(c.Run),
+			Detail: c.Kind() + " from " + present.Place(c.Run) + " " + c.Run.Subject, Link: commitLink(c.Run),
 		}
 	})
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/go-echarts/go-echarts/v2/charts"
 	"github.com/go-echarts/go-echarts/v2/opts"
 
+	"github.com/benchdb/benchdb/internal/query"
 	"github.com/benchdb/benchdb/internal/schema"
 	"github.com/benchdb/benchdb/internal/table"
 )
@@ -121,4 +122,16 @@ func facetOf(list ...schema.Series) table.Facet {
 		}
 	}
 	return facet
+}
+
+func solution(r query.StatsRow) schema.Series {
+	return schema.Series{Machine: r.Machine, Impl: r.Impl, Threads: r.Threads, Backend: r.Backend, Device: r.Device}
+}
+
+func rowsFacet(rows []query.StatsRow) table.Facet {
+	var series []schema.Series
+	for _, r := range rows {
+		series = append(series, r.Series.Series)
+	}
+	return facetOf(series...)
 }

@@ -43,7 +43,10 @@ func (p palette) trends(problem []query.History, rules query.Rules, most int) pr
 		var pinned []int
 		for _, c := range changes {
 			at, _ := slices.BinarySearchFunc(t.Steps, problem[i].Points[c.At].Place, func(s query.TrendStep, place int) int { return s.Place - place })
-			name := table.Format(c.Fraction(), table.Change) + map[bool]string{true: " drift"}[c.Drift]
+			name := table.Format(c.Fraction(), table.Change)
+			if c.Drift {
+				name += " drift"
+			}
 			pinned = append(pinned, max(at-1, 0), at)
 			marks = append(marks, opts.MarkLineNameXAxisItem{Name: name, XAxis: t.Steps[at].Place})
 		}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/benchdb/benchdb/internal/proc"
@@ -26,8 +25,6 @@ type Commands struct {
 	// Shell runs the lines in the system's shell, whose start is then timed too.
 	Shell bool `toml:"shell"`
 }
-
-const mostProblems = 10000
 
 // Problems checks c, and returns every combination of its scans' values.
 func (c Commands) Problems() ([]schema.Labels, error) {
@@ -63,34 +60,6 @@ func (c Commands) Problems() ([]schema.Labels, error) {
 		problems = wider
 	}
 	return problems, nil
-}
-
-func parseScan(scan string) (name string, values []string, err error) {
-	name, list, _ := strings.Cut(scan, "=")
-	bad := schema.Usagef("bad param-scan %q: want NAME=A,B,C or NAME=FROM..TO[:STEP]", scan)
-	if name == "" || list == "" {
-		return "", nil, bad
-	}
-	span, stepText, _ := strings.Cut(list, ":")
-	fromText, toText, isRange := strings.Cut(span, "..")
-	from, fromErr := strconv.ParseFloat(fromText, 64)
-	if !isRange || fromErr != nil {
-		for value := range strings.SplitSeq(list, ",") {
-			if !slices.Contains(values, value) {
-				values = append(values, value)
-			}
-		}
-		return name, values, nil
-	}
-	to, toErr := strconv.ParseFloat(toText, 64)
-	step, stepErr := strconv.ParseFloat(cmp.Or(stepText, "1"), 64)
-	if toErr != nil || stepErr != nil || !(step > 0 && from <= to) {
-		return "", nil, bad
-	}
-	for i := 0.0; from+i*step <= to+step/1e9 && i <= mostProblems; i++ {
-		values = append(values, strconv.FormatFloat(from+i*step, 'g', 15, 64))
-	}
-	return name, values, nil
 }
 
 func (c Commands) name(i int) string {
@@ -140,7 +109,7 @@ func (c Commands) Time(ctx context.Context, s Settings, sink Sink) error {
 				Fail(&subject.Result, setupErr)
 			}
 		}
-		if err := SampleInto(ctx, s, subjects, sink); err != nil {
+		if err := sampleInto(ctx, s, subjects, sink); err != nil {
 			return err
 		}
 	}
@@ -185,8 +154,8 @@ func UsageFigures(u proc.Usage) []Figure {
 	return figures
 }
 
-// SampleInto samples the subjects, and hands sink the results of those that finish.
-func SampleInto(ctx context.Context, s Settings, subjects []*Subject, sink Sink) error {
+// sampleInto samples the subjects, and hands sink the results of those that finish.
+func sampleInto(ctx context.Context, s Settings, subjects []*Subject, sink Sink) error {
 	err := Sample(ctx, s, subjects)
 	var results []schema.Result
 	for _, subject := range subjects {

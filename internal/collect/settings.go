@@ -37,14 +37,14 @@ func DefaultSettings() Settings {
 	return Settings{Warmup: 5, MinSamples: 30, MaxSamples: 200, CV: 0.05, Timeout: 5 * time.Minute, EnergyWindow: 250 * time.Millisecond}
 }
 
-// MostSamples is the largest count that may be asked for.
-const MostSamples = 10_000_000
+// mostSamples is the largest count that may be asked for.
+const mostSamples = 10_000_000
 
 // Validate reports settings that make no sense.
 func (s Settings) Validate() error {
 	switch {
-	case s.MinSamples < 1 || s.MaxSamples < 1 || s.MaxSamples > MostSamples:
-		return schema.Usagef("the number of samples must be from 1 to %d", MostSamples)
+	case s.MinSamples < 1 || s.MaxSamples < 1 || s.MaxSamples > mostSamples:
+		return schema.Usagef("the number of samples must be from 1 to %d", mostSamples)
 	case s.MinSamples > s.MaxSamples:
 		return schema.Usagef("min-samples (%d) is above max-samples (%d)", s.MinSamples, s.MaxSamples)
 	case s.Warmup < 0:

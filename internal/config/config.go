@@ -21,8 +21,8 @@ import (
 	"github.com/benchdb/benchdb/internal/textin"
 )
 
-// DefaultPath is the file that is read, if it is there, when none is named.
-const DefaultPath = "benchdb.toml"
+// defaultPath is the file that is read, if it is there, when none is named.
+const defaultPath = "benchdb.toml"
 
 // File is all that benchdb.toml holds.
 type File struct {
@@ -52,7 +52,7 @@ type Named struct {
 func Load(path string) (*File, error) {
 	f := &File{path: path}
 	if path == "" {
-		f.path = DefaultPath
+		f.path = defaultPath
 	}
 	text, err := textin.ReadFile(f.path)
 	if path == "" && errors.Is(err, fs.ErrNotExist) {

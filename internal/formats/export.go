@@ -1,11 +1,8 @@
 package formats
 
 import (
-	"cmp"
 	"fmt"
 	"io"
-	"maps"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -90,33 +87,4 @@ func writeGo(w io.Writer, records Records) error {
 		_, err := io.WriteString(w, out.String())
 		return err
 	})
-}
-
-func goWord(s string) string { return strings.Join(strings.Fields(table.Printable(s)), "_") }
-
-func goName(s schema.Series) (name, pkg string) {
-	params := s.Params.Labels()
-	pkg = table.Printable(params["pkg"])
-	delete(params, "pkg")
-	params.Set("impl", s.Impl)
-	params.Set("backend", s.Backend)
-	params.Set("device", s.Device)
-	name = "Benchmark" + s.Benchmark
-	for _, key := range slices.Sorted(maps.Keys(params)) {
-		name += "/" + strings.ReplaceAll(key+"="+params[key], "/", "_")
-	}
-	if s.Threads > 1 {
-		name += "-" + strconv.Itoa(s.Threads)
-	}
-	return goWord(name), pkg
-}
-
-// goUnit returns the unit that reads back as r's metric, and how many base units it holds.
-func goUnit(r schema.Result) (string, float64) {
-	for _, unit := range []string{"ns/op", "B/op", "allocs/op", "MB/s", r.Unit, r.Metric} {
-		if m, _ := metricOf(unit); m.name == r.Metric && m.unit == r.Unit {
-			return goWord(unit), m.scale
-		}
-	}
-	return goWord(r.Metric + "-" + cmp.Or(r.Unit, schema.Count)), 1
 }

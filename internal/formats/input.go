@@ -12,7 +12,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/benchdb/benchdb/internal/schema"
@@ -25,53 +24,6 @@ type Input struct {
 	Found bool
 
 	criterion []string
-}
-
-// Find turns the paths that a user gave into inputs, searching folders.
-func Find(paths []string) ([]Input, error) {
-	var inputs []Input
-	for _, path := range paths {
-		if info, err := os.Stat(path); path == "-" || err != nil || !info.IsDir() {
-			inputs = append(inputs, Input{Path: path})
-			continue
-		}
-		found, err := search(path + string(filepath.Separator)) // the slash follows a link
-		if err != nil {
-			return nil, err
-		}
-		if len(found) == 0 {
-			return nil, fmt.Errorf("%s: %w: the folder holds no files", path, ErrNoResults)
-		}
-		inputs = append(inputs, found...)
-	}
-	return inputs, nil
-}
-
-func search(root string) ([]Input, error) {
-	samples, err := criterionSamples(root)
-	if err != nil {
-		return nil, err
-	}
-	var inputs []Input
-	if len(samples) > 0 {
-		inputs = append(inputs, Input{Path: filepath.Clean(root), criterion: samples})
-	}
-	err = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil {
-			return err
-		}
-		_, notCriterion := os.Stat(filepath.Join(path, "new", "sample.json"))
-		_, notBaseline := os.Stat(filepath.Join(path, "tukey.json"))
-		hidden := path != root && strings.HasPrefix(entry.Name(), ".") && entry.Name() != ".benchmarks"
-		switch {
-		case entry.IsDir() && (hidden || notCriterion == nil || notBaseline == nil || strings.HasSuffix(path, "-bin") || samples != nil && entry.Name() == "report"):
-			return fs.SkipDir
-		case !entry.IsDir() && !hidden && parquetTable(path) != resultsTable: // those are read with their runs
-			inputs = append(inputs, Input{Path: path, Found: true})
-		}
-		return nil
-	})
-	return inputs, err
 }
 
 // Name is the input's name in messages.
@@ -165,18 +117,6 @@ func (in Input) open(stdin io.Reader, digest hash.Hash) (f *os.File, info fs.Fil
 	return f, info, done, nil
 }
 
-// Parse returns the runs in a program's output.
-func Parse(name string, output []byte) ([]schema.Record, error) {
-	var records []schema.Record
-	s := &source{name: name, data: io.NewSectionReader(bytes.NewReader(output), 0, int64(len(output)))}
-	s.emit = func(r schema.Record) error {
-		records = append(records, r)
-		return nil
-	}
-	err := s.read()
-	return records, err
-}
-
 // tooLarge refuses a file that is past a limit before any of it is digested.
 func tooLarge(f *os.File, size int64) error {
 	if size <= maxDocument {
@@ -192,20 +132,4 @@ func tooLarge(f *os.File, size int64) error {
 		return errors.New("larger than the limit of 1 GiB for a JSON document")
 	}
 	return nil
-}
-
-// Output returns the results in what a program printed, or none if that is ordinary output.
-// Much that programs print looks like CSV, so that counts only if it reads cleanly and has times.
-func Output(name string, text []byte) ([]schema.Result, error) {
-	records, err := Parse(name, text)
-	var results []schema.Result
-	for _, record := range records {
-		if record.Source != "csv" || slices.ContainsFunc(record.Results, func(r schema.Result) bool { return r.Unit == schema.Nanoseconds }) {
-			results = append(results, record.Results...)
-		}
-	}
-	if errors.Is(err, ErrNoResults) || err != nil && !isGoText(text) && isCSV(text) {
-		return nil, nil
-	}
-	return results, err
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/benchdb/benchdb/internal/schema"
 )
@@ -31,7 +32,7 @@ func writeNative(w io.Writer, records Records) error {
 	if err != nil {
 		return err
 	}
-	_, err = io.WriteString(w, map[string]string{"[": "[]\n", ",": "]\n"}[opening])
+	_, err = io.WriteString(w, strings.TrimSuffix(opening, ",")+"]\n")
 	return err
 }
 

@@ -14,7 +14,6 @@ import (
 	"strings"
 
 	"github.com/benchdb/benchdb/internal/schema"
-	"github.com/benchdb/benchdb/internal/worker"
 )
 
 // nvList is an array or, before layout 1.0, an object keyed by its items' names.
@@ -84,10 +83,10 @@ func readNVBench(s *source) error {
 		}
 	}) error {
 		run, devices := s.newRun(), map[int]string{}
-		var offer worker.Offer
+		var models []string
 		for i, d := range file.Devices {
-			offer.Devices = append(offer.Devices, worker.Device{Name: d.Name})
-			devices[d.ID] = offer.DeviceName(i)
+			models = append(models, d.Name)
+			devices[d.ID] = schema.DeviceName(models, i)
 		}
 		for _, b := range file.Benchmarks {
 			for _, state := range b.States.items {

@@ -35,16 +35,21 @@ type parquetRun struct {
 
 func hashID(uid, part string) int64 { return schema.Series{Machine: uid, Benchmark: part}.ID() }
 
-var bits = map[bool]int64{true: 1}
+func bit(set bool) int64 {
+	if set {
+		return 1
+	}
+	return 0
+}
 
 func newParquetRun(r schema.Record) parquetRun {
 	row := parquetRun{
 		hashID(r.UID, ""), r.UID, schema.FormatTime(r.StartedAt), r.Source, string(r.Status), r.Machine, r.Commit,
-		schema.FormatTime(r.CommitTime), r.Branch, nil, r.Subject, r.RepoURL, bits[r.Excluded], r.Tags.JSON(), r.Env.JSON(),
+		schema.FormatTime(r.CommitTime), r.Branch, nil, r.Subject, r.RepoURL, bit(r.Excluded), r.Tags.JSON(), r.Env.JSON(),
 		r.RecordedAt.UTC().Format(schema.RecordedLayout), int64(len(r.Results)),
 	}
 	if r.Dirty != nil {
-		row.Dirty = new(bits[*r.Dirty])
+		row.Dirty = new(bit(*r.Dirty))
 	}
 	return row
 }

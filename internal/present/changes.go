@@ -28,7 +28,7 @@ func Changes(rows seq.Stream[query.ChangeRow]) *table.Table {
 			extra("before", "before", 2, func(r row) table.Cell { return table.Number(r.Before, r.Unit) }),
 			extra("after", "after", 1, func(r row) table.Cell { return table.Number(r.After, r.Unit) }),
 			both("change", "change", func(r row) table.Cell { return table.Number(r.Fraction(), table.Change) }),
-			both("kind", "kind", func(r row) table.Cell { return table.Text(map[bool]string{false: "step", true: "drift"}[r.Drift]) }),
+			both("kind", "kind", func(r row) table.Cell { return table.Text(r.Kind()) }),
 			column(header{Key: "verdict", Title: "verdict", Optional: true, Whole: true}, func(r row) table.Cell { return table.Text(r.Verdict()) }),
 			key("previous_run_id", func(r row) table.Cell { return table.Positive(cmp.Or(r.Previous, &schema.Run{}).ID) }),
 			key("previous_commit", func(r row) table.Cell { return table.Text(cmp.Or(r.Previous, &schema.Run{}).Commit) }),

@@ -28,8 +28,8 @@ func Compare(c *query.Comparison) *table.Table {
 		key("suite_change", func(r row) table.Cell { return table.Number(r.SuiteChange, table.Change) }),
 		key("min_effect", func(r row) table.Cell { return table.Number(r.MinEffect, table.Percent) }),
 		key("noise_basis", func(r row) table.Cell { return table.Text(r.Basis) }),
-		key("base_units", func(r row) table.Cell { return table.Int(r.BaseUnits) }),
-		key("new_units", func(r row) table.Cell { return table.Int(r.NewUnits) }),
+		key("base_replicates", func(r row) table.Cell { return table.Int(r.BaseReplicates) }),
+		key("new_replicates", func(r row) table.Cell { return table.Int(r.NewReplicates) }),
 		key("note", func(r row) table.Cell { return table.Text(r.Note) }),
 	), seq.Of(c.Rows))
 	if len(c.Rows) > 0 {

@@ -5,9 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 
-	"github.com/benchdb/benchdb/internal/formats"
 	"github.com/benchdb/benchdb/internal/query"
 	"github.com/benchdb/benchdb/internal/schema"
 	"github.com/benchdb/benchdb/internal/seq"
@@ -86,37 +84,4 @@ func winners(rows []query.MatrixRow) string {
 	best("fastest", schema.Nanoseconds, 1, func(r query.MatrixRow) float64 { return r.Typical() })
 	best("highest throughput", schema.TokensPerSecond, -1, func(r query.MatrixRow) float64 { return r.Throughput })
 	return line + "."
-}
-
-// Realizar lays out one workload as realizar's matrix.
-func Realizar(rows []query.MatrixRow) formats.RealizarMatrix {
-	newest := slices.MaxFunc(rows, func(a, b query.MatrixRow) int { return a.Run.StartedAt.Compare(b.Run.StartedAt) }).Run
-	m := formats.RealizarMatrix{
-		Timestamp: schema.FormatTime(newest.StartedAt), Model: rows[0].Params.Labels()["model"],
-		Methodology: cmp.Or(newest.Env["methodology"], "CV-based stopping over interleaved rounds (benchdb)"),
-	}
-	m.CVThreshold, _ = strconv.ParseFloat(newest.Env["cv_threshold"], 64) // 0 is the format's unknown
-	m.Hardware.MemoryGB, _ = strconv.Atoi(newest.Env["memory_gib"])
-	m.Hardware.CPU, m.Hardware.Storage = newest.Env["cpu"], newest.Env["storage"]
-	if gpu := newest.Env["gpu"]; gpu != "" {
-		m.Hardware.GPU = &gpu
-	}
-	for _, r := range rows {
-		e := formats.RealizarEntry{Runtime: r.Impl, Backend: r.Backend, Model: m.Model, Available: new(r.Status == schema.OK), Notes: r.Note}
-		known := func(x, per float64) float64 {
-			if !*e.Available || math.IsNaN(x) {
-				return 0
-			}
-			rounded, _ := strconv.ParseFloat(strconv.FormatFloat(x/per, 'g', 14, 64), 64) // undoes the rounding of ms to ns and back
-			return rounded
-		}
-		e.P50 = known(r.P50, 1e6)
-		e.P99 = known(r.P99, 1e6)
-		e.ColdStart = known(r.ColdStart, 1e6)
-		e.Throughput = known(r.Throughput, 1)
-		e.CV = known(r.CV, 1)
-		e.Samples = int64(known(float64(r.Requests()), 1))
-		m.Entries = append(m.Entries, e)
-	}
-	return m
 }

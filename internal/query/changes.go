@@ -27,6 +27,14 @@ type ChangeRow struct {
 // Fraction is the size of the change; NaN if it started from 0.
 func (r ChangeRow) Fraction() float64 { return stats.Relative(r.Before, r.After-r.Before) }
 
+// Kind is "step" or "drift".
+func (r ChangeRow) Kind() string {
+	if r.Drift {
+		return "drift"
+	}
+	return "step"
+}
+
 // Verdict says whether it was for the worse; empty if the metric has no direction.
 func (r ChangeRow) Verdict() verdict.Verdict {
 	switch {

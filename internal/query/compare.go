@@ -24,16 +24,16 @@ type CompareRow struct {
 	*Series
 	Better              schema.Better
 	BaseValue, NewValue float64
-	// BaseUnits and NewUnits count the independent rounds or runs.
-	BaseUnits, NewUnits int
-	MinEffect           float64
+	// BaseReplicates and NewReplicates count the independent rounds or runs.
+	BaseReplicates, NewReplicates int
+	MinEffect                     float64
 	// NewlyFailed says that it fails now, and did not before.
 	NewlyFailed bool
 	verdict.Outcome
 }
 
 // Judged reports whether both sides measured the series.
-func (r CompareRow) Judged() bool { return r.BaseUnits > 0 && r.NewUnits > 0 }
+func (r CompareRow) Judged() bool { return r.BaseReplicates > 0 && r.NewReplicates > 0 }
 
 // Compare judges next against base.
 func Compare(base, next *Side, histories Histories, rules Rules, o verdict.Options) (*Comparison, error) {
@@ -46,10 +46,10 @@ func Compare(base, next *Side, histories Histories, rules Rules, o verdict.Optio
 		row.MinEffect, row.Better = rules(m.Series, m.better, verdict.DefaultMinEffect)
 		row.Change, row.SuiteChange = stats.Bare(math.NaN()), math.NaN()
 		if p.base.ok() {
-			row.BaseValue, row.BaseUnits = p.base.Level, len(p.base.Units)
+			row.BaseValue, row.BaseReplicates = p.base.Level, len(p.base.Replicates)
 		}
 		if p.next.ok() {
-			row.NewValue, row.NewUnits = p.next.Level, len(p.next.Units)
+			row.NewValue, row.NewReplicates = p.next.Level, len(p.next.Replicates)
 		}
 		switch {
 		case p.failure != nil:
@@ -62,7 +62,7 @@ func Compare(base, next *Side, histories Histories, rules Rules, o verdict.Optio
 				Suite: m.Machine + "\x00" + m.Metric + "\x00" + m.Unit, Countable: countable(p.base, p.next),
 			}
 			if o.Paired {
-				k.Base.Units, k.New.Units = p.base.rounds, p.next.rounds
+				k.Base.Replicates, k.New.Replicates = p.base.rounds, p.next.rounds
 				if len(p.base.rounds) != len(p.next.rounds) {
 					return nil, fmt.Errorf("--paired needs as many rounds on each side, but %s has %d and %d", m.Name(), len(p.base.rounds), len(p.next.rounds))
 				}

@@ -10,9 +10,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/benchdb/benchdb/internal/git"
 	"github.com/benchdb/benchdb/internal/schema"
 	"github.com/benchdb/benchdb/internal/seq"
-	"github.com/benchdb/benchdb/internal/store"
+	"github.com/benchdb/benchdb/internal/sqlrows"
 )
 
 // History is a series' measured results, in the order of the code's history.
@@ -73,7 +74,7 @@ func (db DB) histories(ctx context.Context, t *timeline, series []*Series) ([]Hi
 	err := db.Query(ctx, `
 		SELECT r.series_id, r.run_id, r.p50, r.mean, r.min, r.p90, CASE r.better WHEN 'lower' THEN 1 WHEN 'higher' THEN 2 ELSE 0 END
 		FROM results r
-		WHERE r.series_id IN `+store.IDList(seriesIDs(series))+` AND r.status = 'ok'
+		WHERE r.series_id IN `+sqlrows.IDList(seriesIDs(series))+` AND r.status = 'ok'
 		  AND +r.run_id IN (SELECT u.run_id FROM runs u WHERE `+t.filter.sql+`)`, t.filter.args, func(rows *sql.Rows) error {
 		if err := rows.Scan((*integer)(&seriesID), (*integer)(&runID), (*figure)(&p.Value), (*figure)(&mean), (*figure)(&p.Low), (*figure)(&p.High), (*integer)(&better)); err != nil {
 			return err
@@ -129,4 +130,39 @@ func EachHistory[T any](ctx context.Context, db DB, f Filter, work func([]Histor
 			return nil
 		})
 	}
+}
+
+// inHistoryOrder sorts runs, given oldest first, so that those of one commit
+// are together. Commits that the repository has follow their ancestry; all else
+// keeps the place of its first run. Commit dates play no part: rebases and
+// merges leave them out of order.
+func inHistoryOrder(ctx context.Context, runs []*schema.Run) {
+	place := map[string]int{}
+	var commits []string
+	for i, r := range runs {
+		if _, seen := place[r.Commit]; !seen && r.Commit != "" {
+			place[r.Commit], commits = i, append(commits, r.Commit)
+		}
+	}
+	rank := git.Ancestry(ctx, commits)
+	known := slices.DeleteFunc(commits, func(commit string) bool {
+		_, ok := rank[commit]
+		return !ok
+	})
+	places := make([]int, len(known))
+	for i, commit := range known {
+		places[i] = place[commit]
+	}
+	slices.SortStableFunc(known, func(a, b string) int { return rank[a] - rank[b] })
+	for i, commit := range known {
+		place[commit] = places[i]
+	}
+	key := make(map[*schema.Run]int, len(runs))
+	for i, r := range runs {
+		key[r] = i
+		if r.Commit != "" {
+			key[r] = place[r.Commit]
+		}
+	}
+	slices.SortStableFunc(runs, func(a, b *schema.Run) int { return key[a] - key[b] })
 }

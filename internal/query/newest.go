@@ -7,7 +7,7 @@ import (
 
 	"github.com/benchdb/benchdb/internal/schema"
 	"github.com/benchdb/benchdb/internal/seq"
-	"github.com/benchdb/benchdb/internal/store"
+	"github.com/benchdb/benchdb/internal/sqlrows"
 )
 
 // mostResults is about how many newest results are in memory at once.
@@ -62,12 +62,12 @@ func (db DB) newestOf(ctx context.Context, runs clause, series []*Series, most b
 		last[r.Series] = r
 	}
 	if missing := seq.Keep(series, func(s *Series) bool { return last[s] == nil }); many && missing != nil {
-		search := db.Newest(runs.sql, store.IDList(seriesIDs(missing)), runIDs[0])
+		search := db.Newest(runs.sql, sqlrows.IDList(seriesIDs(missing)), runIDs[0])
 		ids, err := db.ids(ctx, search, runs.args)
 		if err != nil {
 			return nil, err
 		}
-		if results, err = db.loadResults(ctx, missing, "r.result_id IN "+store.IDList(ids)); err != nil {
+		if results, err = db.loadResults(ctx, missing, "r.result_id IN "+sqlrows.IDList(ids)); err != nil {
 			return nil, err
 		}
 		for _, r := range results {
@@ -89,9 +89,9 @@ func (db DB) lastRuns(ctx context.Context, runs clause, n int) ([]int64, error) 
 // inRuns is the condition on results r that finds the series in some runs. When
 // most of each run is wanted, it is quicker to read the runs through.
 func inRuns(runIDs []int64, series []*Series, most bool) string {
-	condition := "r.run_id IN " + store.IDList(runIDs)
+	condition := "r.run_id IN " + sqlrows.IDList(runIDs)
 	if !most || len(series) < 100 {
-		condition += " AND r.series_id IN " + store.IDList(seriesIDs(series))
+		condition += " AND r.series_id IN " + sqlrows.IDList(seriesIDs(series))
 	}
 	return condition
 }

@@ -11,7 +11,7 @@ import (
 
 	"github.com/benchdb/benchdb/internal/schema"
 	"github.com/benchdb/benchdb/internal/seq"
-	"github.com/benchdb/benchdb/internal/store"
+	"github.com/benchdb/benchdb/internal/sqlrows"
 	"github.com/benchdb/benchdb/internal/verdict"
 )
 
@@ -26,7 +26,7 @@ func (db DB) recentHistories(ctx context.Context, series []*Series, base, next *
 	machines := slices.Compact(slices.Sorted(slices.Values(seq.Map(base.runs, func(r *schema.Run) string { return r.Machine }))))
 	histories := Histories{}
 	others := all(db.runConditions(ctx, Filter{Machines: machines}))
-	others.sql += " AND u.run_id NOT IN " + store.IDList(append(next.runIDs(), 0))
+	others.sql += " AND u.run_id NOT IN " + sqlrows.IDList(append(next.runIDs(), 0))
 	// What other branches and uncommitted edits did to a series is not its noise.
 	own := others
 	if len(base.runs) > 0 {

@@ -7,10 +7,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/benchdb/benchdb/internal/git"
 	"github.com/benchdb/benchdb/internal/schema"
 	"github.com/benchdb/benchdb/internal/seq"
-	"github.com/benchdb/benchdb/internal/store"
+	"github.com/benchdb/benchdb/internal/sqlrows"
 )
 
 // loadRuns returns the matching runs, oldest first. Their tags and environment
@@ -54,7 +53,7 @@ func byTime(a, b *schema.Run) int {
 // RunsByID returns the given runs in full.
 func (db DB) RunsByID(ctx context.Context, ids []int64) (map[int64]*schema.Run, error) {
 	ids = slices.Compact(slices.Sorted(slices.Values(ids)))
-	runs, err := db.loadRuns(ctx, where("u.run_id IN "+store.IDList(ids)), true)
+	runs, err := db.loadRuns(ctx, where("u.run_id IN "+sqlrows.IDList(ids)), true)
 	byID := make(map[int64]*schema.Run, len(runs))
 	for _, r := range runs {
 		byID[r.ID] = r
@@ -103,7 +102,7 @@ func (db DB) EachRun(ctx context.Context, ids []int64, yield func(RunRow) error)
 		counts := map[int64]RunRow{}
 		if err := db.Query(ctx, `
 			SELECT run_id, count(*), sum(CASE WHEN status IN ('failed', 'wrong', 'timeout') THEN 1 ELSE 0 END), sum(n)
-			FROM results WHERE run_id IN `+store.IDList(batch)+` GROUP BY run_id`, nil, func(rows *sql.Rows) error {
+			FROM results WHERE run_id IN `+sqlrows.IDList(batch)+` GROUP BY run_id`, nil, func(rows *sql.Rows) error {
 			var id int64
 			var row RunRow
 			err := rows.Scan(&id, &row.Results, &row.Broken, &row.Samples)
@@ -124,39 +123,4 @@ func (db DB) EachRun(ctx context.Context, ids []int64, yield func(RunRow) error)
 		}
 	}
 	return nil
-}
-
-// inHistoryOrder sorts runs, given oldest first, so that those of one commit
-// are together. Commits that the repository has follow their ancestry; all else
-// keeps the place of its first run. Commit dates play no part: rebases and
-// merges leave them out of order.
-func inHistoryOrder(ctx context.Context, runs []*schema.Run) {
-	place := map[string]int{}
-	var commits []string
-	for i, r := range runs {
-		if _, seen := place[r.Commit]; !seen && r.Commit != "" {
-			place[r.Commit], commits = i, append(commits, r.Commit)
-		}
-	}
-	rank := git.Ancestry(ctx, commits)
-	known := slices.DeleteFunc(commits, func(commit string) bool {
-		_, ok := rank[commit]
-		return !ok
-	})
-	places := make([]int, len(known))
-	for i, commit := range known {
-		places[i] = place[commit]
-	}
-	slices.SortStableFunc(known, func(a, b string) int { return rank[a] - rank[b] })
-	for i, commit := range known {
-		place[commit] = places[i]
-	}
-	key := make(map[*schema.Run]int, len(runs))
-	for i, r := range runs {
-		key[r] = i
-		if r.Commit != "" {
-			key[r] = place[r.Commit]
-		}
-	}
-	slices.SortStableFunc(runs, func(a, b *schema.Run) int { return key[a] - key[b] })
 }

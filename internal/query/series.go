@@ -9,7 +9,7 @@ import (
 
 	"github.com/benchdb/benchdb/internal/schema"
 	"github.com/benchdb/benchdb/internal/seq"
-	"github.com/benchdb/benchdb/internal/store"
+	"github.com/benchdb/benchdb/internal/sqlrows"
 )
 
 // Series is a stored series.
@@ -58,7 +58,7 @@ func (db DB) byMachines(ctx context.Context, f Filter, each func(Filter, []*Seri
 // seriesIn returns the series of some runs that match f, in the order of tables.
 func (db DB) seriesIn(ctx context.Context, f Filter, runIDs []int64) ([]*Series, error) {
 	c := all(db.seriesConditions(f))
-	c.sql += " AND s.series_id IN (SELECT series_id FROM results WHERE run_id IN " + store.IDList(runIDs) + ")"
+	c.sql += " AND s.series_id IN (SELECT series_id FROM results WHERE run_id IN " + sqlrows.IDList(runIDs) + ")"
 	return db.seriesWhere(ctx, c)
 }
 

@@ -60,21 +60,21 @@ func measure(results []gathered) *measured {
 		if len(r.rounds) == 1 && len(r.values) > 1 && r.typical != 0 {
 			spreads = append(spreads, stats.Relative(r.typical, stats.Stddev(r.values)))
 		}
-		if m.Units == nil { // most often the only one, which needs no copy
+		if m.Replicates == nil { // most often the only one, which needs no copy
 			values, m.rounds = r.values, r.rounds
 		} else {
 			values, m.rounds = append(values, r.values...), append(m.rounds, r.rounds...)
 		}
-		m.Units = append(m.Units, r.typical)
+		m.Replicates = append(m.Replicates, r.typical)
 	}
-	m.Runs = len(m.Units)
+	m.Runs = len(m.Replicates)
 	m.Level = last.typical
 	m.Steady = stats.Constant(values)
 	m.samples = len(values)
 	if m.Runs > 1 {
 		m.Level = stats.Median(values)
 	} else {
-		m.Units = m.rounds
+		m.Replicates = m.rounds
 	}
 	if len(spreads) > 0 {
 		m.Within = stats.Median(spreads)

@@ -7,8 +7,8 @@ import (
 
 	"github.com/benchdb/benchdb/internal/schema"
 	"github.com/benchdb/benchdb/internal/seq"
+	"github.com/benchdb/benchdb/internal/sqlrows"
 	"github.com/benchdb/benchdb/internal/stats"
-	"github.com/benchdb/benchdb/internal/store"
 )
 
 // StatsOptions vary [DB.Stats].
@@ -71,7 +71,7 @@ func (db DB) pool(ctx context.Context, f Filter, rows []StatsRow, asked []float6
 		row := &rows[i]
 		ids, err := db.ids(ctx, `
 			SELECT r.result_id FROM results r JOIN runs u ON u.run_id = r.run_id
-			WHERE r.series_id IN `+store.IDList([]int64{row.ID})+` AND r.status = 'ok' AND r.n > 0 AND `+runs.sql, runs.args)
+			WHERE r.series_id IN `+sqlrows.IDList([]int64{row.ID})+` AND r.status = 'ok' AND r.n > 0 AND `+runs.sql, runs.args)
 		if err != nil {
 			return err
 		}

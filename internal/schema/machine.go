@@ -27,3 +27,17 @@ func MachineName(cpu string, cores int, os, arch string) string {
 	}
 	return name
 }
+
+// DeviceName names one of a machine's devices, given their models. The second and later of twins get an ordinal.
+func DeviceName(models []string, index int) string {
+	ordinal := 1
+	for _, earlier := range models[:index] {
+		if earlier == models[index] {
+			ordinal++
+		}
+	}
+	if ordinal == 1 {
+		return models[index]
+	}
+	return models[index] + " #" + strconv.Itoa(ordinal)
+}

@@ -4,7 +4,7 @@
 // followed over time. A [Result] is one series in one run. A [Sample] is one
 // measured value per operation. The samples that share a process or an
 // uninterrupted pass form a round; rounds and runs, never single samples, are
-// the independent units of every interval and verdict.
+// the replicates behind every interval and verdict.
 //
 // A figure that was not measured is NaN in memory, and NULL in the database
 // and in all output.

@@ -1,10 +1,14 @@
 package store
 
-import "context"
+import (
+	"context"
+
+	"github.com/benchdb/benchdb/internal/sqlrows"
+)
 
 // DeleteRuns removes runs with their results and samples, and the series that then have none.
 func (t *Tx) DeleteRuns(ctx context.Context, ids []int64) error {
-	list := IDList(ids)
+	list := sqlrows.IDList(ids)
 	_, err := t.tx.ExecContext(ctx, `
 		DELETE FROM sample_pack WHERE result IN (SELECT id FROM result_row WHERE run IN `+list+`);
 		DELETE FROM result_row WHERE run IN `+list+`;
@@ -16,6 +20,6 @@ func (t *Tx) DeleteRuns(ctx context.Context, ids []int64) error {
 
 // Exclude keeps runs out of every query that does not name them, or lets them back in.
 func (t *Tx) Exclude(ctx context.Context, ids []int64, excluded bool) error {
-	_, err := t.tx.ExecContext(ctx, "UPDATE run_row SET excluded = ? WHERE id IN "+IDList(ids), excluded)
+	_, err := t.tx.ExecContext(ctx, "UPDATE run_row SET excluded = ? WHERE id IN "+sqlrows.IDList(ids), excluded)
 	return err
 }

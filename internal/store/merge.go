@@ -3,9 +3,10 @@ package store
 import (
 	"context"
 	"database/sql"
-	"slices"
 
 	"github.com/benchdb/benchdb/internal/schema"
+	"github.com/benchdb/benchdb/internal/seq"
+	"github.com/benchdb/benchdb/internal/sqlrows"
 )
 
 // Merge stores a run with its results. If the run is there already it adds the
@@ -45,18 +46,16 @@ func (t *Tx) reconcile(ctx context.Context, r *schema.Record, theirs schema.Run)
 		}
 	}
 	have := map[int64]bool{}
-	rows, err := t.tx.QueryContext(ctx, "SELECT series FROM result_row WHERE run = ?", r.ID) //nolint:sqlclosecheck // EachRow closes them
+	rows, err := t.tx.QueryContext(ctx, "SELECT series FROM result_row WHERE run = ?", r.ID) //nolint:sqlclosecheck // Each closes them
 	if err == nil {
-		err = EachRow(rows, func(rows *sql.Rows) error {
+		err = sqlrows.Each(rows, func(rows *sql.Rows) error {
 			var id int64
 			err := rows.Scan(&id)
 			have[id] = true
 			return err
 		})
 	}
-	return slices.DeleteFunc(slices.Clone(r.Results), func(result schema.Result) bool {
-		return have[result.On(r.Machine).ID()]
-	}), err
+	return seq.Keep(r.Results, func(result schema.Result) bool { return !have[result.On(r.Machine).ID()] }), err
 }
 
 // Has reports whether merging a copy of run would change nothing.

@@ -6,18 +6,13 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"fmt"
-	"io/fs"
 	"net/url"
 	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
 
-	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
-
-	"github.com/benchdb/benchdb/internal/schema"
 )
 
 // DefaultPath returns the database that is used when none is named.
@@ -164,59 +159,4 @@ func size(path string) int64 {
 		return -1
 	}
 	return info.Size()
-}
-
-// ErrNoDatabase is returned by [Open] and [Edit] when there is nothing to open.
-var ErrNoDatabase = errors.New("no database")
-
-func noDatabase(path string) error {
-	return fmt.Errorf("%w at %s; make one with `benchdb collect` or `benchdb import`, or name another with --db", ErrNoDatabase, path)
-}
-
-var errRemote = schema.Usagef("this needs a SQLite file as its database; data reaches Trino through `benchdb export --to parquet`")
-
-func mustExist(path string) error {
-	if strings.Contains(path, "://") {
-		return errRemote
-	}
-	_, err := os.Stat(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return noDatabase(path)
-	}
-	return err
-}
-
-// code returns SQLite's primary result code for err, or 0.
-func code(err error) int {
-	if e, ok := errors.AsType[*sqlite.Error](err); ok {
-		return e.Code() & 0xff
-	}
-	return 0
-}
-
-func (s *Store) explain(err error) error { return explain(s.path, err) }
-
-// explain names the file and says what an error of SQLite's means for it.
-func explain(path string, err error) error {
-	var meaning string
-	switch code(err) {
-	case sqlite3.SQLITE_NOTADB:
-		err = errForeign
-	case sqlite3.SQLITE_CORRUPT:
-		meaning = "the file is damaged; restore a copy, or salvage it with sqlite3's .recover: "
-	case sqlite3.SQLITE_FULL:
-		meaning = "the disk is full; what was stored before is intact: "
-	case sqlite3.SQLITE_IOERR:
-		meaning = "the disk is full or failing; what was stored before is intact: "
-	case sqlite3.SQLITE_READONLY:
-		meaning = "the file or its folder is read-only: "
-	case sqlite3.SQLITE_CANTOPEN:
-		meaning = "cannot open the file; its folder is missing or read-only, or it is not a file: "
-	case sqlite3.SQLITE_BUSY:
-		meaning = "another process holds the database: "
-	}
-	if err == nil {
-		return nil
-	}
-	return fmt.Errorf("%s: %s%w", path, meaning, err)
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"html/template"
 	"io"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -141,42 +140,4 @@ func (s *Sheet) write(w io.Writer, style Style, width int) error {
 		}
 	}
 	return nil
-}
-
-var (
-	// An underscore inside a word means nothing to Markdown, and is common in names.
-	markup      = regexp.MustCompile("[\\\\`*\\[\\]|~$!#]|\\b_|_\\b")
-	markupSigns = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "@", "@&#8203;", "://", ":&#8203;//")
-)
-
-func escapeMarkdown(s string) string { return markupSigns.Replace(markup.ReplaceAllString(s, `\$0`)) }
-
-func (s *Sheet) markdown() []string {
-	var lines []string
-	if s.Title != "" && s.Len > 0 {
-		lines = append(lines, "**"+escapeMarkdown(Printable(s.Title))+"**", "")
-	}
-	if len(s.Heading) > 0 {
-		lines = append(lines, escapeMarkdown(strings.Join(s.Heading, " · ")), "")
-	}
-	for row := -2; row < s.Len && s.Len > 0; row++ {
-		line := "|"
-		for _, c := range s.Columns {
-			switch {
-			case row == -2:
-				line += " " + escapeMarkdown(c.Title) + " |"
-			case row == -1 && c.Numeric:
-				line += " ---: |"
-			case row == -1:
-				line += " --- |"
-			default:
-				line += " " + escapeMarkdown(c.Texts[row]) + " |"
-			}
-		}
-		lines = append(lines, line)
-	}
-	for _, note := range s.Notes {
-		lines = append(lines, "", escapeMarkdown(note))
-	}
-	return lines
 }

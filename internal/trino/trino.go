@@ -18,7 +18,7 @@ import (
 
 	"github.com/benchdb/benchdb/internal/query"
 	"github.com/benchdb/benchdb/internal/schema"
-	"github.com/benchdb/benchdb/internal/store"
+	"github.com/benchdb/benchdb/internal/sqlrows"
 	"github.com/benchdb/benchdb/internal/textin"
 )
 
@@ -132,9 +132,9 @@ func (d *DB) Close() error { return d.db.Close() }
 
 // Query implements [query.Source].
 func (d *DB) Query(ctx context.Context, statement string, args []any, each func(*sql.Rows) error) error {
-	rows, err := d.db.QueryContext(ctx, statement, args...) //nolint:sqlclosecheck // EachRow closes them
+	rows, err := d.db.QueryContext(ctx, statement, args...) //nolint:sqlclosecheck // Each closes them
 	if err == nil {
-		err = store.EachRow(rows, each)
+		err = sqlrows.Each(rows, each)
 	}
 	return d.explain(err)
 }
@@ -143,7 +143,7 @@ func (d *DB) Query(ctx context.Context, statement string, args []any, each func(
 func (d *DB) Samples(ctx context.Context, resultIDs []int64, each func(int64, []schema.Sample)) error {
 	return d.Query(ctx, `
 		SELECT result_id, sample_values, sample_iterations, sample_rounds, sample_flags
-		FROM result_files WHERE result_id IN `+store.IDList(resultIDs), nil, func(rows *sql.Rows) error {
+		FROM result_files WHERE result_id IN `+sqlrows.IDList(resultIDs), nil, func(rows *sql.Rows) error {
 		var id int64
 		var values trino.NullSlice[float64]
 		var iterations, rounds trino.NullSlice[int64]

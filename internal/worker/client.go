@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/benchdb/benchdb/internal/kernels"
 	"github.com/benchdb/benchdb/internal/schema"
+	"github.com/benchdb/benchdb/internal/seq"
 )
 
 // Client drives a worker. After any fault it starts the worker again and
@@ -77,21 +77,13 @@ func (c *Client) revive(ctx context.Context) error {
 	return err
 }
 
-// DeviceName is a device's name in a series: its model, with an ordinal for
-// the second and later of twins, and a word of warning if it is emulated.
+// DeviceName is a device's name in a series, with a word of warning if it is emulated.
 func (o Offer) DeviceName(index int) string {
 	if index >= len(o.Devices) {
 		return ""
 	}
-	d, twins := o.Devices[index], 0
-	for _, earlier := range o.Devices[:index] {
-		if earlier.Name == d.Name {
-			twins++
-		}
-	}
-	if twins > 0 {
-		d.Name += " #" + strconv.Itoa(twins+1)
-	}
+	d := o.Devices[index]
+	d.Name = schema.DeviceName(seq.Map(o.Devices, func(d Device) string { return d.Name }), index)
 	if d.Software {
 		d.Name += " (software)"
 	}

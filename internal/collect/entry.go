@@ -1,0 +1,129 @@
+package collect
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/benchdb/benchdb/internal/kernels"
+	"github.com/benchdb/benchdb/internal/schema"
+)
+
+// entry is one impl's part in one case.
+type entry struct {
+	impl     kernels.Impl
+	instance kernels.Instance
+	time     *Subject
+	others   []*Subject // its other timed metrics
+}
+
+func newEntry(c kernels.Case, impl kernels.Impl) *entry {
+	params, spec := schema.Labels{}, c.Spec()
+	params.Set("shape", c.Shape.String())
+	r := Timing(
+		schema.Series{Benchmark: c.Op.Name, Params: params.Params(), Impl: impl.Name, Threads: impl.Threads, Backend: impl.Backend, Device: impl.Device},
+		schema.Attrs{Description: impl.Description, Clock: impl.Clock, Software: impl.Software, Elements: float64(spec.Output)})
+	r.FLOPs, r.Bytes = spec.FLOPs, spec.Bytes
+	if impl.Unavailable != "" {
+		r.Status, r.Note, r.Attrs = schema.Unavailable, impl.Unavailable, nil
+	}
+	return &entry{impl: impl, time: &Subject{Result: r, Batch: true}}
+}
+
+// prepare readies the impl, and checks its output before any timing counts.
+func (e *entry) prepare(ctx context.Context, s Settings, p *kernels.Problem) error {
+	var instance kernels.Instance
+	var out []float32
+	var cost time.Duration
+	before := readHeap()
+	err := Guard(ctx, s.Timeout, func(ctx context.Context, alive func()) (err error) {
+		if instance, err = e.impl.Prepare(ctx, p); err != nil {
+			return err
+		}
+		alive()
+		start := time.Now()
+		if _, err = instance.Run(ctx, schema.MetricTime, 1); err != nil {
+			return err
+		}
+		cost = time.Since(start)
+		out, err = instance.Output(ctx)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	r := &e.time.Result
+	e.instance, e.time.Cost, e.time.Measure = instance, cost, e.measurer(schema.MetricTime, r.Attrs)
+	if e.impl.InProcess {
+		r.Attrs.PeakMemory = int64(p.Spec.InputBytes()) + int64(readHeap().bytes-before.bytes)
+	}
+	if p.Op.Reference != nil {
+		accuracy := p.Check(out)
+		r.Attrs.Tolerance, r.Attrs.Checked = p.Spec.Tolerance, accuracy.Checked
+		if schema.Finite(accuracy.MaxError) {
+			r.Attrs.MaxError = &accuracy.MaxError
+		}
+		if accuracy.Fault != "" {
+			r.Status, r.Note = schema.Wrong, accuracy.Fault
+			return nil
+		}
+	}
+	for _, metric := range []string{schema.MetricTimeCold, schema.MetricTransferTime} {
+		if slices.Contains(e.impl.Metrics, metric) && !s.tooSlow(cost) {
+			other := &Subject{Result: e.otherResult(metric, schema.Nanoseconds)}
+			other.Measure = e.measurer(metric, other.Result.Attrs)
+			if metric == schema.MetricTimeCold {
+				other.Result.FLOPs = r.FLOPs
+				other.Result.Bytes = r.Bytes
+				other.Result.Attrs.Clock = e.impl.Clock
+			}
+			e.others = append(e.others, other)
+		}
+	}
+	return nil
+}
+
+func (e *entry) otherResult(metric, unit string) schema.Result {
+	r := Timing(e.time.Result.Series, schema.Attrs{Software: e.impl.Software})
+	r.Metric, r.Unit = metric, unit
+	return r
+}
+
+func (e *entry) measurer(metric string, attrs *schema.Attrs) func(context.Context, int) ([]Observation, error) {
+	var allocations allocationMeter
+	return func(ctx context.Context, n int) ([]Observation, error) {
+		metering := e.impl.InProcess && allocations.start()
+		reading, err := e.instance.Run(ctx, metric, n)
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		if metering {
+			attrs.AllocsPerOp, attrs.AllocBytes = allocations.stop(n)
+		}
+		attrs.ThreadsUsed = reading.ThreadsUsed
+		if reading.Details != nil {
+			attrs.Details = reading.Details
+		}
+		return []Observation{{Elapsed: reading.Elapsed, Flags: reading.Flags}}, err
+	}
+}
+
+func (e *entry) results(ctx context.Context, s Settings) []schema.Result {
+	results := e.time.Results()
+	if e.time.Result.Status != schema.OK {
+		return results
+	}
+	for _, other := range e.others {
+		results = append(results, other.Results()...)
+	}
+	if energy, ok := e.energy(ctx, s); ok {
+		results = append(results, energy)
+	}
+	return results
+}
+
+func (e *entry) close() {
+	if e.instance != nil {
+		e.instance.Close()
+	}
+}

@@ -1,0 +1,40 @@
+package collect
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/benchdb/benchdb/internal/schema"
+)
+
+const mostProblems = 10000
+
+func parseScan(scan string) (name string, values []string, err error) {
+	name, list, _ := strings.Cut(scan, "=")
+	bad := schema.Usagef("bad param-scan %q: want NAME=A,B,C or NAME=FROM..TO[:STEP]", scan)
+	if name == "" || list == "" {
+		return "", nil, bad
+	}
+	span, stepText, _ := strings.Cut(list, ":")
+	fromText, toText, isRange := strings.Cut(span, "..")
+	from, fromErr := strconv.ParseFloat(fromText, 64)
+	if !isRange || fromErr != nil {
+		for value := range strings.SplitSeq(list, ",") {
+			if !slices.Contains(values, value) {
+				values = append(values, value)
+			}
+		}
+		return name, values, nil
+	}
+	to, toErr := strconv.ParseFloat(toText, 64)
+	step, stepErr := strconv.ParseFloat(cmp.Or(stepText, "1"), 64)
+	if toErr != nil || stepErr != nil || !(step > 0 && from <= to) {
+		return "", nil, bad
+	}
+	for i := 0.0; from+i*step <= to+step/1e9 && i <= mostProblems; i++ {
+		values = append(values, strconv.FormatFloat(from+i*step, 'g', 15, 64))
+	}
+	return name, values, nil
+}

@@ -1,0 +1,38 @@
+package formats
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"slices"
+
+	"github.com/benchdb/benchdb/internal/schema"
+)
+
+// Parse returns the runs in a program's output.
+func Parse(name string, output []byte) ([]schema.Record, error) {
+	var records []schema.Record
+	s := &source{name: name, data: io.NewSectionReader(bytes.NewReader(output), 0, int64(len(output)))}
+	s.emit = func(r schema.Record) error {
+		records = append(records, r)
+		return nil
+	}
+	err := s.read()
+	return records, err
+}
+
+// Output returns the results in what a program printed, or none if that is ordinary output.
+// Much that programs print looks like CSV, so that counts only if it reads cleanly and has times.
+func Output(name string, text []byte) ([]schema.Result, error) {
+	records, err := Parse(name, text)
+	var results []schema.Result
+	for _, record := range records {
+		if record.Source != "csv" || slices.ContainsFunc(record.Results, func(r schema.Result) bool { return r.Unit == schema.Nanoseconds }) {
+			results = append(results, record.Results...)
+		}
+	}
+	if errors.Is(err, ErrNoResults) || err != nil && !isGoText(text) && isCSV(text) {
+		return nil, nil
+	}
+	return results, err
+}

@@ -1,0 +1,126 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/benchdb/benchdb/internal/schema"
+	"github.com/benchdb/benchdb/internal/stats"
+)
+
+// resultColumns leaves out the id, which is then one more than the largest. Were it
+// named, or the conflict rule not FAIL, SQLite would copy every page that a statement
+// changes to a journal of its own, in case that statement alone had to be undone.
+const resultColumns = `run, series, started_at, better, status, note, n,
+	min, p50, p90, p95, p99, max, mean, stddev, cv, stop_reason, flops, bytes, attrs`
+
+// onSeriesConflict ignores a series that is there already. Should two series
+// ever share a hash, it breaks a constraint instead of mixing their results.
+const onSeriesConflict = `
+	ON CONFLICT DO UPDATE SET machine = NULL
+	WHERE (machine, benchmark, params, impl, threads, backend, device, metric, unit) IS NOT
+	      (excluded.machine, excluded.benchmark, excluded.params, excluded.impl, excluded.threads,
+	       excluded.backend, excluded.device, excluded.metric, excluded.unit)`
+
+// AddResults stores results under a run that was added before. They take its machine.
+func (t *Tx) AddResults(ctx context.Context, run *schema.Run, results []schema.Result) error {
+	order := make([]encoded, len(results))
+	for i := range results {
+		r := &results[i]
+		r.Series = r.On(run.Machine)
+		order[i] = encoded{Result: r, id: r.ID()}
+	}
+	// In id order, every index is walked once from front to back.
+	slices.SortFunc(order, func(a, b encoded) int { return cmp.Compare(a.id, b.id) })
+	startedAt := schema.FormatTime(run.StartedAt)
+	rows, stop := make(chan []encoded, 4), make(chan struct{})
+	defer close(stop)
+	go func() { // another core summarises and packs while this one inserts
+		defer close(rows)
+		var buf []byte
+		for batch := range slices.Chunk(order, batchRows) {
+			for i := range batch {
+				buf = batch[i].encode(buf)
+			}
+			select {
+			case rows <- batch:
+			case <-stop:
+				return
+			}
+		}
+	}()
+	last := int64(-1)
+	for batch := range rows {
+		for i, e := range batch {
+			if e.id == last {
+				return fmt.Errorf("%s appears twice in one run", e.Name())
+			}
+			if err := t.addResult(ctx, run.ID, startedAt, e); err != nil {
+				return err
+			}
+			last, batch[i].encoding = e.id, nil
+		}
+	}
+	return errors.Join(t.series.flush(ctx), t.results.flush(ctx), t.packs.flush(ctx))
+}
+
+// encoded is a result on its way into rows.
+type encoded struct {
+	*schema.Result
+	id int64 // its series'
+	*encoding
+}
+
+type encoding struct {
+	summary schema.Summary
+	pack    pack
+	numbers string
+	finite  bool
+}
+
+func (e *encoded) encode(buf []byte) []byte {
+	values := schema.Values(e.Samples)
+	e.encoding = &encoding{summary: stats.Summarize(values), finite: !slices.ContainsFunc(values, func(x float64) bool { return !schema.Finite(x) })}
+	if len(values) > 0 {
+		e.pack = packSamples(e.Samples, buf)
+		e.numbers, buf = string(e.pack.numbers), e.pack.numbers
+	} else if e.Reported != nil {
+		e.summary = *e.Reported
+	}
+	return buf
+}
+
+// maxKnown bounds the memory that a transaction spends on remembering series.
+const maxKnown = 20000
+
+func (t *Tx) addResult(ctx context.Context, runID int64, startedAt string, r encoded) error {
+	seriesID, sum := r.id, r.summary
+	if t.known[seriesID] != r.Series {
+		if len(t.known) < maxKnown {
+			t.known[seriesID] = r.Series
+		}
+		if err := t.series.add(ctx, seriesID, r.Machine, r.Benchmark, string(r.Params), orNull(r.Impl),
+			orNull(int64(r.Threads)), orNull(r.Backend), orNull(r.Device), r.Metric, r.Unit); err != nil {
+			return err
+		}
+	}
+	if !r.finite {
+		return fmt.Errorf("%s has a sample that is not a finite number", r.Name())
+	}
+	var attrs string
+	if r.Attrs != nil {
+		attrs = r.Attrs.JSON()
+	}
+	t.lastResult++
+	if err := t.results.add(ctx, runID, seriesID, startedAt, orNull(string(r.Better)),
+		string(r.Status), orNull(r.Note), int64(len(r.Samples)),
+		figure(sum.Min), figure(sum.P50), figure(sum.P90), figure(sum.P95), figure(sum.P99), figure(sum.Max),
+		figure(sum.Mean), figure(sum.Stddev), figure(sum.CV),
+		orNull(r.StopReason), orNull(r.FLOPs), orNull(r.Bytes), orNull(attrs)); err != nil || len(r.Samples) == 0 {
+		return err
+	}
+	return t.packs.add(ctx, t.lastResult, r.pack.divisor, orNull(r.pack.iterations), r.pack.perRound, r.numbers)
+}

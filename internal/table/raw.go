@@ -1,0 +1,85 @@
+package table
+
+import (
+	"bufio"
+	"encoding/csv"
+	"io"
+	"strings"
+)
+
+func (t *Table) writeJSON(w *bufio.Writer) error {
+	keys := make([][]byte, len(t.Headers))
+	for i, h := range t.Headers {
+		keys[i] = append(Exact(h.Key).appendJSON(nil), ':')
+	}
+	opening, b := "[\n", []byte(nil)
+	err := t.Rows(func(cells []Cell) error {
+		b = append(b[:0], opening...)
+		opening = ",\n"
+		separator := byte('{')
+		for i, c := range cells {
+			if t.Headers[i].Key != "" {
+				b = c.appendJSON(append(append(b, separator), keys[i]...))
+				separator = ','
+			}
+		}
+		_, err := w.Write(append(b, '}'))
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	closing := "\n]\n"
+	if b == nil {
+		closing = "[]\n"
+	}
+	_, err = w.WriteString(closing)
+	return err
+}
+
+func (t *Table) writeCSV(w io.Writer) error {
+	out := csv.NewWriter(w)
+	var record []string
+	write := func(cells []Cell) error {
+		record = record[:0]
+		for i, c := range cells {
+			switch {
+			case t.Headers[i].Key == "":
+			case c.kind == text:
+				record = append(record, Defuse(c.text))
+			default:
+				record = append(record, string(c.appendRaw(nil)))
+			}
+		}
+		return out.Write(record)
+	}
+	var header []Cell
+	for _, h := range t.Headers {
+		header = append(header, Exact(h.Key))
+	}
+	err := write(header)
+	if err == nil {
+		err = t.Rows(write)
+	}
+	out.Flush()
+	if err != nil {
+		return err
+	}
+	return out.Error()
+}
+
+// Defuse puts an apostrophe before text that a spreadsheet would run as a formula.
+func Defuse(s string) string {
+	if bare := strings.TrimLeft(s, " '"); bare != "" && strings.ContainsRune("=+-@\t\r\n", rune(bare[0])) {
+		return "'" + s
+	}
+	return s
+}
+
+// Undefuse reverses [Defuse].
+func Undefuse(s string) string {
+	if rest, ok := strings.CutPrefix(s, "'"); ok && Defuse(rest) == s {
+		return rest
+	}
+	return s
+}
