@@ -3,8 +3,10 @@ package store
 import (
 	"database/sql"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"testing"
+	"time"
 )
 
 func copyOfRelease(t *testing.T) string {
@@ -49,5 +51,35 @@ func TestMigrate_AppliesAllStepsOrNone(t *testing.T) {
 	}
 	if err := migrate(t.Context(), db, steps); err != nil {
 		t.Errorf("the good step was left half done: %v", err)
+	}
+}
+
+// The test runs itself as the process that is killed, in a step that writes and then never ends.
+func TestMigrate_SurvivesAKill(t *testing.T) {
+	if path := os.Getenv("BENCHDB_TEST_MIGRATE"); path != "" {
+		db, _ := connect(path, writeMode)
+		t.Fatal(migrate(t.Context(), db, append(migrations(), `
+			DELETE FROM sample_pack;
+			CREATE TABLE later AS WITH RECURSIVE n AS (SELECT 1 UNION ALL SELECT 1 FROM n) SELECT zeroblob(4000) FROM n`)))
+	}
+	path := copyOfRelease(t)
+	cmd := exec.CommandContext(t.Context(), os.Args[0], "-test.run", t.Name())
+	cmd.Env = append(os.Environ(), "BENCHDB_TEST_MIGRATE="+path)
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	for deadline := time.Now().Add(time.Minute); size(path+"-wal") < 1<<20; time.Sleep(time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatal("the step wrote nothing")
+		}
+	}
+	_, _ = cmd.Process.Kill(), cmd.Wait()
+	s, err := Open(t.Context(), path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = s.Close() }()
+	if results, err := s.Check(t.Context()); err != nil || results != 48 {
+		t.Errorf("Check() = %d, %v", results, err)
 	}
 }
