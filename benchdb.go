@@ -40,6 +40,8 @@ type Result struct {
 	// P50 is the median time of one operation in nanoseconds, and CV the samples'
 	// coefficient of variation. Both are NaN if there are too few samples.
 	P50, CV float64
+	// CILow and CIHigh bound the 95% interval of P50. Two impls whose intervals overlap are tied.
+	CILow, CIHigh float64
 }
 
 // Collect checks and times the benchmarks, and stores them as one run. An impl
@@ -94,10 +96,11 @@ type summarizer struct {
 
 func (s *summarizer) Add(ctx context.Context, results []schema.Result) error {
 	for _, r := range results {
-		if sum := stats.Summarize(schema.Values(r.Samples)); r.Metric == schema.MetricTime {
+		if r.Metric == schema.MetricTime {
+			sum, median := stats.Summarize(schema.Values(r.Samples)), stats.MedianEstimate(schema.Rounds(r.Samples))
 			s.results = append(s.results, Result{
 				Benchmark: r.Benchmark, Shape: r.Params.String(), Impl: r.Impl, Backend: r.Backend, Threads: r.Threads,
-				Status: string(r.Status), Note: r.Note, Samples: len(r.Samples), P50: sum.P50, CV: sum.CV,
+				Status: string(r.Status), Note: r.Note, Samples: len(r.Samples), P50: sum.P50, CV: sum.CV, CILow: median.Low, CIHigh: median.High,
 			})
 		}
 	}

@@ -71,7 +71,7 @@ func (b Benchmark) plan() (cases []kernels.Case, impls []kernels.Impl, err error
 			Threads: max(impl.Threads, 1), Ops: []string{cases[0].Op.Name}, InProcess: true, Clock: "monotonic",
 			Prepare: func(_ context.Context, p *kernels.Problem) (kernels.Instance, error) {
 				out := p.NewOutput()
-				return kernels.Func{Out: out, Fn: func() { impl.Run(p.Shape, p.Inputs, out) }}, nil
+				return kernels.Func{Problem: p, Out: out, Fn: func() { impl.Run(p.Shape, p.Inputs, out) }}, nil
 			},
 		})
 	}

@@ -7,6 +7,7 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+	"sync"
 
 	"github.com/benchdb/benchdb"
 )
@@ -66,4 +67,26 @@ func ExampleFunc() {
 	data := make([]byte, 1024)
 	collect(benchdb.Func("sha256", func() { sha256.Sum256(data) }))
 	// Output: sha256 go ok 10
+}
+
+// An impl must be right every time, and leave its inputs alone.
+func ExampleImpl() {
+	relu := func(_ []int, in [][]float32, out []float32) {
+		for i, x := range in[0] {
+			out[i] = max(x, 0)
+		}
+	}
+	var first sync.Once
+	collect(benchdb.Benchmark{Op: "relu", Shapes: []string{"100"}, Impls: []benchdb.Impl{
+		{Name: "once", Run: func(shape []int, in [][]float32, out []float32) { first.Do(func() { relu(shape, in, out) }) }},
+		{Name: "in-place", Run: func(shape []int, in [][]float32, out []float32) {
+			relu(shape, in, in[0])
+			copy(out, in[0])
+		}},
+		{Name: "plain", Run: relu},
+	}})
+	// Output:
+	// relu once wrong 0
+	// relu in-place failed 0
+	// relu plain ok 10
 }

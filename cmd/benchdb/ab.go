@@ -33,7 +33,7 @@ Output that import can read gives the results. Otherwise the commands themselves
 	flags := cmd.Flags()
 	refs := flags.Bool("refs", false, "run one command at two git revisions, in temporary worktrees")
 	timed := flags.Bool("time", false, "time the commands themselves, whatever they print")
-	samples := flags.Int("samples", 0, "run exactly `N` pairs")
+	samples := flags.Int("samples", 0, "run exactly `N` pairs; each execution is a round")
 	flags.IntVar(&plan.MaxPairs, "max-samples", 128, "run at most `N` pairs")
 	flags.IntVar(&plan.Warmup, "warmup", 1, "warm up with `N` pairs")
 	flags.DurationVar(&plan.Budget, "budget", 2*time.Minute, "`time` for all pairs")
@@ -64,7 +64,7 @@ Output that import can read gives the results. Otherwise the commands themselves
 		for i, role := range []string{"base", "new"} {
 			run := collect.NewRun(ctx, "ab", host, *stamp)
 			run.Tags["ab"] = role
-			sides[i] = &ab.Side{Name: args[i], Timed: *timed, Record: schema.Record{Run: run}}
+			sides[i] = &ab.Side{Name: args[i], Timed: *timed, KeepMachine: stamp.Machine != "", Record: schema.Record{Run: run}}
 			defer sides[i].Close()
 			line, rev := args[i], ""
 			if *refs {

@@ -15,7 +15,7 @@ func newChanges() *cobra.Command {
 		Example: "  benchdb changes --branch main --metric time",
 		Args:    cobra.NoArgs,
 	}
-	q, loadRules := questionFlags(cmd), rulesFlags(cmd)
+	q, loadRules := questionFlags(cmd), rulesFlags(cmd, query.ChangeMinEffect)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		rules, err := loadRules()
 		if err != nil {

@@ -36,7 +36,7 @@ func newCollect() *cobra.Command {
 	flags.StringArrayVar(&given.Kernels, "kernel", nil, "also time the CUDA kernels in this .cu or .ptx `file`")
 	strict := flags.Bool("strict", false, "fail if any impl cannot run here")
 	path := flags.String("config", "", "take the configuration NAME from this `file` (default benchdb.toml)")
-	r := recordingFlags(cmd)
+	r := recordingFlags(cmd, collect.DefaultBudget.String()+"; less in the quick suite")
 	optionalFlag(flags, &r.sampling.EnergyWindow, "energy-window", "`time` to run for energy, where there is a meter; 0 for none (default 250ms)", parseDuration)
 	complete(cmd, "suite", kernels.SuiteNames())
 	complete(cmd, "op", kernels.OpNames())

@@ -3,6 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/benchdb/benchdb/internal/collect"
 	"github.com/benchdb/benchdb/internal/config"
 	"github.com/benchdb/benchdb/internal/present"
 	"github.com/benchdb/benchdb/internal/query"
@@ -26,7 +27,7 @@ func newExec() *cobra.Command {
 	flags.StringVar(&c.Setup, "setup", "", "a shell `line` to run once before each problem, untimed")
 	flags.StringVar(&c.Prepare, "prepare", "", "a shell `line` to run before each execution, untimed")
 	flags.BoolVar(&c.Shell, "shell", false, "run the commands in the system's shell, whose start is timed too")
-	r := recordingFlags(cmd)
+	r := recordingFlags(cmd, collect.DefaultBudget.String())
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		c.Lines = args
 		return r.collect(c, false)

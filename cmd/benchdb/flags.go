@@ -118,7 +118,7 @@ func stampFlags(cmd *cobra.Command) *collect.Stamp {
 	return s
 }
 
-func samplingFlags(cmd *cobra.Command) *collect.Overrides {
+func samplingFlags(cmd *cobra.Command, defaultBudget string) *collect.Overrides {
 	o, flags := &collect.Overrides{}, cmd.Flags()
 	optionalFlag(flags, &o.Warmup, "warmup", "warm up `N` times (default 5)", strconv.Atoi)
 	optionalFlag(flags, &o.Samples, "samples", "take exactly `N` samples", strconv.Atoi)
@@ -126,7 +126,7 @@ func samplingFlags(cmd *cobra.Command) *collect.Overrides {
 	optionalFlag(flags, &o.MaxSamples, "max-samples", "take at most `N` samples (default 200)", strconv.Atoi)
 	optionalFlag(flags, &o.CV, "cv", "stop at this coefficient of variation, a `fraction` (default 0.05)", parseFraction)
 	optionalFlag(flags, &o.Precision, "precision", "stop instead when the median's interval is within this `fraction`", parseFraction)
-	optionalFlag(flags, &o.Budget, "budget", "`time` for each impl on each problem (default 10s; less in quick, 2m for llm)", parseDuration)
+	optionalFlag(flags, &o.Budget, "budget", "`time` for each impl on each problem (default "+defaultBudget+")", parseDuration)
 	optionalFlag(flags, &o.Timeout, "timeout", "`time` for one sample (default 5m)", parseDuration)
 	return o
 }

@@ -40,7 +40,7 @@ func newImport() *cobra.Command {
 	readingFlags(cmd, &o.Options)
 	stamp := stampFlags(cmd)
 	cmd.Flags().StringVar(&o.CSV.Benchmark, "benchmark", "", "CSV: the benchmark's `name`, if no column has it")
-	timeFlag(cmd.Flags(), &o.At, "at", "the `time` of the run (default: the one in the file, else the file's own)", false)
+	timeFlag(cmd.Flags(), &o.At, "at", "the `time` of the run (default: the one in the file, else when the file was last modified)", false)
 	dryRun := cmd.Flags().Bool("dry-run", false, "show what would be stored, and store nothing")
 	out := outputFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -14,12 +15,13 @@ import (
 	"github.com/benchdb/benchdb/internal/query"
 	"github.com/benchdb/benchdb/internal/schema"
 	"github.com/benchdb/benchdb/internal/table"
+	"github.com/benchdb/benchdb/internal/verdict"
 )
 
 // rulesFlags returns the function that reads the thresholds, once the flags are parsed.
-func rulesFlags(cmd *cobra.Command) func() (query.Rules, error) {
+func rulesFlags(cmd *cobra.Command, defaultEffect float64) func() (query.Rules, error) {
 	var given query.Threshold
-	optionalFlag(cmd.Flags(), &given.MinEffect, "min-effect", "the smallest change that matters, a `fraction` (default 0.03; 0.01 for changes)",
+	optionalFlag(cmd.Flags(), &given.MinEffect, "min-effect", fmt.Sprintf("the smallest change that matters, a `fraction` (default %g)", defaultEffect),
 		func(text string) (float64, error) {
 			x, err := parseFraction(text)
 			if x > 1 && !strings.HasSuffix(text, "%") {
@@ -45,10 +47,13 @@ type judging struct {
 }
 
 func judgingFlags(cmd *cobra.Command) *judging {
-	j := &judging{output: outputFlags(cmd), rules: rulesFlags(cmd)}
+	j := &judging{output: outputFlags(cmd), rules: rulesFlags(cmd, verdict.DefaultMinEffect)}
 	cmd.Flags().StringSliceVar(&j.gates, "fail-on", nil, "exit with status 3 on these `outcomes`: regression, inconclusive, removed")
 	complete(cmd, "fail-on", query.Gates())
 	cmd.PreRunE = func(*cobra.Command, []string) error {
+		if i := slices.Index(j.gates, string(verdict.Regressed)); i >= 0 {
+			j.gates[i] = "regression"
+		}
 		if i := slices.IndexFunc(j.gates, func(gate string) bool { return !slices.Contains(query.Gates(), gate) }); i >= 0 {
 			return schema.Unknown("outcome", j.gates[i], query.Gates())
 		}

@@ -36,7 +36,7 @@ func newLLM() *cobra.Command {
 	flags.BoolVar(&w.PromptCache, "prompt-cache", false, "let servers reuse their work on the prompt")
 	path := flags.String("config", "", "take endpoints from this `file` (default benchdb.toml)")
 	cmd.MarkFlagsMutuallyExclusive("prompt", "prompt-file")
-	r := recordingFlags(cmd)
+	r := recordingFlags(cmd, llm.DefaultBudget.String())
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		endpoints, err := chooseEndpoints(*given, *path)
 		if err != nil {

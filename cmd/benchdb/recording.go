@@ -23,8 +23,8 @@ type recording struct {
 	report   string
 }
 
-func recordingFlags(cmd *cobra.Command) *recording {
-	r := &recording{output: outputFlags(cmd), stamp: stampFlags(cmd), sampling: samplingFlags(cmd)}
+func recordingFlags(cmd *cobra.Command, defaultBudget string) *recording {
+	r := &recording{output: outputFlags(cmd), stamp: stampFlags(cmd), sampling: samplingFlags(cmd, defaultBudget)}
 	cmd.Flags().StringVar(&r.report, "report", "", "afterwards, write the HTML report to this `file`")
 	return r
 }

@@ -22,6 +22,8 @@ type Side struct {
 	Name string
 	// Timed says that the command itself is timed. It becomes so if its output holds no results.
 	Timed bool
+	// KeepMachine says that a user named the machine, which then outranks the one in its output.
+	KeepMachine bool
 
 	job            proc.Job
 	removeWorktree func()
@@ -88,9 +90,11 @@ func (s *Side) execute(ctx context.Context, timeout time.Duration) []schema.Resu
 	})
 	var results []schema.Result
 	if !errors.Is(err, collect.ErrTimeout) && ctx.Err() == nil {
-		var parseErr error
-		results, parseErr = formats.Output("the output of "+s.Name, out.text)
-		err = cmp.Or(err, parseErr)
+		found, machine, parseErr := formats.Output("the output of "+s.Name, out.text)
+		results, err = found, cmp.Or(err, parseErr)
+		if machine != "" && !s.KeepMachine { // so that it shares a history with imports of the same output
+			s.Machine = machine
+		}
 	}
 	if err == nil && len(results) == 0 && s.index != nil && !s.Timed {
 		err = errors.New("its output no longer holds results")

@@ -57,7 +57,7 @@ func WriteReport(ctx context.Context, w io.Writer, db query.DB, f query.Filter, 
 	rows := seq.First(r.rows, mostSeries)
 	p.add("Trends", "The median by commit. The band runs from the least sample to the 90th percentile, and a dashed line marks a change. Drag the bar to zoom; click a point to open its commit.", nil, r.trends...)
 	p.add("Speedup trends", "Each impl against scalar at the same commit.", nil, r.gains...)
-	p.add("Changes", "Where a series' history stepped or drifted, newest first.", present.Changes(seq.Of(r.changes)))
+	p.add("Changes", "Where a series' history stepped or drifted. Those that ended last come first.", present.Changes(seq.Of(r.changes)))
 	contested := seq.Keep(r.fastest, func(r query.FastestRow) bool { return r.RunnerUp != nil })
 	p.add("Fastest", "The winner of each problem on each backend.", present.Fastest(seq.Of(seq.First(contested, mostSeries))))
 	p.add("Speedup", "", present.Speedup(seq.Of(seq.First(r.speedups, mostSeries)), query.DefaultBaseline()), heatMaps(r.speedups)...)

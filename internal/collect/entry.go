@@ -13,6 +13,7 @@ import (
 type entry struct {
 	impl     kernels.Impl
 	instance kernels.Instance
+	problem  *kernels.Problem // set if the timed operations are to be checked too
 	time     *Subject
 	others   []*Subject // its other timed metrics
 }
@@ -67,6 +68,10 @@ func (e *entry) prepare(ctx context.Context, s Settings, p *kernels.Problem) err
 			r.Status, r.Note = schema.Wrong, accuracy.Fault
 			return nil
 		}
+		if e.impl.InProcess { // out is the impl's own memory
+			e.problem = p
+			kernels.Spoil(out)
+		}
 	}
 	for _, metric := range []string{schema.MetricTimeCold, schema.MetricTransferTime} {
 		if slices.Contains(e.impl.Metrics, metric) && !s.tooSlow(cost) {
@@ -109,6 +114,7 @@ func (e *entry) measurer(metric string, attrs *schema.Attrs) func(context.Contex
 }
 
 func (e *entry) results(ctx context.Context, s Settings) []schema.Result {
+	e.recheck(ctx)
 	results := e.time.Results()
 	if e.time.Result.Status != schema.OK {
 		return results
@@ -120,6 +126,21 @@ func (e *entry) results(ctx context.Context, s Settings) []schema.Result {
 		results = append(results, energy)
 	}
 	return results
+}
+
+// recheck catches an impl that was right only the first time.
+func (e *entry) recheck(ctx context.Context) {
+	r := &e.time.Result
+	if e.problem == nil || r.Status != schema.OK {
+		return
+	}
+	out, err := e.instance.Output(ctx)
+	if err != nil {
+		Fail(r, err)
+	} else if fault := e.problem.Check(out).Fault; fault != "" {
+		r.Status, r.Note = schema.Wrong, "right at first, but not when run again: "+fault
+		r.Samples, r.StopReason = nil, ""
+	}
 }
 
 func (e *entry) close() {

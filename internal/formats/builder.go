@@ -62,6 +62,8 @@ func (b *builder) usable(line int, benchmark string, m metric, value float64) bo
 	switch {
 	case m.name == schema.MetricTime && !(schema.Finite(value) && value >= 0):
 		b.fault(line, "%s: its time is missing, negative or not a number", benchmark)
+	case value < 0 && (m.name == schema.MetricThroughput || m.unit == schema.Nanoseconds && strings.Contains(m.name, "time")):
+		b.fault(line, "%s: its %s is negative", benchmark, m.name)
 	case !schema.Finite(value):
 		b.source.warnf(line, "%s: %s is not a finite number, and was left out", benchmark, m.name)
 	default:
@@ -137,7 +139,7 @@ func (b *builder) mark(series schema.Series, status schema.Status, note string) 
 
 // finish emits the run. Raw samples outrank aggregates of them.
 func (b *builder) finish() error {
-	b.index = nil
+	b.index, b.source.cursor.path = nil, nil
 	for i := range b.Results {
 		switch r := &b.Results[i]; {
 		case len(r.Samples) > 0:

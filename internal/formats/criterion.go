@@ -3,9 +3,11 @@ package formats
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/benchdb/benchdb/internal/schema"
@@ -65,7 +67,7 @@ func readCriterionStream(s *source) error {
 					c.elements = t.PerIteration
 				}
 			}
-			if m.Reason == "benchmark-complete" {
+			if m.Reason == "benchmark-complete" || m.Totals != nil {
 				c.add(run, n)
 			}
 			return run.err
@@ -82,12 +84,12 @@ func readCriterionStream(s *source) error {
 func criterionSamples(root string) ([]string, error) {
 	var paths []string
 	err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.Name() == "sample.json" && filepath.Base(filepath.Dir(path)) == "new" {
-			paths = append(paths, path)
+		if err == nil && oneOf(entry.Name(), "benchmark.json sample.json") && filepath.Base(filepath.Dir(path)) == "new" {
+			paths = append(paths, filepath.Join(filepath.Dir(path), "sample.json"))
 		}
 		return err
 	})
-	return paths, err
+	return slices.Compact(paths), err
 }
 
 // readCriterionFolder reads the benchmarks of the given sample files as one run.
@@ -107,6 +109,9 @@ func readCriterionFolder(s *source, samples []string) error {
 		}
 		if err != nil {
 			return err
+		}
+		if c.id == "" {
+			return fmt.Errorf("%s: its benchmark.json has no full_id", filepath.Dir(path))
 		}
 		if info, err := os.Stat(path); err == nil && info.ModTime().After(run.StartedAt) {
 			run.StartedAt = info.ModTime()

@@ -179,8 +179,9 @@ func (t *csvTable) run(line int, cell func(role string) string) (*builder, error
 		}
 		return nil, t.source.errorf(line, "%w", err)
 	}
-	run, _ := t.get(cell("run_uid"), strconv.FormatInt(at.UnixMicro(), 10), cell("commit"), cell("machine"))
-	run.StartedAt, run.Commit, run.Machine = at, cell("commit"), cell("machine")
+	run, _ := t.get(cell("run_uid"), strconv.FormatInt(at.UnixMicro(), 10), cell("commit"), cell("branch"), cell("machine"))
+	run.StartedAt, run.Machine = at, cell("machine")
+	run.Commit, run.Branch = cell("commit"), cell("branch")
 	if uid := cell("run_uid"); uid != "" { // it was exported, and is not to be stored twice
 		run.UID = uid
 		run.RecordedAt = time.Now()

@@ -49,7 +49,7 @@ func (c *csvColumn) see(line int, cell string) {
 	if isBlank(cell) {
 		return
 	}
-	if c.order == "" && (c.name == "timestamp" || strings.HasPrefix(c.name, "date")) {
+	if c.order == "" && (oneOf(c.name, "timestamp started_at") || strings.HasPrefix(c.name, "date")) {
 		c.order = textin.OrderOf(cell)
 	}
 	digits, unit, ok := cutQuantity(cell)
@@ -127,10 +127,13 @@ func (cs csvColumns) assign(s *source, headerLine int) error {
 		}
 	}
 	cs.give("ignored", func(_ int, c *csvColumn) bool { return c.name == "" }) // a data frame's index
-	for role, names := range map[string]string{"benchmark": "name test funcname function query kernel", "timestamp": "date datetime"} {
+	for role, names := range map[string]string{"benchmark": "name test funcname function query kernel", "timestamp": "date datetime started_at", "commit": "git_commit"} {
 		if cs.find(role) < 0 {
 			cs.give(role, func(_ int, c *csvColumn) bool { return oneOf(c.name, names) })
 		}
+	}
+	if cs.find("commit") >= 0 { // alone, it may as well be a branch in the code
+		cs.give("branch", func(_ int, c *csvColumn) bool { return c.name == "branch" })
 	}
 	err := cs.assignValues(s, headerLine)
 	for _, c := range cs {

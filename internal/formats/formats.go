@@ -4,6 +4,7 @@ package formats
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -61,7 +62,10 @@ func Names() []string {
 
 func isJSON(head []byte) bool { return jsonStart.Match(head) }
 
-var jsonStart = regexp.MustCompile(`^\s*(\[\s*)?[{\]]`)
+var (
+	jsonStart = regexp.MustCompile(`^\s*(\[\s*)?[{\]]`)
+	jsonLine  = regexp.MustCompile(`(?m)^(\[\s*)?\{`)
+)
 
 // hasKeys detects JSON that has one of the keys.
 func hasKeys(keys ...string) func([]byte) bool {
@@ -96,6 +100,8 @@ type source struct {
 	data *io.SectionReader
 	emit func(schema.Record) error
 
+	banner   int // bytes of other text before its JSON
+	cursor   cursor
 	warnings []string
 }
 
@@ -113,8 +119,14 @@ func (s *source) read() error {
 		return fmt.Errorf("%s: %w: the file is empty", s.name, ErrNoResults)
 	}
 	list := slices.DeleteFunc(readers(), func(r reader) bool { return s.From != "" && r.name != s.From })
-	i := slices.IndexFunc(list, func(r reader) bool { return r.detect(head) })
+	detect := func(head []byte) int { return slices.IndexFunc(list, func(r reader) bool { return r.detect(head) }) }
+	i := detect(head)
+	if start := jsonLine.FindIndex(head); i < 0 && start != nil && !isJSON(head) { // a harness's log may come first
+		s.banner, i = start[0], detect(head[start[0]:])
+	}
 	switch {
+	case i < 0 && s.From == "" && isJSON(head) && len(head) < headBytes && !json.Valid(head):
+		return fmt.Errorf("%s: %w: its JSON is cut short or damaged before its format shows", s.name, ErrNoResults)
 	case i < 0 && s.From == "":
 		return fmt.Errorf("%s: %w: unknown format; name one with --from: %s", s.name, ErrNoResults, strings.Join(Names(), ", "))
 	case i < 0:
@@ -142,8 +154,12 @@ func (s *source) as(r reader) error {
 	return fmt.Errorf("%s: %w in it, read as %s", s.name, ErrNoResults, r.name)
 }
 
-// errorf reports a fault at a line, or in the file as a whole if line is 0.
+// errorf reports a fault at a line. If that is 0 it is at the JSON value that is
+// being read, or else in the file as a whole.
 func (s *source) errorf(line int, format string, args ...any) error {
+	if line == 0 {
+		line = s.cursor.line()
+	}
 	return fmt.Errorf("%s: %w", s.place(line), fmt.Errorf(format, args...))
 }
 

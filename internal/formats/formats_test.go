@@ -54,6 +54,8 @@ var examples = [][2]string{
 	{"timestamp,benchmark,value,unit\n01/02/2024,x,1,ns\n13/02/2024,x,2,ns\n", "x [1] | x [2]"},
 	{`{"results":[{"command":"a","times":[1,2],"exit_codes":[0,null]}]}`, "command a [1e+09] [2e+09] failed: 1 of 2 executions had a nonzero exit status"},
 	{`[{"benchmark":"b","mode":"thrpt","primaryMetric":{"scoreUnit":"ops/ms","rawData":[[1,2],[3]]}}]`, "b jmh_mode=thrpt (throughput) [1000 2000] [3000] higher"},
+	{"git_commit,started_at,branch,benchmark,value,unit\na,2024-01-01,main,x,1,ns\nb,2024-01-02,main,x,2,ns\n", "x [1] | x [2]"},
+	{"Running ./bench\n{\"benchmarks\":[{\"name\":\"a\",\"real_time\":2}]}", "a [2]"},
 	{`{"runtime":"LlamaCpp","backend":"Cuda","p50_latency_ms":.5,"throughput_tps":0}`, "llm cuda/llama-cpp ~500000"},
 }
 
@@ -77,6 +79,10 @@ func TestParse_NamesTheLineAndTheCause(t *testing.T) {
 		"benchmark,value,unit\na,\"1,234\",ms\n":              "f:2: the comma in a number",
 		"benchmark,value,unit\na,1,ms,x\nb,1,ms\n":            "f:2: 4 cells",
 		"timestamp,benchmark,value,unit\n01/02/2024,a,1,ms\n": "--date-order",
+		"log\n{\"benchmarks\":[\n{\"name\":\"a\",\"real_time\":1},\n{\"name\":\"b\",\"real_time\":1,\"cpu_time\":-1}]}": "f:4: b: its cpu_time is negative",
+		"[\n{\"benchmark\":\"b\",\"primaryMetric\":{\"scoreUnit\":\"ops/s\",\"rawData\":[null]}}]":                      "f:2: b: fork 1",
+		"{\"benchmarks\":[{\"name\":\"k\",\"states\":[\n{\"device\":1}]}]}":                                             "f:2: k ran on device 1",
+		`[{"jmhVersion":`:                   "cut short",
 		"a,b\n1,2\n":                        "--value-column",
 		"{\"results\":[\n{\"command\":7}]}": "f:2: unexpected number",
 		"{\"results\":[\n{\"command\":\"a\",\n\"times\":[1,":          "f:3: the JSON is cut short",

@@ -51,7 +51,11 @@ func readGAB(s *source) error {
 	}) error {
 		seen := map[string]int{}
 		for _, suite := range slices.Sorted(maps.Keys(file.Entries)) {
-			for _, entry := range file.Entries[suite] {
+			for i, entry := range file.Entries[suite] {
+				s.enter(i, "entries", suite)
+				if len(entry.Benches) == 0 {
+					s.warnf(0, "entry %d of %s has no benches, and was left out", i+1, suite)
+				}
 				run := s.newRun()
 				subject, _, _ := strings.Cut(entry.Commit.Message, "\n")
 				run.Git = schema.Git{Commit: entry.Commit.ID, CommitTime: s.when(entry.Commit.Timestamp), Subject: subject, RepoURL: git.WebURL(file.RepoURL)}
@@ -98,7 +102,14 @@ func (b gabBench) add(run *builder, suite, tool string) {
 	if better, stated := map[string]schema.Better{"customBiggerIsBetter": schema.Higher, "customSmallerIsBetter": schema.Lower}[tool]; stated {
 		m.name, m.better = cmp.Or(m.name, "value"), better
 	}
-	if _, summarises := aggregateNames[statistic]; !summarises || !b.Value.known {
+	if unit == "" {
+		m.name, m.unit = "value", "unknown"
+	}
+	if _, summarises := aggregateNames[statistic]; !summarises {
+		return
+	}
+	if !b.Value.known { // one bad entry must not lock a whole history out
+		run.source.warnf(0, "%s at %s: its value is not a number, and was left out", b.Name, schema.ShortCommit(run.Commit))
 		return
 	}
 	run.aggregate(series, m, statistic, b.Value)

@@ -26,7 +26,8 @@ func readGoogleBenchmark(s *source) error {
 		// The host name and the clock speed vary between runs on one kind of machine.
 		run.Machine = schema.MachineName(schema.UnknownMachine, int(file.Context.number("num_cpus").value), "", "")
 		run.StartedAt = s.when(string(file.Context["date"]))
-		for _, row := range file.Benchmarks {
+		for i, row := range file.Benchmarks {
+			s.enter(i, "benchmarks")
 			gbenchRow(run, row)
 		}
 		return run.finish()
@@ -65,6 +66,8 @@ func gbenchRow(run *builder, row object) {
 	timing := wallTime(timeScale(string(cmp.Or(row["time_unit"], "ns"))))
 	_, summarises := aggregateNames[aggregate]
 	switch {
+	case name == "":
+		run.fault(0, "a result has no name")
 	case row["error_occurred"] == "true":
 		run.mark(series, schema.Failed, string(row["error_message"]))
 		return
@@ -82,7 +85,7 @@ func gbenchRow(run *builder, row object) {
 	for _, key := range slices.Sorted(maps.Keys(row)) {
 		m, value := metric{key, schema.Count, "", 1}, row.number(key)
 		switch {
-		case slices.Contains(gbenchKeys, key) || !value.known && row[key] != "NaN" && key != "real_time":
+		case slices.Contains(gbenchKeys, key) || !value.known && row[key] != "NaN" && key != "real_time" && key != "cpu_time":
 			continue
 		case key == "real_time":
 			m = timing

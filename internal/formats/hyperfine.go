@@ -19,7 +19,8 @@ func readHyperfine(s *source) error {
 		}
 	}) error {
 		run, wall := s.newRun(), wallTime(seconds)
-		for _, r := range file.Results {
+		for n, r := range file.Results {
+			s.enter(n, "results")
 			params := r.Parameters.labels()
 			params.Set("parameter", string(r.Parameter))
 			series := schema.Series{Benchmark: schema.CommandBenchmark, Impl: r.Command, Params: params.Params()}

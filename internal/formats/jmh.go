@@ -29,7 +29,8 @@ func readJMH(s *source) error {
 		SecondaryMetrics                                map[string]jmhMetric
 	}) error {
 		run := s.newRun()
-		for _, b := range file {
+		for i, b := range file {
+			s.enter(i)
 			run.Env.Set("jmh", b.JMHVersion)
 			run.Env.Set("toolchain", strings.TrimSpace(b.VMName+" "+b.JDKVersion))
 			params := b.Params.labels()
@@ -38,7 +39,7 @@ func readJMH(s *source) error {
 			series.Threads = b.Threads
 			primary, known := metricOf(b.PrimaryMetric.ScoreUnit)
 			if !known {
-				return s.errorf(0, "%s: unknown scoreUnit %q", b.Benchmark, b.PrimaryMetric.ScoreUnit)
+				return s.errorf(0, "%s: its primaryMetric has no known scoreUnit: %q", b.Benchmark, b.PrimaryMetric.ScoreUnit)
 			}
 			b.PrimaryMetric.add(run, series, primary)
 			for _, name := range slices.Sorted(maps.Keys(b.SecondaryMetrics)) {
@@ -68,6 +69,9 @@ func readJMH(s *source) error {
 func (j jmhMetric) add(run *builder, series schema.Series, m metric) {
 	first := run.nextRound(series, m)
 	for fork, values := range j.RawData {
+		if values == nil {
+			run.fault(0, "%s: fork %d of its rawData is null", series.Benchmark, fork+1)
+		}
 		for _, value := range values {
 			run.sample(series, m, value, 0, first+fork)
 		}

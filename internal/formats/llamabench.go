@@ -10,7 +10,8 @@ import (
 func readLlamaBench(s *source) error {
 	all := s.newRuns()
 	err := decodeAll(s, func(rows oneOrMany[object]) error {
-		for _, row := range rows {
+		for i, row := range rows {
+			s.enter(i)
 			if err := llamaBenchRow(all, row); err != nil {
 				return err
 			}

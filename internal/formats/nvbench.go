@@ -88,12 +88,22 @@ func readNVBench(s *source) error {
 			models = append(models, d.Name)
 			devices[d.ID] = schema.DeviceName(models, i)
 		}
-		for _, b := range file.Benchmarks {
-			for _, state := range b.States.items {
+		for i, b := range file.Benchmarks {
+			s.enter(i, "benchmarks")
+			if len(b.States.items) == 0 {
+				s.warnf(0, "%s has no states, and was left out", b.Name)
+			}
+			for j, state := range b.States.items {
+				if b.States.names == nil {
+					s.enter(j, "benchmarks", strconv.Itoa(i), "states")
+				}
 				series := problem(b.Name, nvValues(state.AxisValues).labels())
 				series.Backend = cmp.Or(series.Backend, "cpu")
 				if state.Device != nil {
 					series.Backend, series.Device = "cuda", devices[*state.Device]
+					if series.Device == "" {
+						run.fault(0, "%s ran on device %d, which the file does not name", b.Name, *state.Device)
+					}
 				}
 				if state.IsSkipped {
 					run.mark(series, schema.Skipped, state.SkipReason)
@@ -128,7 +138,7 @@ func (state nvState) add(run *builder, series schema.Series) {
 		{"cold", "gpu", wall.named(schema.MetricTimeCold)}, {"cold", "cpu", wall.named("cpu_time_cold")},
 	} {
 		prefix := t.kind + "/time/" + t.clock + "/"
-		if !figures.number(prefix + "mean").known {
+		if _, given := figures[prefix+"mean"]; !given || !run.usable(0, series.Benchmark, t.metric, figures.number(prefix+"mean").times(1)) {
 			continue
 		}
 		for tag, name := range map[string]string{"mean": "mean", "median": "median", "min": "min", "max": "max", "stdev/absolute": "stddev", "stdev/relative": "cv"} {
@@ -140,6 +150,9 @@ func (state nvState) add(run *builder, series schema.Series) {
 		if file := files["json/bin:nv/"+t.kind+"/sample_times"]; file != "" && t.name != "cpu_time_cold" {
 			nvSamples(run, series, t.metric, string(file))
 		}
+	}
+	if timed == nil {
+		run.source.warnf(0, "%s has no mean time", series.ProblemName())
 	}
 	for _, tag := range slices.Sorted(maps.Keys(figures)) {
 		m := metric{tag, schema.Count, "", 1}

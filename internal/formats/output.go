@@ -2,9 +2,11 @@ package formats
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/benchdb/benchdb/internal/schema"
 )
@@ -23,16 +25,19 @@ func Parse(name string, output []byte) ([]schema.Record, error) {
 
 // Output returns the results in what a program printed, or none if that is ordinary output.
 // Much that programs print looks like CSV, so that counts only if it reads cleanly and has times.
-func Output(name string, text []byte) ([]schema.Result, error) {
+// It also returns the machine that they name, if any.
+func Output(name string, text []byte) (results []schema.Result, machine string, err error) {
 	records, err := Parse(name, text)
-	var results []schema.Result
 	for _, record := range records {
 		if record.Source != "csv" || slices.ContainsFunc(record.Results, func(r schema.Result) bool { return r.Unit == schema.Nanoseconds }) {
 			results = append(results, record.Results...)
+			if !strings.HasPrefix(record.Machine, schema.UnknownMachine) {
+				machine = cmp.Or(machine, record.Machine)
+			}
 		}
 	}
 	if errors.Is(err, ErrNoResults) || err != nil && !isGoText(text) && isCSV(text) {
-		return nil, nil
+		return nil, "", nil
 	}
-	return results, err
+	return results, machine, err
 }

@@ -6,13 +6,11 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
-	"math"
+	"reflect"
 	"regexp"
-	"strconv"
 	"strings"
 	"time"
 
-	"github.com/benchdb/benchdb/internal/schema"
 	"github.com/benchdb/benchdb/internal/textin"
 )
 
@@ -44,7 +42,14 @@ func (s *source) document() ([]byte, error) {
 	if s.data.Size() > maxDocument {
 		return nil, s.errorf(0, "larger than the limit of 1 GiB for a JSON document")
 	}
-	return io.ReadAll(s.text())
+	text, err := io.ReadAll(s.text())
+	if err != nil {
+		return nil, err
+	}
+	if s.banner > 0 { // its lines still count
+		text = append(bytes.Repeat([]byte("\n"), bytes.Count(text[:s.banner], []byte("\n"))), text[s.banner:]...)
+	}
+	return text, nil
 }
 
 // decodeAll reads a file of JSON values, which may be one, and calls each with every one.
@@ -71,7 +76,7 @@ func decode[T any](s *source, line int, text []byte, each func(T) error) error {
 			return s.errorf(at(syntax.Offset-1), "not JSON: %w", err)
 		}
 		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-			return s.errorf(at(start+wrong.Offset), "unexpected %s in %q", wrong.Value, wrong.Field)
+			return s.errorf(at(start+wrong.Offset), "unexpected %s in %q: want %s", wrong.Value, strings.ToLower(wrong.Field), jsonKind(wrong.Type))
 		}
 		switch {
 		case errors.Is(err, io.EOF):
@@ -81,10 +86,27 @@ func decode[T any](s *source, line int, text []byte, each func(T) error) error {
 		case err != nil:
 			return s.errorf(at(dec.InputOffset()), "%w", err)
 		}
-		if err := each(value); err != nil {
+		s.cursor = cursor{text: text, firstLine: line, start: start}
+		err = each(value)
+		s.cursor = cursor{}
+		if err != nil {
 			return err
 		}
 	}
+}
+
+func jsonKind(t reflect.Type) string {
+	switch t.Kind() {
+	case reflect.String:
+		return "a string"
+	case reflect.Bool:
+		return "true or false"
+	case reflect.Slice, reflect.Array:
+		return "a list"
+	case reflect.Struct, reflect.Map:
+		return "an object"
+	}
+	return "a number"
 }
 
 var nonFinite = regexp.MustCompile(`^(?i)[-+]?(nan(\(\w*\))?|inf(inity)?)`)
@@ -126,59 +148,6 @@ func mend(text []byte) (mended []byte, tooDeep bool) {
 	return mended, false
 }
 
-// number is a figure that a file gives as a JSON number or as a string.
-type number struct {
-	value float64
-	known bool
-}
-
-func (n *number) UnmarshalJSON(data []byte) error {
-	value, err := strconv.ParseFloat(strings.Trim(string(data), `"`), 64)
-	*n = number{value, err == nil && !math.IsNaN(value) && !math.IsInf(value, 0)}
-	return nil
-}
-
-// times returns n × scale, or NaN if n is absent or no finite number.
-func (n number) times(scale float64) float64 {
-	if !n.known {
-		return math.NaN()
-	}
-	return n.value * scale
-}
-
-// word is any JSON value as text: a string without its quotes, and null as "".
-type word string
-
-func (w *word) UnmarshalJSON(data []byte) error {
-	if data[0] == '"' || string(data) == "null" {
-		return json.Unmarshal(data, (*string)(w))
-	}
-	var compact bytes.Buffer
-	err := json.Compact(&compact, data)
-	*w = word(compact.String())
-	return err
-}
-
-// object is a JSON object whose keys are not known beforehand.
-type object map[string]word
-
-func (o object) number(key string) number {
-	var n number
-	_ = n.UnmarshalJSON([]byte(o[key]))
-	return n
-}
-
-// oneOrMany reads a JSON array, or one object as an array of one.
-type oneOrMany[T any] []T
-
-func (list *oneOrMany[T]) UnmarshalJSON(data []byte) error {
-	if data[0] != '[' {
-		*list = make([]T, 1)
-		return json.Unmarshal(data, &(*list)[0])
-	}
-	return json.Unmarshal(data, (*[]T)(list))
-}
-
 // when reads a date that a harness wrote. One that cannot be read is left unknown.
 func (s *source) when(text string) time.Time {
 	t, err := textin.Time(text, textin.MonthFirst)
@@ -186,12 +155,4 @@ func (s *source) when(text string) time.Time {
 		s.warnf(0, "%v; the file's own date is used", err)
 	}
 	return t
-}
-
-func (o object) labels() schema.Labels {
-	labels := make(schema.Labels, len(o))
-	for key, value := range o {
-		labels[key] = string(value)
-	}
-	return labels
 }

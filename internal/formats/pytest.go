@@ -45,7 +45,8 @@ func readPytest(s *source) error {
 				run.Branch = c.Branch
 			}
 		}
-		for _, b := range file.Benchmarks {
+		for i, b := range file.Benchmarks {
+			s.enter(i, "benchmarks")
 			series, st := b.series(), b.Stats
 			if slices.ContainsFunc(st.Data, func(n number) bool { return !n.known }) {
 				s.warnf(0, "%s: its data is not all numbers, so only its aggregates are kept", series.Benchmark)

@@ -2,6 +2,7 @@ package kernels
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -63,8 +64,9 @@ func Skipf(format string, args ...any) error { return SkipError{fmt.Sprintf(form
 
 // Func is the instance of a Go function that writes Out.
 type Func struct {
-	Fn  func()
-	Out []float32
+	Problem *Problem // if not nil, its inputs are checked and restored
+	Fn      func()
+	Out     []float32
 }
 
 // Run implements [Instance].
@@ -77,7 +79,12 @@ func (f Func) Run(_ context.Context, _ string, n int) (Reading, error) {
 }
 
 // Output implements [Instance].
-func (f Func) Output(context.Context) ([]float32, error) { return f.Out, nil }
+func (f Func) Output(context.Context) ([]float32, error) {
+	if f.Problem != nil && f.Problem.fill() {
+		return nil, errors.New("it wrote to its inputs")
+	}
+	return f.Out, nil
+}
 
 // Close implements [Instance].
 func (Func) Close() {}

@@ -19,24 +19,38 @@ type Problem struct {
 // NewProblem allocates and fills the inputs of c.
 func NewProblem(c Case) *Problem {
 	p := &Problem{Case: c, Spec: c.Spec()}
-	for i, in := range p.Spec.Inputs {
-		values, rng := Alloc(in.Len), rand.NewPCG(1, uint64(i))
-		for j := range values {
-			values[j] = float32(int32(rng.Uint64())>>8) / (1 << 23) * in.Scale
-		}
-		p.Inputs = append(p.Inputs, values)
+	for _, in := range p.Spec.Inputs {
+		p.Inputs = append(p.Inputs, Alloc(in.Len))
 	}
+	p.fill()
 	return p
+}
+
+// fill sets the inputs, and reports whether that changed any.
+func (p *Problem) fill() (changed bool) {
+	for i, values := range p.Inputs {
+		rng, scale := rand.NewPCG(1, uint64(i)), p.Spec.Inputs[i].Scale
+		for j, was := range values {
+			values[j] = float32(int32(rng.Uint64())>>8) / (1 << 23) * scale
+			changed = changed || values[j] != was
+		}
+	}
+	return changed
 }
 
 // NewOutput returns an output full of NaN, so that an element that an impl
 // does not write fails the check.
 func (p *Problem) NewOutput() []float32 {
 	out := Alloc(p.Spec.Output)
+	Spoil(out)
+	return out
+}
+
+// Spoil fills out with NaN.
+func Spoil(out []float32) {
 	for i := range out {
 		out[i] = float32(math.NaN())
 	}
-	return out
 }
 
 // Alloc returns n zeros that start on a page, so that no impl is luckier in

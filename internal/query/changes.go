@@ -46,16 +46,16 @@ func (r ChangeRow) Verdict() verdict.Verdict {
 	return verdict.Improved
 }
 
-// changeMinEffect is the smallest shift in a history that is reported, unless a
+// ChangeMinEffect is the smallest shift in a history that is reported, unless a
 // rule says otherwise. A long history can show less than one comparison can.
-const changeMinEffect = 0.01
+const ChangeMinEffect = 0.01
 
 // recentRuns is how far back a change counts as recent.
 const recentRuns = 20
 
 // Changes finds the shifts in one history.
 func (h History) Changes(rules Rules) []ChangeRow {
-	minEffect, better := rules(h.Series, h.Better, changeMinEffect)
+	minEffect, better := rules(h.Series, h.Better, ChangeMinEffect)
 	var rows []ChangeRow
 	for _, c := range stats.Changes(h.Values(), minEffect) {
 		row := ChangeRow{Series: h.Series, Change: c, Better: better, Run: h.Points[c.At].Run, Last: h.Points[c.End].Run, Recent: c.End >= len(h.Points)-recentRuns}

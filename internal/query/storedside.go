@@ -53,13 +53,11 @@ func (db DB) ReadSides(ctx context.Context, base, next *Side, f Filter) (Histori
 func (s *Side) runIDs() []int64 { return seq.Map(s.runs, func(r *schema.Run) int64 { return r.ID }) }
 
 func (db DB) findRuns(ctx context.Context, side *Side, f Filter, taken []*schema.Run) error {
-	runs, err := db.runsNamed(ctx, side.Name, f)
+	runs, err := db.runsNamed(ctx, side.Name, f, taken)
 	if err != nil {
 		return err
 	}
-	side.runs = preferring(runs, func(r *schema.Run) bool {
-		return !slices.ContainsFunc(taken, func(t *schema.Run) bool { return t.UID == r.UID })
-	})
+	side.runs = preferring(runs, func(r *schema.Run) bool { return !among(taken, r) })
 	last := side.runs[len(side.runs)-1]
 	if last.Branch == side.Name && last.Commit != "" {
 		if tip := git.Resolve(ctx, side.Name); tip != "" && !strings.HasPrefix(tip, last.Commit) {
@@ -97,7 +95,11 @@ func preferring(runs []*schema.Run, match func(*schema.Run) bool) []*schema.Run 
 	return slices.DeleteFunc(runs, func(r *schema.Run) bool { return !match(r) })
 }
 
-func (db DB) runsNamed(ctx context.Context, name string, f Filter) ([]*schema.Run, error) {
+func among(runs []*schema.Run, run *schema.Run) bool {
+	return slices.ContainsFunc(runs, func(r *schema.Run) bool { return r.UID == run.UID })
+}
+
+func (db DB) runsNamed(ctx context.Context, name string, f Filter, taken []*schema.Run) ([]*schema.Run, error) {
 	find := func(side Filter) ([]*schema.Run, error) {
 		f.WithExcluded = true // the side's own condition decides
 		return db.loadRuns(ctx, all(slices.Concat(db.runConditions(ctx, f), db.runConditions(ctx, side))), false)
@@ -113,7 +115,11 @@ func (db DB) runsNamed(ctx context.Context, name string, f Filter) ([]*schema.Ru
 		}
 		runs, err = find(Filter{Tags: schema.Labels{key: value}})
 	} else if runs, err = find(Filter{Branches: []string{name}}); len(runs) > 0 {
-		// A branch stands for its last measured commit.
+		// A branch stands for its last measured commit. A fork's branch may have the same
+		// name, so the other side's runs count only if they are at the real branch's tip.
+		if tip := cmp.Or(git.Resolve(ctx, name), git.Resolve(ctx, "origin/"+name)); tip != "" {
+			runs = preferring(runs, func(r *schema.Run) bool { return !among(taken, r) || strings.HasPrefix(tip, r.Commit) })
+		}
 		runs = preferring(runs, func(r *schema.Run) bool { return !isDirty(r) })
 		inHistoryOrder(ctx, runs)
 		last := runs[len(runs)-1]

@@ -37,8 +37,15 @@ const kinds = {
     option.xAxis[0].axisLabel.formatter = (place) => runs[place]?.name ?? "";
     option.xAxis[0].axisLabel.margin = 14;
     Object.assign(option.xAxis[0], {splitLine: {show: false}, name: "", splitNumber: 3});
-    option.yAxis[0].nameTextStyle.align = "right";
+    option.yAxis[0].name = ""; // the title has it, and labels need the room
     Object.assign(option.dataZoom[0], {height: 14, bottom: 6, showDetail: false, showDataShadow: false, brushSelect: false});
+    // Where marks crowd, only the largest change is labelled; the table has them all.
+    const places = option.series.flatMap((series) => series.data.map((p) => p[0])), labelled = [];
+    const room = (Math.max(...places) - Math.min(...places)) / 5, size = (mark) => Math.abs(parseFloat(mark.name)) || 0;
+    for (const mark of option.series.flatMap((series) => series.markLine?.data ?? []).sort((a, b) => size(b) - size(a))) {
+      if (labelled.some((place) => Math.abs(place - (mark.xAxis ?? 0)) < room)) mark.label = {show: false};
+      else labelled.push(mark.xAxis ?? 0);
+    }
     for (const series of [...option.series]) {
       series.showSymbol = series.data.length <= 60;
       const spread = series.data.filter((p) => p[2] > 0 && p[3] != null);

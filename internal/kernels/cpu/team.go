@@ -17,15 +17,21 @@ type team struct {
 	helpers []*helper
 }
 
-// helper is one thread. It has work whenever asked is ahead of done.
+// helper is one thread.
 type helper struct {
 	wake  chan struct{}
-	task  func() // nil sends it to rest
-	asked atomic.Uint32
 	_     cpu.CacheLinePad
-	done  atomic.Uint32
+	task  func() // nil sends it to rest
+	state atomic.Uint32
 	_     cpu.CacheLinePad
 }
+
+// The states of a helper's task.
+const (
+	idle = iota
+	asked
+	running
+)
 
 func newTeam(passes []pass) *team {
 	t := &team{passes: passes}
@@ -56,7 +62,7 @@ func (t *team) run(n int) {
 			}
 			tasks[0]()
 			for _, h := range t.helpers[:len(tasks)-1] {
-				h.wait()
+				h.finish()
 			}
 		}
 	}
@@ -77,7 +83,7 @@ func (t *team) askAll(task func()) {
 		h.ask(task)
 	}
 	for _, h := range t.helpers {
-		h.wait()
+		h.await(idle)
 	}
 }
 
@@ -89,26 +95,38 @@ func (t *team) close() {
 
 func (h *helper) ask(task func()) {
 	h.task = task
-	h.asked.Add(1)
+	h.state.Store(asked)
 }
 
-func (h *helper) wait() { spinUntil(&h.done, h.asked.Load()) }
+// finish waits for the task. If the helper has not even begun, as when a busy
+// machine has taken its core, the caller does it instead of waiting out a time slice.
+func (h *helper) finish() {
+	if h.state.Load() == asked && h.state.CompareAndSwap(asked, idle) {
+		h.task()
+	} else {
+		h.await(idle)
+	}
+}
 
 func (h *helper) serve() {
 	for range h.wake {
-		for awake := true; awake; h.done.Add(1) {
-			spinUntil(&h.asked, h.done.Load()+1)
+		for awake := true; awake; {
+			h.await(asked)
+			if !h.state.CompareAndSwap(asked, running) {
+				continue
+			}
 			awake = h.task != nil
 			if awake {
 				h.task()
 			}
+			h.state.Store(idle)
 		}
 	}
 }
 
-// spinUntil yields now and then, so that more threads than cores still get on.
-func spinUntil(counter *atomic.Uint32, value uint32) {
-	for spins := 1; counter.Load() != value; spins++ {
+// await yields now and then, so that more threads than cores still get on.
+func (h *helper) await(state uint32) {
+	for spins := 1; h.state.Load() != state; spins++ {
 		if spins%(1<<18) == 0 {
 			runtime.Gosched()
 		}
