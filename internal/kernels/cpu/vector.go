@@ -37,13 +37,13 @@ func (r *routines) planUnfused(p *plan) {
 		r.productPass(p, product{m: s[0], k: s[1], n: s[2], a: a, b: b, c: out})
 	case "attention":
 		r.attentionPass(p)
-	case "add_sigmoid":
-		p.mapPass(r.add, 1, out, a, b)
+	case "add_sigmoid": // equal costs cut a chain's passes alike, so no data moves between cores
+		p.mapPass(r.add, expCost, out, a, b)
 		p.mapPass(r.sigmoid, expCost, out, out, out)
 	case "gelu":
-		p.mapPass(r.geluInner, 1, out, a, a)
+		p.mapPass(r.geluInner, expCost, out, a, a)
 		p.mapPass(r.sigmoid, expCost, out, out, out)
-		p.mapPass(r.mul, 1, out, out, a)
+		p.mapPass(r.mul, expCost, out, out, a)
 	case "dense_relu":
 		r.densePasses(p, product{m: s[0], k: s[1], n: s[2], a: a, b: b, c: out}, in[2])
 		p.mapPass(r.relu, 1, out, out, out)
