@@ -59,7 +59,7 @@ func rate(b *testing.B, impl kernels.Impl, name string, byBytes bool) func() flo
 	}
 	n := 1 + int(4e8/work)
 	return func() float64 {
-		instance.Run(b.Context(), "time", n/4)
+		_, _ = instance.Run(b.Context(), "time", n/4)
 		reading, _ := instance.Run(b.Context(), "time", n)
 		return work * float64(n) / reading.Elapsed.Seconds()
 	}
