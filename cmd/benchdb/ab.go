@@ -64,7 +64,7 @@ Output that import can read gives the results. Otherwise the commands themselves
 		for i, role := range []string{"base", "new"} {
 			run := collect.NewRun(ctx, "ab", host, *stamp)
 			run.Tags["ab"] = role
-			sides[i] = &ab.Side{Name: args[i], Timed: *timed, KeepMachine: stamp.Machine != "", Record: schema.Record{Run: run}}
+			sides[i] = &ab.Side{Name: args[i], Timed: *timed, JoinHistory: *refs && stamp.Machine == "", Record: schema.Record{Run: run}}
 			defer sides[i].Close()
 			line, rev := args[i], ""
 			if *refs {

@@ -22,8 +22,9 @@ type Side struct {
 	Name string
 	// Timed says that the command itself is timed. It becomes so if its output holds no results.
 	Timed bool
-	// KeepMachine says that a user named the machine, which then outranks the one in its output.
-	KeepMachine bool
+	// JoinHistory stores the run under the machine that its output names, beside imports of the
+	// same output. That is right only where the commit that it measures is known.
+	JoinHistory bool
 
 	job            proc.Job
 	removeWorktree func()
@@ -92,7 +93,7 @@ func (s *Side) execute(ctx context.Context, timeout time.Duration) []schema.Resu
 	if !errors.Is(err, collect.ErrTimeout) && ctx.Err() == nil {
 		found, machine, parseErr := formats.Output("the output of "+s.Name, out.text)
 		results, err = found, cmp.Or(err, parseErr)
-		if machine != "" && !s.KeepMachine { // so that it shares a history with imports of the same output
+		if machine != "" && s.JoinHistory {
 			s.Machine = machine
 		}
 	}

@@ -62,7 +62,7 @@ func (b *builder) usable(line int, benchmark string, m metric, value float64) bo
 	switch {
 	case m.name == schema.MetricTime && !(schema.Finite(value) && value >= 0):
 		b.fault(line, "%s: its time is missing, negative or not a number", benchmark)
-	case value < 0 && (m.name == schema.MetricThroughput || m.unit == schema.Nanoseconds && strings.Contains(m.name, "time")):
+	case value < 0 && (m.name == schema.MetricThroughput || m.unit == schema.Nanoseconds && (strings.HasSuffix(m.name, "_time") || m.name == schema.MetricTimeCold)):
 		b.fault(line, "%s: its %s is negative", benchmark, m.name)
 	case !schema.Finite(value):
 		b.source.warnf(line, "%s: %s is not a finite number, and was left out", benchmark, m.name)

@@ -119,13 +119,16 @@ func (s *source) read() error {
 		return fmt.Errorf("%s: %w: the file is empty", s.name, ErrNoResults)
 	}
 	list := slices.DeleteFunc(readers(), func(r reader) bool { return s.From != "" && r.name != s.From })
-	detect := func(head []byte) int { return slices.IndexFunc(list, func(r reader) bool { return r.detect(head) }) }
-	i := detect(head)
-	if start := jsonLine.FindIndex(head); i < 0 && start != nil && !isJSON(head) { // a harness's log may come first
-		s.banner, i = start[0], detect(head[start[0]:])
+	i := slices.IndexFunc(list, func(r reader) bool { return r.detect(head) })
+	if start := jsonLine.FindIndex(head); i < 0 && start != nil && !isJSON(head) {
+		i = slices.IndexFunc(list, func(r reader) bool { return oneOf(r.name, logFirst) && r.detect(head[start[0]:]) })
+		if i >= 0 {
+			s.banner = start[0]
+			return s.belowLog(list[i])
+		}
 	}
 	switch {
-	case i < 0 && s.From == "" && isJSON(head) && len(head) < headBytes && !json.Valid(head):
+	case i < 0 && s.From == "" && isJSON(head) && len(head) < headBytes && json.NewDecoder(bytes.NewReader(head)).Decode(new(json.RawMessage)) != nil:
 		return fmt.Errorf("%s: %w: its JSON is cut short or damaged before its format shows", s.name, ErrNoResults)
 	case i < 0 && s.From == "":
 		return fmt.Errorf("%s: %w: unknown format; name one with --from: %s", s.name, ErrNoResults, strings.Join(Names(), ", "))
@@ -133,6 +136,18 @@ func (s *source) read() error {
 		i = len(list) - 1
 	}
 	return s.as(list[i])
+}
+
+// logFirst lists the harnesses that may print a log, and then their JSON.
+const logFirst = "gbench jmh llamabench nvbench pytest"
+
+// belowLog reads JSON that follows other text. If that fails, the file may only quote some.
+func (s *source) belowLog(r reader) error {
+	err := s.as(r)
+	if err != nil && !errors.Is(err, ErrNoResults) {
+		return fmt.Errorf("%w; so it has %w", err, ErrNoResults)
+	}
+	return err
 }
 
 // as reads s in one format, which must find something.

@@ -82,6 +82,7 @@ func TestParse_NamesTheLineAndTheCause(t *testing.T) {
 		"log\n{\"benchmarks\":[\n{\"name\":\"a\",\"real_time\":1},\n{\"name\":\"b\",\"real_time\":1,\"cpu_time\":-1}]}": "f:4: b: its cpu_time is negative",
 		"[\n{\"benchmark\":\"b\",\"primaryMetric\":{\"scoreUnit\":\"ops/s\",\"rawData\":[null]}}]":                      "f:2: b: fork 1",
 		"{\"benchmarks\":[{\"name\":\"k\",\"states\":[\n{\"device\":1}]}]}":                                             "f:2: k ran on device 1",
+		"listing\n{\"runtime\":\"node\",\"command\":\"x\"}\n":                                                           "unknown format",
 		`[{"jmhVersion":`:                   "cut short",
 		"a,b\n1,2\n":                        "--value-column",
 		"{\"results\":[\n{\"command\":7}]}": "f:2: unexpected number",

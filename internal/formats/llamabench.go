@@ -61,7 +61,8 @@ func llamaBenchRow(all *runs, row object) error {
 		}
 	}
 	series.Params = params.Params()
-	for suffix, m := range map[string]metric{"ns": wallTime(1), "ts": {schema.MetricThroughput, schema.TokensPerSecond, schema.Higher, 1}} {
+	for i, m := range []metric{wallTime(1), {schema.MetricThroughput, schema.TokensPerSecond, schema.Higher, 1}} {
+		suffix := [...]string{"ns", "ts"}[i]
 		var samples []number
 		if text := row["samples_"+suffix]; text != "" && json.Unmarshal([]byte(text), &samples) != nil {
 			return all.source.errorf(0, "%s: samples_%s is not a list", series.Benchmark, suffix)

@@ -31,9 +31,14 @@ func (f Filter) withRivals() Filter {
 	return f
 }
 
+// solutions returns the part of f that withRivals drops.
+func (f Filter) solutions() Filter {
+	return Filter{Impls: f.Impls, Threads: f.Threads, Backends: f.Backends, Devices: f.Devices}
+}
+
 // Speedups measures each series' newest result against its problem's baseline.
 func (db DB) Speedups(ctx context.Context, f Filter, b Baseline) seq.Stream[SpeedupRow] {
-	wanted := f.matcher()
+	wanted := f.solutions().matcher()
 	return seq.Expand(db.contenders(ctx, f.withRivals()), func(problem []*Result) (rows []SpeedupRow) {
 		for _, r := range problem {
 			if base := b.against(r, problem); base != nil && wanted(r.Series.Series) {

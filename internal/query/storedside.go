@@ -115,6 +115,7 @@ func (db DB) runsNamed(ctx context.Context, name string, f Filter, taken []*sche
 		}
 		runs, err = find(Filter{Tags: schema.Labels{key: value}})
 	} else if runs, err = find(Filter{Branches: []string{name}}); len(runs) > 0 {
+		runs = preferring(runs, notFromAB)
 		// A branch stands for its last measured commit. A fork's branch may have the same
 		// name, so the other side's runs count only if they are at the real branch's tip.
 		if tip := cmp.Or(git.Resolve(ctx, name), git.Resolve(ctx, "origin/"+name)); tip != "" {
@@ -126,6 +127,7 @@ func (db DB) runsNamed(ctx context.Context, name string, f Filter, taken []*sche
 		runs = preferring(runs, func(r *schema.Run) bool { return r == last || r.Commit == last.Commit && r.Commit != "" })
 	} else if err == nil {
 		runs, err = find(Filter{Commits: []string{name}})
+		runs = preferring(runs, notFromAB)
 		runs = preferring(preferring(runs, func(r *schema.Run) bool { return r.Commit == name }), func(r *schema.Run) bool { return !isDirty(r) })
 		if i := slices.IndexFunc(runs, func(r *schema.Run) bool {
 			return !strings.HasPrefix(r.Commit, runs[0].Commit) && !strings.HasPrefix(runs[0].Commit, r.Commit)
@@ -138,5 +140,8 @@ func (db DB) runsNamed(ctx context.Context, name string, f Filter, taken []*sche
 	}
 	return runs, err
 }
+
+// notFromAB is there because both sides of an ab may carry the commit that was checked out.
+func notFromAB(r *schema.Run) bool { return r.Source != "ab" }
 
 func isDirty(r *schema.Run) bool { return r.Dirty != nil && *r.Dirty }

@@ -92,7 +92,7 @@ func (t Trend) HasSpeedup() bool {
 
 // Trend yields each series' trend. With a baseline, it yields only those that have one.
 func (db DB) Trend(ctx context.Context, f Filter, b *Baseline) seq.Stream[Trend] {
-	wanted := f.matcher()
+	wanted := f.solutions().matcher()
 	if b != nil {
 		f = f.withRivals()
 	}

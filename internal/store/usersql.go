@@ -15,7 +15,7 @@ import (
 )
 
 // sqlQuoted matches the strings, quoted names and comments of SQL.
-var sqlQuoted = regexp.MustCompile(`'[^']*'|"[^"]*"|\[[^\]]*\]|--[^\n]*|(?s:/\*.*?\*/)|` + "`[^`]*`")
+var sqlQuoted = regexp.MustCompile(`'[^']*'|"[^"]*"|\[[^\]]*\]|--[^\n]*|(?s:/\*.*?(\*/|$))|` + "`[^`]*`")
 
 // UserQuery runs SQL that a user wrote, and hands its rows to read. The SQL
 // may call the statistical aggregates, and can neither write nor attach.
