@@ -49,7 +49,7 @@ func (c *csvColumn) see(line int, cell string) {
 	if isBlank(cell) {
 		return
 	}
-	if c.order == "" && (oneOf(c.name, "timestamp started_at") || strings.HasPrefix(c.name, "date")) {
+	if c.order == "" && (c.isOneOf("timestamp started_at") || strings.HasPrefix(c.name, "date")) {
 		c.order = textin.OrderOf(cell)
 	}
 	digits, unit, ok := cutQuantity(cell)
@@ -69,6 +69,11 @@ func (c *csvColumn) see(line int, cell string) {
 }
 
 func oneOf(word, words string) bool { return slices.Contains(strings.Fields(words), word) }
+
+var wordBreaks = strings.NewReplacer(" ", "_", "-", "_")
+
+// isOneOf takes "Git Commit" for git_commit.
+func (c *csvColumn) isOneOf(names string) bool { return oneOf(wordBreaks.Replace(c.name), names) }
 
 const timeWords = "time times elapsed duration latency runtime wall walltime real value"
 
@@ -129,7 +134,7 @@ func (cs csvColumns) assign(s *source, headerLine int) error {
 	cs.give("ignored", func(_ int, c *csvColumn) bool { return c.name == "" }) // a data frame's index
 	for role, names := range map[string]string{"benchmark": "name test funcname function query kernel", "timestamp": "date datetime started_at", "commit": "git_commit"} {
 		if cs.find(role) < 0 {
-			cs.give(role, func(_ int, c *csvColumn) bool { return oneOf(c.name, names) })
+			cs.give(role, func(_ int, c *csvColumn) bool { return c.isOneOf(names) })
 		}
 	}
 	if cs.find("commit") >= 0 { // alone, it may as well be a branch in the code

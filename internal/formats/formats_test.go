@@ -54,7 +54,7 @@ var examples = [][2]string{
 	{"timestamp,benchmark,value,unit\n01/02/2024,x,1,ns\n13/02/2024,x,2,ns\n", "x [1] | x [2]"},
 	{`{"results":[{"command":"a","times":[1,2],"exit_codes":[0,null]}]}`, "command a [1e+09] [2e+09] failed: 1 of 2 executions had a nonzero exit status"},
 	{`[{"benchmark":"b","mode":"thrpt","primaryMetric":{"scoreUnit":"ops/ms","rawData":[[1,2],[3]]}}]`, "b jmh_mode=thrpt (throughput) [1000 2000] [3000] higher"},
-	{"git_commit,started_at,branch,benchmark,value,unit\na,2024-01-01,main,x,1,ns\nb,2024-01-02,main,x,2,ns\n", "x [1] | x [2]"},
+	{"Git Commit,started_at,branch,benchmark,value,unit\na,2024-01-01,main,x,1,ns\nb,2024-01-02,main,x,2,ns\n", "x [1] | x [2]"},
 	{"Running ./bench\n{\"benchmarks\":[{\"name\":\"a\",\"real_time\":2}]}", "a [2]"},
 	{`{"runtime":"LlamaCpp","backend":"Cuda","p50_latency_ms":.5,"throughput_tps":0}`, "llm cuda/llama-cpp ~500000"},
 }
