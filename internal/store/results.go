@@ -27,6 +27,9 @@ const onSeriesConflict = `
 
 // AddResults stores results under a run that was added before. They take its machine.
 func (t *Tx) AddResults(ctx context.Context, run *schema.Run, results []schema.Result) error {
+	if err := t.tx.QueryRowContext(ctx, "SELECT coalesce(max(id), 0) FROM result_row").Scan(&t.lastResult); err != nil {
+		return err
+	}
 	order := make([]encoded, len(results))
 	for i := range results {
 		r := &results[i]

@@ -71,6 +71,21 @@ func TestSamples_ComeBackWholeFromGoAndFromTheView(t *testing.T) {
 	}
 }
 
+func TestSamples_StayWithTheirResultAfterADeleteInTheSameTransaction(t *testing.T) {
+	db, run := storetest.MustCreate(t), storetest.Run(1)
+	old := storetest.MustAdd(t, db, storetest.Run(0), storetest.Timed("a", "", 9))
+	if err := db.Write(t.Context(), func(tx *store.Tx) error {
+		err := tx.DeleteRuns(t.Context(), []int64{old})
+		_, addErr := tx.AddRun(t.Context(), &run)
+		return errors.Join(err, addErr, tx.AddResults(t.Context(), &run, []schema.Result{storetest.Timed("a", "", 1, 2), storetest.Timed("b", "", 3)}))
+	}); err != nil {
+		t.Fatal(err)
+	}
+	if n, err := db.Check(t.Context()); n != 2 || err != nil {
+		t.Errorf("checked %d results, want 2 and no fault: %v", n, err)
+	}
+}
+
 func TestSeries_LatestIsByRunTime(t *testing.T) {
 	db := storetest.MustCreate(t)
 	storetest.MustAdd(t, db, storetest.Run(5), storetest.Timed("b", "", 50))

@@ -32,9 +32,6 @@ func (s *Store) Write(ctx context.Context, fn func(*Tx) error) error {
 			results: newInserter(tx, "INSERT OR FAIL INTO result_row ("+resultColumns+")", 20, ""),
 			packs:   newInserter(tx, "INSERT OR FAIL INTO sample_pack", 5, ""),
 		}
-		if err := tx.QueryRowContext(ctx, "SELECT coalesce(max(id), 0) FROM result_row").Scan(&t.lastResult); err != nil {
-			return err
-		}
 		fnErr = fn(t)
 		return fnErr
 	})
