@@ -60,10 +60,15 @@ func (r *report) lately(title string, v verdict.Verdict) card {
 	})
 }
 
+// contested returns the winners that had a rival.
+func (r *report) contested() []query.FastestRow {
+	return seq.Keep(r.fastest, func(r query.FastestRow) bool { return r.RunnerUp != nil })
+}
+
 // winners names the impls that win most often on each backend.
 func (r *report) winners() card {
 	var items []item
-	for _, backend := range seq.GroupBy(seq.Keep(r.fastest, func(r query.FastestRow) bool { return r.RunnerUp != nil }), func(r query.FastestRow) [2]string { return [2]string{r.Machine, r.Backend} }) {
+	for _, backend := range seq.GroupBy(r.contested(), func(r query.FastestRow) [2]string { return [2]string{r.Machine, r.Backend} }) {
 		wins := seq.GroupBy(backend, func(r query.FastestRow) string { return r.ImplName() })
 		slices.SortStableFunc(wins, func(a, b []query.FastestRow) int { return len(b) - len(a) })
 		for _, won := range seq.First(wins, 2) {

@@ -15,7 +15,7 @@ import (
 // WriteComparison writes a page with the largest changes and their intervals, and the whole table.
 func WriteComparison(w io.Writer, c *query.Comparison) error {
 	rows := seq.Keep(c.Rows, func(r query.CompareRow) bool { return r.Judged() && r.Change.Value > -1 })
-	rows = rows[:min(len(rows), 40)]
+	rows = seq.First(rows, 40)
 	var names []string
 	data := map[verdict.Verdict]points{}
 	for i, r := range rows {

@@ -25,7 +25,7 @@ func heatMaps(rows []query.SpeedupRow) (figures []figure) {
 			return slices.Index(*list, name)
 		}
 		best := map[[2]int]float64{}
-		for _, r := range backend[:min(len(backend), 2000)] {
+		for _, r := range seq.First(backend, 2000) {
 			cell := [2]int{place(&shapes, r.Params.String()), place(&ops, r.Benchmark)}
 			best[cell] = max(best[cell], r.Speedup.Value)
 		}

@@ -58,8 +58,7 @@ func WriteReport(ctx context.Context, w io.Writer, db query.DB, f query.Filter, 
 	p.add("Trends", "The median by commit. The band runs from the least sample to the 90th percentile, and a dashed line marks a change. Drag the bar to zoom; click a point to open its commit.", nil, r.trends...)
 	p.add("Speedup trends", "Each impl against scalar at the same commit.", nil, r.gains...)
 	p.add("Changes", "Where a series' history stepped or drifted. Those that ended last come first.", present.Changes(seq.Of(r.changes)))
-	contested := seq.Keep(r.fastest, func(r query.FastestRow) bool { return r.RunnerUp != nil })
-	p.add("Fastest", "The winner of each problem on each backend.", present.Fastest(seq.Of(seq.First(contested, mostSeries))))
+	p.add("Fastest", "The winner of each problem on each backend.", present.Fastest(seq.Of(seq.First(r.contested(), mostSeries))))
 	p.add("Speedup", "", present.Speedup(seq.Of(seq.First(r.speedups, mostSeries)), query.DefaultBaseline()), heatMaps(r.speedups)...)
 	p.add("Backends", "", nil, slices.Concat(r.rooflines(rows), r.scaling(rows))...)
 	p.add("Energy", "Joules for one operation: the whole device's or package's draw, idle power included.",

@@ -17,6 +17,7 @@ type csvColumn struct {
 	name       string // in lower case
 	stem, unit string // of a name such as "sort_ms" or "Sort (ms)"
 	role       string // a field of the series or the run, "value", or "" for a param
+	dated      bool   // its name says that it holds dates
 
 	numbers, others    int
 	fractional, dotted bool
@@ -32,6 +33,7 @@ var headerUnit = regexp.MustCompile(`^(.*?)[ _]*[(\[]([^)\]]+)[)\]]$|^(?:(.*?)[ 
 func newCSVColumn(header string) *csvColumn {
 	c := &csvColumn{name: strings.ToLower(header)}
 	c.stem = c.name
+	c.dated = c.isOneOf("timestamp started_at") || strings.HasPrefix(c.name, "date")
 	if m := headerUnit.FindStringSubmatch(header); m != nil {
 		unit := strings.ReplaceAll(m[2]+m[4], "_per_", "/")
 		// Alone, these name a statistic or a size far more often than a unit.
@@ -49,7 +51,7 @@ func (c *csvColumn) see(line int, cell string) {
 	if isBlank(cell) {
 		return
 	}
-	if c.order == "" && (c.isOneOf("timestamp started_at") || strings.HasPrefix(c.name, "date")) {
+	if c.dated && c.order == "" {
 		c.order = textin.OrderOf(cell)
 	}
 	digits, unit, ok := cutQuantity(cell)
@@ -98,9 +100,9 @@ func (cs csvColumns) find(role string) int {
 }
 
 // give hands role to the free columns that match, and returns their names.
-func (cs csvColumns) give(role string, match func(i int, c *csvColumn) bool) (names []string) {
-	for i, c := range cs {
-		if c.role == "" && match(i, c) && (role == "value" || role == "ignored" || len(names) == 0) {
+func (cs csvColumns) give(role string, match func(c *csvColumn) bool) (names []string) {
+	for _, c := range cs {
+		if c.role == "" && match(c) && (role == "value" || role == "ignored" || len(names) == 0) {
 			c.role, names = role, append(names, c.name)
 		}
 	}
@@ -117,7 +119,7 @@ func (cs csvColumns) assign(s *source, headerLine int) error {
 	}
 	for role, names := range map[string][]string{"value": o.ValueColumns, "benchmark": o.NameColumn, "round": o.RoundColumn, "ignored": o.IgnoreColumns} {
 		for _, name := range names {
-			if cs.give(role, func(_ int, c *csvColumn) bool { return strings.EqualFold(c.name, name) }) == nil {
+			if cs.give(role, func(c *csvColumn) bool { return strings.EqualFold(c.name, name) }) == nil {
 				return s.errorf(headerLine, "no column is named %q", name)
 			}
 		}
@@ -128,17 +130,17 @@ func (cs csvColumns) assign(s *source, headerLine int) error {
 	}
 	for role := range strings.FieldsSeq(roles) {
 		if cs.find(role) < 0 {
-			cs.give(role, func(_ int, c *csvColumn) bool { return c.name == role })
+			cs.give(role, func(c *csvColumn) bool { return c.name == role })
 		}
 	}
-	cs.give("ignored", func(_ int, c *csvColumn) bool { return c.name == "" }) // a data frame's index
+	cs.give("ignored", func(c *csvColumn) bool { return c.name == "" }) // a data frame's index
 	for role, names := range map[string]string{"benchmark": "name test funcname function query kernel", "timestamp": "date datetime started_at", "commit": "git_commit"} {
 		if cs.find(role) < 0 {
-			cs.give(role, func(_ int, c *csvColumn) bool { return c.isOneOf(names) })
+			cs.give(role, func(c *csvColumn) bool { return c.isOneOf(names) })
 		}
 	}
 	if cs.find("commit") >= 0 { // alone, it may as well be a branch in the code
-		cs.give("branch", func(_ int, c *csvColumn) bool { return c.name == "branch" })
+		cs.give("branch", func(c *csvColumn) bool { return c.name == "branch" })
 	}
 	err := cs.assignValues(s, headerLine)
 	for _, c := range cs {
@@ -154,10 +156,10 @@ func (cs csvColumns) assign(s *source, headerLine int) error {
 }
 
 func (cs csvColumns) assignValues(s *source, headerLine int) error {
-	for _, match := range []func(int, *csvColumn) bool{
-		func(_ int, c *csvColumn) bool { return c.stem == "value" },
-		func(_ int, c *csvColumn) bool { return c.measures() },
-		func(_ int, c *csvColumn) bool { return c.numbers > 0 && oneOf(c.stem, timeWords) },
+	for _, match := range []func(*csvColumn) bool{
+		func(c *csvColumn) bool { return c.stem == "value" },
+		func(c *csvColumn) bool { return c.measures() },
+		func(c *csvColumn) bool { return c.numbers > 0 && oneOf(c.stem, timeWords) },
 	} {
 		if cs.find("value") < 0 {
 			cs.give("value", match)
@@ -168,7 +170,7 @@ func (cs csvColumns) assignValues(s *source, headerLine int) error {
 	}
 	// Nothing says which columns are measured: take those with fractions, else all numbers but a size.
 	fractions := slices.ContainsFunc(cs, func(c *csvColumn) bool { return c.role == "" && c.others == 0 && c.fractional })
-	names := cs.give("value", func(_ int, c *csvColumn) bool {
+	names := cs.give("value", func(c *csvColumn) bool {
 		return c.others == 0 && c.numbers > 0 && c.fractional == fractions && !oneOf(c.name, "n size id")
 	})
 	if !fractions && !slices.ContainsFunc(names, func(name string) bool { return strings.Contains(name, "time") }) && cs.find("unit") < 0 && s.CSV.Unit == "" {

@@ -2,7 +2,6 @@ package formats
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/csv"
 	"errors"
 	"io"
@@ -36,7 +35,12 @@ type csvLayout struct {
 
 func (l csvLayout) reader(r io.Reader) *csv.Reader {
 	if l.bareCR {
-		r = transform.NewReader(r, runes.Map(func(r rune) rune { return cmp.Or(map[rune]rune{'\r': '\n'}[r], r) }))
+		r = transform.NewReader(r, runes.Map(func(r rune) rune {
+			if r == '\r' {
+				return '\n'
+			}
+			return r
+		}))
 	}
 	reader := csv.NewReader(r)
 	reader.Comma = l.separator

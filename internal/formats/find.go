@@ -41,11 +41,13 @@ func search(root string) ([]Input, error) {
 		if err != nil {
 			return err
 		}
-		_, notCriterion := os.Stat(filepath.Join(path, "new", "sample.json"))
-		_, notBaseline := os.Stat(filepath.Join(path, "tukey.json"))
+		has := func(file string) bool {
+			_, err := os.Stat(filepath.Join(path, file))
+			return err == nil
+		}
 		hidden := path != root && strings.HasPrefix(entry.Name(), ".") && entry.Name() != ".benchmarks"
 		switch {
-		case entry.IsDir() && (hidden || notCriterion == nil || notBaseline == nil || strings.HasSuffix(path, "-bin") || samples != nil && entry.Name() == "report"):
+		case entry.IsDir() && (hidden || has("new/sample.json") || has("tukey.json") || strings.HasSuffix(path, "-bin") || samples != nil && entry.Name() == "report"):
 			return fs.SkipDir
 		case !entry.IsDir() && !hidden && parquetTable(path) != resultsTable: // those are read with their runs
 			inputs = append(inputs, Input{Path: path, Found: true})

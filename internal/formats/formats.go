@@ -120,7 +120,11 @@ func (s *source) read() error {
 	}
 	list := slices.DeleteFunc(readers(), func(r reader) bool { return s.From != "" && r.name != s.From })
 	i := slices.IndexFunc(list, func(r reader) bool { return r.detect(head) })
-	if start := jsonLine.FindIndex(head); i < 0 && start != nil && !isJSON(head) {
+	var start []int
+	if i < 0 && !isJSON(head) {
+		start = jsonLine.FindIndex(head)
+	}
+	if start != nil {
 		i = slices.IndexFunc(list, func(r reader) bool { return oneOf(r.name, logFirst) && r.detect(head[start[0]:]) })
 		if i >= 0 {
 			s.banner = start[0]

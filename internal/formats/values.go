@@ -18,7 +18,7 @@ type number struct {
 
 func (n *number) UnmarshalJSON(data []byte) error {
 	value, err := strconv.ParseFloat(strings.Trim(string(data), `"`), 64)
-	*n = number{value, err == nil && !math.IsNaN(value) && !math.IsInf(value, 0)}
+	*n = number{value, err == nil && schema.Finite(value)}
 	return nil
 }
 

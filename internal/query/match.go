@@ -22,7 +22,7 @@ type pair struct{ base, next, failure *measured }
 // need not have the same one: the machine and the device, a timed command, and for ab any name.
 func pairUp(base, next *Side) []pair {
 	fields := []field{machineField, deviceField}
-	if !slices.ContainsFunc(slices.Concat(base.runs, next.runs), func(r *schema.Run) bool { return r.Source != "ab" }) {
+	if !slices.ContainsFunc(slices.Concat(base.runs, next.runs), notFromAB) {
 		fields = append(fields, implField, benchmarkField)
 	}
 	if slices.Equal(base.distinct(benchmarkField), []string{schema.CommandBenchmark}) {

@@ -67,10 +67,9 @@ func (db DB) recentValues(ctx context.Context, runIDs []int64, series []*Series,
 	for _, s := range series {
 		values[s.ID] = slices.Repeat([]float64{math.NaN()}, len(runIDs))
 	}
-	parts := slices.Collect(slices.Chunk(runIDs, db.Batch/2))
 	var tasks errgroup.Group
 	tasks.SetLimit(runtime.GOMAXPROCS(0))
-	for _, part := range parts {
+	for part := range slices.Chunk(runIDs, db.Batch/2) {
 		filter := inRuns(part, series, most)
 		tasks.Go(func() error {
 			var seriesID, runID integer

@@ -1,7 +1,6 @@
 package table
 
 import (
-	_ "embed" // the HTML template
 	"regexp"
 	"strings"
 )

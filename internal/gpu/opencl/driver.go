@@ -206,9 +206,8 @@ func (p *program) timed(n int) (time.Duration, error) {
 	gate, total := p.CreateUserEvent(p.context, &code), n*len(p.kernels)
 	for i := 0; i < total && code == 0; i++ {
 		l := p.launches[i%len(p.kernels)]
-		waits := uint32(0)
-		waitFor := (*handle)(nil)
-		event := (*handle)(nil)
+		var waits uint32
+		var waitFor, event *handle
 		switch i {
 		case 0:
 			waits, waitFor, event = 1, &gate, &first
