@@ -4,13 +4,13 @@ import (
 	"context"
 	"errors"
 	"os"
+	"slices"
 
 	"github.com/benchdb/benchdb/collect/internal/importer"
 	"github.com/benchdb/benchdb/internal/formats"
 	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/store"
 	"github.com/benchdb/benchdb/query"
-	"github.com/benchdb/benchdb/schema"
 )
 
 // Merge adds what the databases at paths have and the one in o lacks, each run whole or
@@ -47,8 +47,14 @@ func mergeFile(ctx context.Context, path string, into *store.Store, outcome *imp
 	}
 	defer func() { err = errors.Join(err, from.Close()) }()
 	keep := importer.Into(func() (*store.Store, error) { return into, nil })
-	batches := importer.Batches(seq.From(from.Records(ctx, lacking, query.Filter{})))
-	return batches.Ahead()(func(records []schema.Record) error {
-		return keep(ctx, outcome, seq.Of(records))
-	})
+	// A commit rewrites a page of the index for each series that it touched. So that a large merge pays
+	// no more for a result than a small one, both commit as often. Other writers get their turns in between.
+	const commits = 8
+	for part := range slices.Chunk(lacking, (len(lacking)+commits-1)/commits) {
+		batches := importer.Batches(seq.From(from.Records(ctx, part, query.Filter{}))).Ahead()
+		if err := keep(ctx, outcome, seq.Flatten(batches)); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -83,7 +83,7 @@ func (d *DataSet) Lacks(run *schema.Run, results int64) (bool, error) {
 	switch {
 	case vocab.IsCSVCopy(&theirs, run):
 		return true, nil
-	case vocab.IsCSVCopy(run, &theirs) && theirs.Source != vocab.SourceCSV:
+	case vocab.AddsOnlyExclusion(run, &theirs):
 		return run.Excluded && !theirs.Excluded, nil
 	}
 	completed := run.Status == schema.Complete && theirs.Status != schema.Complete
@@ -103,7 +103,7 @@ func (d *DataSet) Add(r schema.Record) error {
 			return err
 		}
 		r.Excluded = r.Excluded || theirs.Excluded != 0
-		if r.Source == vocab.SourceCSV && theirs.Source != vocab.SourceCSV { // its exclusion is all that a copy can add
+		if original := theirs.run(); vocab.AddsOnlyExclusion(&r.Run, &original) {
 			if r.Excluded {
 				theirs.Excluded = 1
 			}

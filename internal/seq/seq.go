@@ -202,3 +202,10 @@ func Batches[T any](groups []T, weight int, weigh func(T) int) [][]T {
 	}
 	return batches
 }
+
+// Flatten yields the items of each batch in turn.
+func Flatten[T any](batches Stream[[]T]) Stream[T] {
+	return func(yield func(T) error) error {
+		return batches(func(batch []T) error { return Of(batch)(yield) })
+	}
+}

@@ -34,9 +34,9 @@ func (t *Tx) Merge(ctx context.Context, r *schema.Record) (added bool, stored []
 		return t.Merge(ctx, r)
 	case vocab.IsCSVCopy(ours, &r.Run):
 		err = t.replace(ctx, ours, r)
-	case r.Source == vocab.SourceCSV && ours.Source != vocab.SourceCSV:
+	case vocab.AddsOnlyExclusion(&r.Run, ours):
 		r.ID, stored = ours.ID, nil
-		if r.Excluded { // all that a copy can add
+		if r.Excluded {
 			err = t.Exclude(ctx, []int64{ours.ID}, true)
 		}
 	default:

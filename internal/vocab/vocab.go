@@ -64,6 +64,12 @@ func ShortCommit(commit string) string {
 	return commit
 }
 
+// AddsOnlyExclusion reports whether run is a CSV copy of an original that never went through CSV.
+// Such a copy knows nothing more, except perhaps that the run was excluded.
+func AddsOnlyExclusion(run, original *schema.Run) bool {
+	return run.Source == SourceCSV && original.Source != SourceCSV
+}
+
 // IsCSVCopy reports whether run came from a CSV export of other, which has the same uid. CSV keeps
 // that and loses much else. If other was itself read from CSV, the copy is the one that was recorded later.
 func IsCSVCopy(run, other *schema.Run) bool {

@@ -7,10 +7,10 @@ import (
 	"github.com/benchdb/benchdb/schema"
 )
 
-// Batches gathers small runs, so that they share the cost of a commit, or of passing from one core to another.
+// Batches gathers small runs, so that they share the cost of passing from one core to another.
 func Batches(records seq.Stream[schema.Record]) seq.Stream[[]schema.Record] {
 	const (
-		rowsEach      = 5000 // are stored in about 50 ms, so no other writer waits long
+		rowsEach      = 5000 // are stored in about 50 ms, and take a few megabytes
 		samplesPerRow = 50   // take about as long to store as one result
 	)
 	return func(yield func([]schema.Record) error) error {

@@ -2,6 +2,7 @@ package compare
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/benchdb/benchdb/internal/git"
@@ -38,30 +39,19 @@ func (from Source) Find(ctx context.Context, base, next *Side) (*History, error)
 // A commit must not be said to add or remove a series that only an uncommitted edit,
 // or an ab of other commands, ever had. So a stand-in counts only if the other side has its series.
 func (from Source) findSeries(ctx context.Context, base, next *Side) error {
-	type holding struct{ own, withStandIns map[int64]bool }
 	has := map[*Side]holding{}
-	var runIDs []int64
+	stored := map[int64]bool{}
 	for _, side := range []*Side{base, next} {
-		if !side.stored {
-			ids := seq.Set(seq.Map(side.series, func(s *read.Series) int64 { return s.ID }))
-			has[side] = holding{ids, ids}
-			continue
-		}
-		own, err := from.DB.SeriesIDsIn(ctx, idsOf(side.runs))
+		held, err := from.holdingOf(ctx, side)
 		if err != nil {
 			return err
 		}
-		has[side] = holding{own, own}
-		if len(side.standIns) > 0 {
-			all, err := from.DB.SeriesIDsIn(ctx, side.runIDs())
-			if err != nil {
-				return err
-			}
-			has[side] = holding{own, all}
+		has[side] = held
+		if side.stored {
+			maps.Copy(stored, held.withStandIns)
 		}
-		runIDs = append(runIDs, side.runIDs()...)
 	}
-	series, err := from.DB.SeriesIn(ctx, from.Filter.Series, runIDs)
+	series, err := from.DB.SeriesWithIDs(ctx, from.Filter.Series, slices.Sorted(maps.Keys(stored)))
 	for side, other := range map[*Side]*Side{base: next, next: base} {
 		if side.stored {
 			ours, theirs := has[side], has[other]
@@ -71,6 +61,22 @@ func (from Source) findSeries(ctx context.Context, base, next *Side) error {
 		}
 	}
 	return err
+}
+
+// holding has the ids of a side's series.
+type holding struct{ own, withStandIns map[int64]bool }
+
+func (from Source) holdingOf(ctx context.Context, side *Side) (holding, error) {
+	if !side.stored {
+		ids := seq.Set(seq.Map(side.series, func(s *read.Series) int64 { return s.ID }))
+		return holding{ids, ids}, nil
+	}
+	own, err := from.DB.SeriesIDsIn(ctx, idsOf(side.runs))
+	if err != nil || len(side.standIns) == 0 {
+		return holding{own, own}, err
+	}
+	all, err := from.DB.SeriesIDsIn(ctx, side.runIDs())
+	return holding{own, all}, err
 }
 
 func idsOf(runs []*schema.Run) []int64 {

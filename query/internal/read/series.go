@@ -22,10 +22,19 @@ func (s *Series) AnyMetric() schema.Series {
 	return schema.Series{Machine: s.Machine, Benchmark: s.Benchmark, Params: s.Params}
 }
 
-// SeriesIn returns the series of some runs that match f, in the order of tables.
-func (db *DB) SeriesIn(ctx context.Context, f SeriesFilter, runIDs []int64) ([]*Series, error) {
-	inRuns := where("s.series_id IN (SELECT series_id FROM results WHERE run_id IN " + sqlrows.IDList(runIDs) + ")")
-	return db.seriesWhere(ctx, and(all(f.conditions(db.dialect)), inRuns))
+// SeriesWithIDs returns those of the given series that match f, in the order of tables.
+func (db *DB) SeriesWithIDs(ctx context.Context, f SeriesFilter, ids []int64) ([]*Series, error) {
+	var list []*Series
+	matching := all(f.conditions(db.dialect))
+	for batch := range slices.Chunk(ids, ResultsPerBatch) {
+		found, err := db.seriesWhere(ctx, and(matching, where("s.series_id IN "+sqlrows.IDList(batch))))
+		if err != nil {
+			return nil, err
+		}
+		list = append(list, found...)
+	}
+	sortSeries(list)
+	return list, nil
 }
 
 // SeriesIDsIn returns the set of all the series that some runs have.
@@ -38,10 +47,10 @@ func (db *DB) SeriesIDsIn(ctx context.Context, runIDs []int64) (map[int64]bool, 
 type catalog struct {
 	db     *DB
 	filter SeriesFilter
-	known  map[int64]*Series // nil for one that does not match
+	known  map[int64]*Series // those that match: one that was not found may be deleted, and come back
 }
 
-// seriesIn is like [DB.SeriesIn].
+// seriesIn returns the matching series of some runs, in the order of tables.
 func (c *catalog) seriesIn(ctx context.Context, runIDs []int64) ([]*Series, error) {
 	const capacity = 50_000 // take about 15 MB
 	if c.known == nil || len(c.known) > capacity {
@@ -54,28 +63,19 @@ func (c *catalog) seriesIn(ctx context.Context, runIDs []int64) ([]*Series, erro
 	var list []*Series
 	var unknown []int64
 	for id := range ids {
-		if s, known := c.known[id]; !known {
-			unknown = append(unknown, id)
-			if !c.filter.WholeRuns() { // or else one that is not found was deleted, and may come back
-				c.known[id] = nil
-			}
-		} else if s != nil {
+		if s := c.known[id]; s != nil {
 			list = append(list, s)
+		} else {
+			unknown = append(unknown, id)
 		}
 	}
-	matching := all(c.filter.conditions(c.db.dialect))
-	for batch := range slices.Chunk(unknown, ResultsPerBatch) {
-		found, err := c.db.seriesWhere(ctx, and(matching, where("s.series_id IN "+sqlrows.IDList(batch))))
-		if err != nil {
-			return nil, err
-		}
-		for _, s := range found {
-			c.known[s.ID] = s
-		}
-		list = append(list, found...)
+	found, err := c.db.SeriesWithIDs(ctx, c.filter, unknown)
+	for _, s := range found {
+		c.known[s.ID] = s
 	}
+	list = append(list, found...)
 	sortSeries(list)
-	return list, nil
+	return list, err
 }
 
 func sortSeries(list []*Series) {
