@@ -8,10 +8,7 @@ import (
 
 // DeleteRuns removes runs with their results and samples, and the series that then have none.
 func (t *Tx) DeleteRuns(ctx context.Context, ids []int64) error {
-	// Results go in the order of their runs, and so from all over the index of series. This holds
-	// the index of some two million results. SQLite takes the memory only as it needs it.
-	const largeCache = "PRAGMA cache_size = -131072"
-	if _, err := t.tx.ExecContext(ctx, largeCache); err != nil {
+	if err := t.enlargeCache(ctx); err != nil {
 		return err
 	}
 	list := sqlrows.IDList(ids)

@@ -65,6 +65,12 @@ func checkTime(run *schema.Run) error {
 }
 
 func (t *Tx) insertRun(ctx context.Context, run *schema.Run) error {
+	const manyRuns = 100 // fewer do not come back to a page often enough to pay for the memory
+	if t.runsAdded++; t.runsAdded == manyRuns {
+		if err := t.enlargeCache(ctx); err != nil {
+			return err
+		}
+	}
 	if err := checkTime(run); err != nil {
 		return err
 	}

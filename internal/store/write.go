@@ -17,6 +17,7 @@ type Tx struct {
 	series, results, packs *inserter
 	known                  map[int64]schema.Series // series that this transaction has stored
 	lastResult             *int64                  // the largest id, counting rows that wait; nil if it is not known
+	runsAdded              int
 }
 
 func newTx(tx *sql.Tx) *Tx {
@@ -51,6 +52,13 @@ func (s *Store) Write(ctx context.Context, fn func(*Tx) error) error {
 		return fnErr // the caller's own, not the database's
 	}
 	return s.explain(err)
+}
+
+// enlargeCache is for a change to many runs, each of which touches pages all over the index of series.
+// It makes room for the index of over a million results. SQLite takes the memory only as it needs it.
+func (t *Tx) enlargeCache(ctx context.Context) error {
+	_, err := t.tx.ExecContext(ctx, "PRAGMA cache_size = -65536")
+	return err
 }
 
 // flush stores the rows that wait. It must come before any statement that reads or deletes such rows.
