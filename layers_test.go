@@ -43,7 +43,12 @@ var mayImport = map[string]string{
 	"kernels/internal/gpu/nvidia": "",
 
 	"collect":                      "./* kernels query internal/formats internal/git internal/store " + forJobs,
-	"collect/internal/ab":          "collect/internal/sampler query internal/formats " + forJobs,
+	"collect/internal/ab":          "collect/internal/harness collect/internal/sampler query",
+	"collect/internal/count":       forJobs,
+	"collect/internal/gate":        "collect/internal/harness query internal/proc " + forReadings,
+	"collect/internal/harness":     "query internal/formats " + forReadings + " " + forJobs,
+	"collect/internal/profile":     "",
+	"collect/internal/sched":       "internal/proc",
 	"collect/internal/host":        "internal/cpuinfo",
 	"collect/internal/importer":    "internal/formats internal/store",
 	"collect/internal/kerneltimer": "collect/internal/host collect/internal/sampler kernels internal/buffer",
@@ -84,6 +89,7 @@ var mayImport = map[string]string{
 
 const (
 	forCommands = "internal/atomicfile internal/formats internal/present internal/store internal/table"
+	forReadings = "collect/internal/count collect/internal/profile collect/internal/sampler collect/internal/sched"
 	forJobs     = "internal/proc internal/scratch"
 	forDrivers  = "kernels kernels/internal/gpu kernels/internal/worker"
 )

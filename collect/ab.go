@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/benchdb/benchdb/collect/internal/ab"
+	"github.com/benchdb/benchdb/collect/internal/gate"
+	"github.com/benchdb/benchdb/collect/internal/harness"
 	"github.com/benchdb/benchdb/collect/internal/host"
-	"github.com/benchdb/benchdb/internal/git"
 	"github.com/benchdb/benchdb/internal/misuse"
 	"github.com/benchdb/benchdb/internal/proc"
 	"github.com/benchdb/benchdb/internal/scratch"
@@ -33,6 +33,11 @@ type AB struct {
 	Shell bool
 	// Time times the commands themselves, whatever they print.
 	Time bool
+	// Harness is as in a [Project], and Method as in a [Gate]. With a harness, or a method
+	// other than pairs, the sides are measured as a gate's are: one benchmark at a time.
+	Harness, Method string
+	// LayoutEffect is as in a [Project]. By default it is 6% for a harness, unless both sides start the same file.
+	LayoutEffect *float64
 
 	// These count pairs. Samples, if not nil, fixes their number.
 	Samples            *int
@@ -50,7 +55,7 @@ func DefaultAB() AB {
 	return AB{MaxSamples: 128, Warmup: 1, Budget: 2 * time.Minute, Timeout: 30 * time.Minute}
 }
 
-// Compared is the two runs of an [AB], and what they say.
+// Compared is the two runs of an [AB] or a [Gate], and what they say.
 type Compared struct {
 	*query.Comparison
 	BaseRun, NewRun Recorded
@@ -63,6 +68,12 @@ func RunAB(ctx context.Context, a AB, o Options) (*Compared, error) {
 	if err != nil {
 		return nil, err
 	}
+	if a.Time && harness.TakesFlags(a.Harness) {
+		return nil, misuse.Errorf("--time times whole commands, and --harness one benchmark at a time; give one of them")
+	}
+	if a.Harness != "" || a.Method != "" && a.Method != string(gate.Pairs) {
+		return a.runAsGate(ctx, o)
+	}
 	here := host.This(ctx)
 	base := a.newSide(ctx, "base", a.Base, here, o)
 	next := a.newSide(ctx, "new", a.New, here, o)
@@ -70,11 +81,12 @@ func RunAB(ctx context.Context, a AB, o Options) (*Compared, error) {
 	scratch.Sweep()
 	if a.Command != "" {
 		for _, side := range sides {
-			remove, err := o.checkOut(ctx, side)
+			remove, err := o.moveToCheckout(ctx, &side.Job, side.Name)
 			if err != nil {
 				return nil, err
 			}
 			defer remove()
+			side.Git = o.repo().Describe(ctx, side.Name)
 		}
 	}
 	var scope proc.Scope
@@ -90,15 +102,25 @@ func RunAB(ctx context.Context, a AB, o Options) (*Compared, error) {
 	var comparison *query.Comparison
 	if err := o.writing(ctx, func(db *store.Store) (runErr error) {
 		comparison, runErr = plan.Run(ctx, base, next)
-		return cmp.Or(storeSides(context.WithoutCancel(ctx), db, base, next), runErr)
+		return cmp.Or(storeRecords(context.WithoutCancel(ctx), db, &base.Record, &next.Record), runErr)
 	}); err != nil {
 		return nil, err
 	}
+	for i := range comparison.Rows {
+		comparison.Rows[i].Method = string(gate.Pairs)
+	}
+	if unread := cmp.Or(next.UnreadWarning(), base.UnreadWarning()); unread != "" {
+		comparison.Warnings = append(comparison.Warnings, unread+"; --time says that this is meant")
+	}
+	return newCompared(comparison, &base.Record, &next.Record), nil
+}
+
+func newCompared(c *query.Comparison, base, next *schema.Record) *Compared {
 	return &Compared{
-		Comparison: comparison,
+		Comparison: c,
 		BaseRun:    Recorded{RunID: base.ID, Broken: brokenOf(base.Results)},
 		NewRun:     Recorded{RunID: next.ID, Broken: brokenOf(next.Results)},
-	}, nil
+	}
 }
 
 // firstLook is the fewest pairs that a trimmed mean is taken of.
@@ -127,23 +149,7 @@ func (a AB) newSide(ctx context.Context, role, name string, here host.Host, o Op
 	run.Tags["ab"] = role
 	run.Env["command"] = cmp.Or(a.Command, name)
 	joinHistory := a.Command != "" && o.Machine == ""
-	return &ab.Side{Record: schema.Record{Run: run}, Name: name, Timed: a.Time, JoinHistory: joinHistory}
-}
-
-// checkOut moves a side into a temporary checkout of the revision that it is named for.
-func (o Options) checkOut(ctx context.Context, side *ab.Side) (remove func(), err error) {
-	dir, remove, err := o.repo().Worktree(ctx, side.Name)
-	if err != nil {
-		return nil, cmp.Or(ctx.Err(), err)
-	}
-	side.Job.Dir, side.Job.Env = dir, git.Environ()
-	side.Git = o.repo().Describe(ctx, side.Name)
-	for _, path := range git.Repo(dir).EmptySubmodules(ctx) {
-		const warning = "submodule %s is empty at %s; " +
-			"`git submodule update --init --recursive` fetches it, or says why not"
-		o.warn([]string{fmt.Sprintf(warning, path, side.Name)})
-	}
-	return remove, nil
+	return &ab.Side{Record: schema.Record{Run: run}, Command: harness.Command{Name: name, Timed: a.Time}, JoinHistory: joinHistory}
 }
 
 func (a AB) prepare(ctx context.Context, side *ab.Side) (err error) {
@@ -151,12 +157,4 @@ func (a AB) prepare(ctx context.Context, side *ab.Side) (err error) {
 		return err
 	}
 	return runStep(ctx, "setup", a.Setup, side.Job)
-}
-
-func storeSides(ctx context.Context, db *store.Store, base, next *ab.Side) error {
-	return db.Write(ctx, func(tx *store.Tx) error {
-		_, _, baseErr := tx.Merge(ctx, &base.Record)
-		_, _, nextErr := tx.Merge(ctx, &next.Record)
-		return errors.Join(baseErr, nextErr)
-	})
 }

@@ -7,10 +7,14 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
+	"github.com/benchdb/benchdb/collect/internal/count"
+	"github.com/benchdb/benchdb/collect/internal/gate"
 	"github.com/benchdb/benchdb/collect/internal/sampler"
 	"github.com/benchdb/benchdb/internal/misuse"
 	"github.com/benchdb/benchdb/internal/proc"
+	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/vocab"
 	"github.com/benchdb/benchdb/schema"
 )
@@ -27,6 +31,23 @@ type Commands struct {
 	Prepare string `toml:"prepare"`
 	// Shell runs the lines in the system's shell, whose start is then timed too.
 	Shell bool `toml:"shell"`
+	// Method, if "count", adds the metric "instructions" to the times. Otherwise it is empty or "auto".
+	Method string `toml:"method"`
+}
+
+// counter returns the one that c asks for, or nil.
+func (c Commands) counter() (*count.Counter, error) {
+	switch gate.Method(c.Method) {
+	case "", gate.Auto:
+		return nil, nil
+	case gate.Count:
+		counter, err := count.Best()
+		if err != nil {
+			return nil, fmt.Errorf("instructions cannot be counted: %w", err)
+		}
+		return &counter, nil
+	}
+	return nil, misuse.Errorf("commands take the method auto or count, and not %q; benchdb ab has pairs and duet", c.Method)
 }
 
 // problems checks c, and returns every combination of its scans' values.
@@ -94,6 +115,10 @@ func (c Commands) time(ctx context.Context, scope *proc.Scope, s sampler.Setting
 	if err != nil {
 		return err
 	}
+	counter, err := c.counter()
+	if err != nil {
+		return err
+	}
 	for done, params := range problems {
 		problem := schema.Series{Benchmark: cmp.Or(c.Benchmark, vocab.CommandBenchmark), Params: params.Params()}
 		sink.Progress(done, len(problems), problem.ProblemName())
@@ -117,8 +142,55 @@ func (c Commands) time(ctx context.Context, scope *proc.Scope, s sampler.Setting
 		if err := sampleInto(ctx, s, subjects, sink); err != nil {
 			return err
 		}
+		if counter == nil {
+			continue
+		}
+		var counts []schema.Result
+		for i, timed := range subjects {
+			if timed.Result.Status == schema.OK {
+				counts = append(counts, c.count(ctx, *counter, s.Timeout, timed.Result.Series, c.job(scope, c.Lines[i], fill), fill))
+			}
+		}
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if err := sink.Add(ctx, counts); err != nil {
+			return err
+		}
 	}
 	return nil
+}
+
+// count counts the instructions of a few more executions.
+func (c Commands) count(
+	ctx context.Context, counter count.Counter, timeout time.Duration, series schema.Series, job proc.Job, fill *strings.Replacer,
+) schema.Result {
+	var rounds sampler.Rounds
+	for round := range count.Rounds {
+		counted := make(chan float64, 1)
+		err := sampler.Guard(ctx, timeout, func(ctx context.Context, _ func()) error {
+			if err := runStep(ctx, "prepare", fill.Replace(c.Prepare), job); err != nil {
+				return err
+			}
+			n, err := counter.Instructions(ctx, job)
+			counted <- n
+			return err
+		})
+		if err != nil {
+			failed := count.Result(series, 0, 0)
+			failed.Samples = nil
+			sampler.Fail(&failed, err)
+			return failed
+		}
+		rounds.Add([]schema.Result{count.Result(series, <-counted, 1)}, round)
+	}
+	return rounds.Results[0]
+}
+
+// job returns the one that runs a line on a problem.
+func (c Commands) job(scope *proc.Scope, line string, fill *strings.Replacer) proc.Job {
+	argv, _ := c.argv(line) // checked by problems
+	return proc.Job{Argv: seq.Map(argv, fill.Replace), Scope: scope}
 }
 
 // runStep runs an untimed shell line, if there is one, in the folder, environment and scope of job.
@@ -136,10 +208,7 @@ func runStep(ctx context.Context, kind, line string, job proc.Job) error {
 func (c Commands) subject(
 	scope *proc.Scope, series schema.Series, line string, fill *strings.Replacer,
 ) *sampler.Subject {
-	argv, _ := c.argv(line) // checked by problems
-	for i := range argv {
-		argv[i] = fill.Replace(argv[i])
-	}
+	job := c.job(scope, line, fill)
 	return &sampler.Subject{
 		Result:     sampler.Timing(series, schema.Attrs{Description: fill.Replace(line), Clock: "monotonic"}),
 		OwnProcess: true,
@@ -147,7 +216,7 @@ func (c Commands) subject(
 			if err := runStep(ctx, "prepare", fill.Replace(c.Prepare), proc.Job{Scope: scope}); err != nil {
 				return nil, err
 			}
-			usage, err := proc.Job{Argv: argv, Scope: scope}.Time(ctx)
+			usage, err := job.Time(ctx)
 			return []sampler.Observation{{Elapsed: usage.Wall, Extras: sampler.UsageFigures(usage)}}, err
 		},
 	}

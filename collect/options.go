@@ -4,12 +4,15 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"time"
 
 	"github.com/benchdb/benchdb/collect/internal/host"
 	"github.com/benchdb/benchdb/internal/git"
+	"github.com/benchdb/benchdb/internal/proc"
 	"github.com/benchdb/benchdb/internal/store"
+	"github.com/benchdb/benchdb/internal/vocab"
 	"github.com/benchdb/benchdb/schema"
 )
 
@@ -25,6 +28,7 @@ type Options struct {
 	Tags                    schema.Labels
 
 	// Progress, if not nil, is told that done of total steps are over, and which is next.
+	// Work that has no fixed steps gives 0 of 0, and says in words what is left.
 	Progress func(done, total int, next string)
 	// Warn, if not nil, is told of what may spoil the results.
 	Warn func(warning string)
@@ -82,4 +86,31 @@ func (o Options) newRun(ctx context.Context, source string, h host.Host) schema.
 	}
 	o.stamp(ctx, &run)
 	return run
+}
+
+// moveToCheckout makes job run in a temporary checkout of a revision.
+func (o Options) moveToCheckout(ctx context.Context, job *proc.Job, rev string) (remove func(), err error) {
+	dir, remove, err := o.repo().Worktree(ctx, rev)
+	if err != nil {
+		return nil, cmp.Or(ctx.Err(), err)
+	}
+	job.Dir, job.Env = dir, git.Environ()
+	for _, path := range git.Repo(dir).EmptySubmodules(ctx) {
+		const warning = "submodule %s is empty at %s; " +
+			"`git submodule update --init --recursive` fetches it, or says why not"
+		o.warn([]string{fmt.Sprintf(warning, path, vocab.ShortCommit(rev))})
+	}
+	return remove, nil
+}
+
+// storeRecords stores all the runs, or none.
+func storeRecords(ctx context.Context, db *store.Store, records ...*schema.Record) error {
+	return db.Write(ctx, func(tx *store.Tx) error {
+		for _, record := range records {
+			if _, _, err := tx.Merge(ctx, record); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }

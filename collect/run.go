@@ -8,6 +8,7 @@ import (
 	"maps"
 	"time"
 
+	"github.com/benchdb/benchdb/collect/internal/count"
 	"github.com/benchdb/benchdb/collect/internal/host"
 	"github.com/benchdb/benchdb/internal/runenv"
 	"github.com/benchdb/benchdb/internal/store"
@@ -34,6 +35,9 @@ func Run(ctx context.Context, w Work, o Options) (Recorded, error) {
 	r := &recorder{run: o.newRun(ctx, w.source(), here), options: o, stored: w.Stored}
 	maps.Copy(r.run.Env, settings.Env())
 	maps.Copy(r.run.Env, w.Env)
+	if counter, _ := w.Commands.counter(); counter != nil { // Validate has reported any error
+		r.run.Env[count.EnvKey] = counter.Name
+	}
 	err := o.writing(ctx, func(db *store.Store) error {
 		o.warn(here.Warnings())
 		r.db = db

@@ -71,11 +71,12 @@ func (w Work) validateKernels() error {
 // Validate reports work that makes no sense. [Run] does so too, before it stores anything.
 func (w Work) Validate() error {
 	_, commandsErr := w.Commands.problems()
+	_, counterErr := w.Commands.counter()
 	var serversErr error
 	if w.Servers != nil {
 		_, serversErr = w.Servers.bench()
 	}
-	return cmp.Or(serversErr, w.settings().Validate(), commandsErr, w.validateKernels())
+	return cmp.Or(serversErr, w.settings().Validate(), commandsErr, counterErr, w.validateKernels())
 }
 
 func (w Work) source() string {

@@ -81,6 +81,12 @@ type CompareRow struct {
 	// SuiteChange is the median change of the series that share its metric.
 	SuiteChange float64
 	MinEffect   float64
+	// Detectable is the smallest change that would have been found, nine times in ten; NaN if the noise is not known.
+	Detectable float64
+	// Method is "pairs", "duet" or "count" if the sides were measured for this comparison, and otherwise empty.
+	Method string
+	// Explanation names the functions that gained the most, if that was asked for.
+	Explanation string
 	// NoiseBasis is "exact", "pairs", "history", "given", "suite" or "rounds"; empty if the noise is not known.
 	NoiseBasis string
 	// BaseReplicates and NewReplicates count the independent rounds or runs.
@@ -150,7 +156,7 @@ func newCompareRow(r *compare.Row) CompareRow {
 		Series: *r.Series, Better: r.Better, Verdict: Verdict(r.Verdict), Note: r.Note,
 		BaseP50: r.BaseValue, NewP50: r.NewValue,
 		Change: r.Change.Value, CILow: r.Change.Low, CIHigh: r.Change.High,
-		SuiteChange: r.SuiteChange, MinEffect: r.MinEffect, NoiseBasis: string(r.Basis),
+		SuiteChange: r.SuiteChange, MinEffect: r.MinEffect, Detectable: r.Detectable, NoiseBasis: string(r.Basis),
 		BaseReplicates: r.BaseReplicates, NewReplicates: r.NewReplicates, NewlyFailed: r.NewlyFailed,
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/benchdb/benchdb/internal/glob"
 	"github.com/benchdb/benchdb/internal/misuse"
+	"github.com/benchdb/benchdb/internal/vocab"
 	"github.com/benchdb/benchdb/schema"
 )
 
@@ -17,6 +18,8 @@ const (
 	DefaultMinEffect = 0.03
 	// DefaultChangeMinEffect is for a history, which can show less than one comparison can.
 	DefaultChangeMinEffect = 0.01
+	// instructionsMinEffect is for the metric "instructions", which neither the machine's load nor a build's layout moves.
+	instructionsMinEffect = 0.005
 )
 
 // Threshold is a [[threshold]] of benchdb.toml.
@@ -67,8 +70,11 @@ func compileThresholds(given []Threshold, defaultMinEffect float64) (thresholds,
 // of returns a series' minimum effect and better direction, given the one that it was stored with.
 func (t thresholds) of(s *schema.Series, stored schema.Better) (minEffect float64, better schema.Better) {
 	minEffect, better = t.defaultMinEffect, stored
-	if s.Metric == "allocs" {
+	switch s.Metric {
+	case "allocs":
 		minEffect = 0
+	case vocab.Instructions:
+		minEffect = instructionsMinEffect
 	}
 	for _, rule := range t.rules {
 		if !rule.benchmark.MatchString(s.Benchmark) || !rule.metric.MatchString(s.Metric) {

@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -17,8 +16,10 @@ func newAB() *cobra.Command {
 		Short: "Run two benchmark commands in turns, store both, and compare them",
 		Long: `Run two benchmark commands in turns, store both, and compare them pair by pair.
 
-Output that import can read gives the results. Otherwise the commands themselves are timed.`,
+Output that import can read gives the results. Otherwise the commands themselves are timed.
+With --harness, the commands start benchmark binaries, which are measured as a gate's are.`,
 		Example: `  benchdb ab './old -test.bench .' './new -test.bench .'
+  benchdb ab --harness gbench ./old ./new
   benchdb ab --refs main HEAD --setup 'go test -c -o t' './t -test.bench .' --fail-on regression`,
 		Args: cobra.RangeArgs(2, 3),
 	}
@@ -35,6 +36,8 @@ Output that import can read gives the results. Otherwise the commands themselves
 	flags.BoolVar(&a.Shell, "shell", false, "run the commands in the system's shell")
 	namesFlag(flags, &a.Benchmarks, "benchmark", "judge only benchmarks that match this `glob`")
 	namesFlag(flags, &a.Metrics, "metric", "judge only this metric `name`")
+	harnessFlags(cmd, &a.Harness, &a.Method, "auto with a harness, else pairs")
+	layoutFlag(cmd, &a.LayoutEffect)
 	j, stamp := judgingFlags(cmd), stampFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		switch {
@@ -59,14 +62,13 @@ Output that import can read gives the results. Otherwise the commands themselves
 
 func runAB(j *judging, a collect.AB, o collect.Options) error {
 	p := newProgress(j.cmd)
-	o.Progress = p.step
+	p.follow(&o)
 	compared, err := collect.RunAB(j.cmd.Context(), a, o)
 	p.clear()
 	if err != nil {
 		return err
 	}
-	say(j.cmd, fmt.Sprintf("Stored runs %d and %d in %s.", compared.BaseRun.RunID, compared.NewRun.RunID, o.DB))
-	if err := j.conclude(compared.Comparison); err != nil {
+	if err := j.concludeStored(compared, o); err != nil {
 		return err
 	}
 	return errors.Join(compared.BaseRun.Broken, compared.NewRun.Broken)

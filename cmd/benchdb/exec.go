@@ -29,6 +29,8 @@ func newExec() *cobra.Command {
 	flags.StringVar(&c.Setup, "setup", "", "a shell `line` to run once before each problem, untimed")
 	flags.StringVar(&c.Prepare, "prepare", "", "a shell `line` to run before each execution, untimed")
 	flags.BoolVar(&c.Shell, "shell", false, "run the commands in the system's shell, whose start is timed too")
+	flags.StringVar(&c.Method, "method", "", "with the `method` count, also count each command's instructions")
+	complete(cmd, "method", []string{"auto", "count"})
 	r := recordingFlags(cmd, collect.DefaultBudget.String())
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		c.Lines = args
@@ -37,10 +39,11 @@ func newExec() *cobra.Command {
 	return cmd
 }
 
-// timings sums a run up as the wall time of everything in it.
+// timings sums a run up as the wall time of everything in it, and any counts.
 func (r *recording) timings(db *query.DB, f query.Filter) (*table.Table, error) {
 	f.Metrics = []string{schema.MetricTime}
 	winners, err := seq.From(db.Fastest(r.cmd.Context(), f, query.FastestOptions{Overall: true})).All()
+	f.Metrics = []string{schema.MetricTime, vocab.Instructions}
 	t := present.Stats(seq.From(db.Stats(r.cmd.Context(), f, query.StatsOptions{})), nil, r.style)
 	t.Notes = present.Leads(winners)
 	return t, err

@@ -109,12 +109,18 @@ func filterFlags(cmd *cobra.Command) *query.Filter {
 	return f
 }
 
-func stampFlags(cmd *cobra.Command) *collect.Options {
+// machineFlags are those of a command that knows which commits it measures.
+func machineFlags(cmd *cobra.Command) *collect.Options {
 	s, flags := &collect.Options{}, cmd.Flags()
 	flags.StringVar(&s.Machine, "machine", "", "the machine's `name` (default: made from its hardware)")
+	labelsFlag(flags, &s.Tags, "tag", "tag the run, as `K=V`")
+	return s
+}
+
+func stampFlags(cmd *cobra.Command) *collect.Options {
+	s, flags := machineFlags(cmd), cmd.Flags()
 	flags.StringVar(&s.Commit, "commit", "", "the `commit` that was measured")
 	flags.StringVar(&s.Branch, "branch", "", "the `branch` that was measured")
-	labelsFlag(flags, &s.Tags, "tag", "tag the run, as `K=V`")
 	return s
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/benchdb/benchdb/charts"
 	"github.com/benchdb/benchdb/cmd/benchdb/internal/config"
+	"github.com/benchdb/benchdb/collect"
 	"github.com/benchdb/benchdb/internal/misuse"
 	"github.com/benchdb/benchdb/internal/present"
 	"github.com/benchdb/benchdb/internal/table"
@@ -38,7 +39,7 @@ func thresholdFlags(cmd *cobra.Command, defaultEffect float64) func() ([]query.T
 	}
 }
 
-// judging is the flags that compare and ab share.
+// judging is the flags that compare, ab and gate share.
 type judging struct {
 	*output
 	thresholds func() ([]query.Threshold, error)
@@ -62,12 +63,26 @@ func judgingFlags(cmd *cobra.Command) *judging {
 	return j
 }
 
+// concludeStored is like conclude for sides that were just measured.
+func (j *judging) concludeStored(c *collect.Compared, o collect.Options) error {
+	if c.BaseRun.RunID != 0 {
+		say(j.cmd, fmt.Sprintf("Stored runs %d and %d in %s.", c.BaseRun.RunID, c.NewRun.RunID, o.DB))
+	}
+	return j.conclude(c.Comparison)
+}
+
 // conclude prints c, and applies the gates.
 func (j *judging) conclude(c *query.Comparison) (err error) {
 	t := present.Compare(c)
 	warn(j.cmd, c.Warnings...)
 	if !j.style.ForPeople() || j.path != "" {
 		warn(j.cmd, present.SuiteShifts(c)...)
+	}
+	if blindSpots := present.BlindSpots(c); j.failOn != nil && blindSpots != "" {
+		t.Notes = append(t.Notes, blindSpots)
+		if !j.style.ForPeople() || j.style == table.HTML || j.path != "" {
+			say(j.cmd, blindSpots)
+		}
 	}
 	if j.style == table.Markdown { // a comment is read far from the log
 		for _, warning := range c.Warnings {

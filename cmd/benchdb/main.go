@@ -73,6 +73,7 @@ func newRoot() *cobra.Command {
 		Short:   "The memory of performance work: every raw sample, in one SQLite file",
 		Version: version.String(),
 		Example: `  benchdb collect --report report.html
+  benchdb gate
   go test -bench . | benchdb import -
   benchdb compare main HEAD --fail-on regression`,
 		SilenceErrors: true, SilenceUsage: true,
@@ -82,7 +83,7 @@ func newRoot() *cobra.Command {
 		title    string
 		commands []*cobra.Command
 	}{
-		{"Measure:", []*cobra.Command{newCollect(), newImport(), newAB(), newDevices()}},
+		{"Measure:", []*cobra.Command{newCollect(), newImport(), newGate(), newBisect(), newBackfill(), newAB(), newDevices()}},
 		{"Ask:", []*cobra.Command{newRuns(), newStats(), newFastest(), newSpeedup(), newTrend(), newCompare(), newChanges(), newMatrix(), newSQL(), newReport()}},
 		{"Keep:", []*cobra.Command{newExport(), newMerge(), newExclude(), newDelete(), newCheck(), newTrinoSetup()}},
 	} {

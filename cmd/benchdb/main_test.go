@@ -15,7 +15,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"benchdb": main, "flaky-worker": flakyWorker})
+	testscript.Main(m, map[string]func(){"benchdb": main, "flaky-worker": flakyWorker, "work-in-bursts": workInBursts})
 }
 
 func TestScripts(t *testing.T) {

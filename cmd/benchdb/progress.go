@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/benchdb/benchdb/collect"
 	"github.com/benchdb/benchdb/internal/textout"
 )
 
@@ -21,11 +22,23 @@ func newProgress(cmd *cobra.Command) *progress {
 	return &progress{cmd: cmd, terminal: isTerminal(os.Stderr)}
 }
 
+// follow shows the progress of the work that o is for, and keeps its warnings out of that line.
+func (p *progress) follow(o *collect.Options) {
+	o.Progress = p.step
+	o.Warn = func(warning string) {
+		p.clear()
+		warn(p.cmd, warning)
+	}
+}
+
 func (p *progress) step(done, total int, next string) {
 	if p.start.IsZero() {
 		p.start = time.Now()
 	}
-	line := fmt.Sprintf("[%d/%d] %s", done+1, total, textout.Printable(next))
+	line := textout.Printable(next)
+	if total > 0 { // or else it says itself what is left
+		line = fmt.Sprintf("[%d/%d] %s", done+1, total, line)
+	}
 	if !p.terminal {
 		p.cmd.PrintErrln(line)
 		return

@@ -40,7 +40,7 @@ func (o *omissions) addDetail(kind string, present bool) {
 func (o *omissions) addCommonDetails(run *schema.Record) {
 	o.addDetail("environments", len(run.Env) > 0)
 	o.addDetail("commits' subjects and links", run.Subject != "" || run.RepoURL != "")
-	o.addDetail("the pairing of an ab's runs", run.Source == vocab.SourceAB)
+	o.addDetail("the pairing of an ab's runs", vocab.IsPaired(run.Source))
 	for i := range run.Results {
 		r := &run.Results[i]
 		o.addDetail("results' attributes", r.Attrs != nil || r.StopReason != "" || r.FLOPs != 0 || r.Bytes != 0)

@@ -158,7 +158,7 @@ func (b gabBench) add(run *builder, suite, tool string) {
 		}
 	case tool == "googlecpp":
 		name, aggregate := cutAggregate(b.Name)
-		series, statistic = gbenchSeries(name), cmp.Or(aggregate, statistic)
+		series, statistic = GoogleBenchmarkSeries(name), cmp.Or(aggregate, statistic)
 	}
 	params := series.Params.Labels()
 	params["suite"] = suite

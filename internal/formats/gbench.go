@@ -49,7 +49,8 @@ func cutAggregate(name string) (base, aggregate string) {
 	return name, ""
 }
 
-func gbenchSeries(name string) schema.Series {
+// GoogleBenchmarkSeries returns the series of a benchmark by the name that its binary lists.
+func GoogleBenchmarkSeries(name string) schema.Series {
 	params := schema.Labels{}
 	name = takeParams(name, ":", params)
 	threads, err := strconv.Atoi(params["threads"])
@@ -67,7 +68,7 @@ func gbenchRow(run *builder, row object) {
 	if row["run_type"] == "" || row["run_type"] == "aggregate" && row["run_name"] == "" {
 		name, aggregate = cutAggregate(name)
 	}
-	series := gbenchSeries(name)
+	series := GoogleBenchmarkSeries(name)
 	timing := wallTime(timeScale(string(cmp.Or(row["time_unit"], "ns"))))
 	_, summarises := aggregateNames[aggregate]
 	keys := slices.Sorted(maps.Keys(row))

@@ -25,6 +25,11 @@ func goSeries(name, pkg string, threads int) schema.Series {
 	return goNamed(name, pkg, threads)
 }
 
+// GoSeries returns the series of a benchmark by the name that it is selected with, which has no thread count.
+func GoSeries(name, pkg string) schema.Series {
+	return goNamed(strings.TrimPrefix(name, "Benchmark"), pkg, 0)
+}
+
 func goNamed(name, pkg string, threads int) schema.Series {
 	params := schema.Labels{}
 	params.Set("pkg", pkg)

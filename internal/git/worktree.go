@@ -14,15 +14,18 @@ import (
 	"github.com/benchdb/benchdb/internal/scratch"
 )
 
+// ErrNoFolder says that a revision lacks the folder that benchdb runs in.
+var ErrNoFolder = errors.New("no folder")
+
 // Worktree checks rev out in a temporary folder, with its submodules. It returns the place
 // in it that matches r, and a function that removes it all. Run programs there with [Environ].
 //
 // The checkout is a repository of its own that borrows r's objects. One that `git worktree`
 // made would share r's branches, stash and settings with whatever runs in it.
 func (r Repo) Worktree(ctx context.Context, rev string) (dir string, remove func(), err error) {
-	hash := r.Resolve(ctx, rev)
-	if hash == "" {
-		return "", nil, fmt.Errorf("%q is not a commit of a git repository here", rev)
+	hash, err := r.Commit(ctx, rev)
+	if err != nil {
+		return "", nil, err
 	}
 	from, err := r.asLender(ctx)
 	if err != nil {
@@ -35,7 +38,7 @@ func (r Repo) Worktree(ctx context.Context, rev string) (dir string, remove func
 	root := filepath.Join(folder, "checkout")
 	prefix := filepath.Clean(r.ask(ctx, "rev-parse", "--show-prefix"))
 	if err = from.checkOut(ctx, hash, Repo(root)); err == nil && !hasFolder(root, prefix) {
-		err = fmt.Errorf("%q has no folder %s; run benchdb from a folder that both revisions have", rev, prefix)
+		err = fmt.Errorf("%q has %w %s; run benchdb from a folder that both revisions have", rev, ErrNoFolder, prefix)
 	}
 	if err != nil {
 		remove()

@@ -2,6 +2,7 @@ package present
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -13,17 +14,17 @@ import (
 	"github.com/benchdb/benchdb/schema"
 )
 
-// Compare lays out a comparison.
-func Compare(c *query.Comparison) *table.Table {
+func compareColumns() []table.Column[query.CompareRow] {
 	type row = query.CompareRow
-	t := table.New(c.New+" against "+c.Base, seriesColumns(func(r row) schema.Series { return r.Series },
+	return seriesColumns(func(r row) schema.Series { return r.Series },
 		key("better", func(r row) table.Cell { return table.Text(r.Better) }),
 		both("base_p50", "base", func(r row) table.Cell { return table.Number(r.BaseP50, r.Unit) }),
 		both("new_p50", "new", func(r row) table.Cell { return table.Number(r.NewP50, r.Unit) }),
 		both("change", "change", func(r row) table.Cell { return table.Number(r.Change, table.Change) }),
-		extra("", "95% CI", 1, func(r row) table.Cell { return interval(r.CILow, r.CIHigh, table.Change) }),
+		extra("", "95% CI", 2, func(r row) table.Cell { return interval(r.CILow, r.CIHigh, table.Change) }),
 		key("ci_low", func(r row) table.Cell { return table.Number(r.CILow, table.Change) }),
 		key("ci_high", func(r row) table.Cell { return table.Number(r.CIHigh, table.Change) }),
+		extra("", "detects", 1, func(r row) table.Cell { return table.Number(r.Detectable, table.Percent) }),
 		column(header{Key: "verdict", Title: "verdict", Whole: true}, func(r row) table.Cell { return table.Text(r.Verdict) }),
 		key("suite_change", func(r row) table.Cell { return table.Number(r.SuiteChange, table.Change) }),
 		key("min_effect", func(r row) table.Cell { return table.Number(r.MinEffect, table.Percent) }),
@@ -31,11 +32,53 @@ func Compare(c *query.Comparison) *table.Table {
 		key("base_replicates", func(r row) table.Cell { return table.Int(r.BaseReplicates) }),
 		key("new_replicates", func(r row) table.Cell { return table.Int(r.NewReplicates) }),
 		key("note", func(r row) table.Cell { return table.Text(r.Note) }),
-	), seq.Of(c.Rows))
+		key("detectable", func(r row) table.Cell { return table.Number(r.Detectable, table.Percent) }),
+		column(header{Key: "method", Title: "method", Fold: true, Spare: 3}, func(r row) table.Cell { return table.Text(r.Method) }),
+		key("explanation", func(r row) table.Cell { return table.Text(r.Explanation) }),
+	)
+}
+
+// Compare lays out a comparison.
+func Compare(c *query.Comparison) *table.Table {
+	title, columns := c.New+" against "+c.Base, compareColumns()
+	if slices.ContainsFunc(c.Rows, func(r query.CompareRow) bool { return r.Method != "" }) {
+		title += makeRoom(columns, c.Rows)
+	}
+	t := table.New(title, columns, seq.Of(c.Rows))
 	if len(c.Rows) > 0 {
-		t.Notes = slices.Concat(geomeans(c), []string{Tally(c)}, SuiteShifts(c), reasons(c))
+		t.Notes = slices.Concat(geomeans(c), []string{Tally(c)}, SuiteShifts(c), reasons(c), explanations(c))
 	}
 	return t
+}
+
+// makeRoom lets the columns that tell no rows apart give way to the method and what it detects.
+// It returns the words for the title that take the place of the params which all rows share.
+func makeRoom(columns []table.Column[query.CompareRow], rows []query.CompareRow) string {
+	shared := rows[0].Params.Labels()
+	for _, r := range rows {
+		params := r.Params.Labels()
+		maps.DeleteFunc(shared, func(key, value string) bool { return params[key] != value })
+	}
+	if !slices.ContainsFunc(rows, func(r query.CompareRow) bool { return r.Params != rows[0].Params }) {
+		shared = nil // the table folds them itself
+	}
+	oneRowEach := len(seq.GroupBy(rows, func(r query.CompareRow) string { return r.ProblemName() + r.Impl })) == len(rows)
+	for i, c := range columns {
+		switch {
+		case c.Title == "params":
+			columns[i].Cell = func(r query.CompareRow) table.Cell {
+				own := r.Params.Labels()
+				maps.DeleteFunc(own, func(key, _ string) bool { return shared[key] != "" })
+				return table.Text(own.Params().String())
+			}
+		case oneRowEach && (c.Title == "metric" || c.Title == "threads"):
+			columns[i].Spare = 4
+		}
+	}
+	if len(shared) == 0 {
+		return ""
+	}
+	return ", " + shared.String()
 }
 
 // Tally counts the verdicts in a sentence.
@@ -74,7 +117,7 @@ func SuiteShifts(c *query.Comparison) []string {
 	var notes []string
 	counts := map[string]int{}
 	for _, r := range c.Rows {
-		if !(math.Abs(r.SuiteChange) > query.DefaultMinEffect) {
+		if !(math.Abs(r.SuiteChange) > query.DefaultMinEffect) || r.NoiseBasis == "pairs" && r.Verdict == query.Inconclusive {
 			continue
 		}
 		counts[r.Metric]++
@@ -97,4 +140,32 @@ func reasons(c *query.Comparison) []string {
 		}
 	}
 	return notes
+}
+
+func explanations(c *query.Comparison) []string {
+	explained := seq.Keep(c.Rows, func(r query.CompareRow) bool { return r.Explanation != "" })
+	return seq.Map(explained, func(r query.CompareRow) string { return r.Name() + ": " + r.Explanation + "." })
+}
+
+// BlindSpots says what a gate could have missed, or "" if it settled every series.
+func BlindSpots(c *query.Comparison) string {
+	// A series that could hide a slowdown of this size has been told next to nothing about.
+	const blind = 0.10
+	open := seq.Keep(c.Rows, func(r query.CompareRow) bool { return r.Verdict == query.Inconclusive })
+	if len(open) == 0 {
+		return ""
+	}
+	compared := len(open) + c.Count(query.Regressed) + c.Count(query.Improved) + c.Count(query.Unchanged)
+	largest := slices.Max(seq.Map(open, func(r query.CompareRow) float64 { return r.Detectable })) // NaN if any is
+	size := "of any size"
+	if schema.Finite(largest) {
+		size = "of up to " + table.Format(largest, table.Percent)
+	}
+	sentence := fmt.Sprintf("%d of %d series could hide a slowdown %s.", len(open), compared, size)
+	unseen := seq.Keep(open, func(r query.CompareRow) bool { return !(r.Detectable <= blind) })
+	// A quarter of the series that are so, or most of them open at all, leave too much room.
+	if weak := 4*len(unseen) >= compared || 2*len(open) > compared; weak && c.Gate() == "" {
+		return "This pass proves little: " + sentence
+	}
+	return sentence
 }

@@ -19,12 +19,28 @@ type Job struct {
 	Env    []string  // nil is this process's
 	Stdout io.Writer // nil discards it
 	Scope  *Scope    // nil lasts as long as this process
+	// Stderr, if not nil, gets the error output of [Job.Run], which otherwise ends up in its error.
+	Stderr io.Writer
+	// Ready, if not nil, is called by [Job.Time] when the process exists and has yet to start. It needs Linux.
+	Ready Hook
 }
+
+// Hook acts on a process that is about to start.
+type Hook func(pid int) error
 
 // Usage is what one execution took.
 type Usage struct {
 	Wall, User, System time.Duration
 	PeakMemory         int64 // resident bytes; 0 where the system does not say
+}
+
+// CPU returns the time that it ran on a processor, over all its threads.
+func (u Usage) CPU() time.Duration { return u.User + u.System }
+
+// With returns j with more entries in its environment.
+func (j Job) With(env ...string) Job {
+	j.Env = append(j.environ(), env...)
+	return j
 }
 
 func (j Job) scope() *Scope { return cmp.Or(j.Scope, &wholeProcess) }
@@ -68,7 +84,7 @@ func (j Job) Run(ctx context.Context) error {
 	var log Tail
 	drained := make(chan struct{})
 	go func() {
-		_, _ = io.Copy(&log, logged) // until its last writer has ended
+		_, _ = io.Copy(cmp.Or[io.Writer](j.Stderr, &log), logged) // until its last writer has ended
 		closeAll(logged)
 		close(drained)
 	}()

@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
 
@@ -65,7 +66,7 @@ func (j Job) Time(ctx context.Context) (Usage, error) {
 		return Usage{}, err
 	}
 	closeAll(wait, report)
-	usage, err := measure(ctx, cmd.Process, pids, release)
+	usage, err := j.measure(ctx, cmd.Process, pids, release)
 	if ctx.Err() != nil {
 		group.Kill()
 	}
@@ -77,19 +78,34 @@ func (j Job) Time(ctx context.Context) (Usage, error) {
 	return usage, nil
 }
 
-func measure(ctx context.Context, shell *os.Process, pids, release *os.File) (Usage, error) {
-	var pid int
-	if _, err := fmt.Fscanln(pids, &pid); err != nil {
-		return Usage{}, fmt.Errorf("starting the command: %w", err)
-	}
-	// Kill the shell and adopt its child, so as to get that child's own usage.
-	err := errors.Join(unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0), shell.Kill(),
+// adopting is held while this process takes in orphans, a setting that all its jobs share.
+var adopting sync.Mutex
+
+// adoptChildOf kills the shell and adopts its child, so as to get that child's own usage.
+func adoptChildOf(shell *os.Process) error {
+	adopting.Lock()
+	defer adopting.Unlock()
+	return errors.Join(unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0), shell.Kill(),
 		uninterrupted(func() error {
 			return unix.Waitid(unix.P_PID, shell.Pid, new(unix.Siginfo), unix.WEXITED|unix.WNOWAIT, nil)
 		}),
 		unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 0, 0, 0, 0))
-	if err != nil {
+}
+
+func (j Job) measure(ctx context.Context, shell *os.Process, pids, release *os.File) (Usage, error) {
+	var pid int
+	if _, err := fmt.Fscanln(pids, &pid); err != nil {
+		return Usage{}, fmt.Errorf("starting the command: %w", err)
+	}
+	if err := adoptChildOf(shell); err != nil {
 		return Usage{}, err
+	}
+	if j.Ready != nil {
+		if err := j.Ready(pid); err != nil {
+			_ = syscall.Kill(pid, syscall.SIGKILL) // it is only waiting
+			_, _ = syscall.Wait4(pid, nil, 0, nil)
+			return Usage{}, err
+		}
 	}
 	// The command may make a process group of its own, as timeout(1) does.
 	defer func() { _ = syscall.Kill(-pid, syscall.SIGKILL) }()
@@ -97,7 +113,7 @@ func measure(ctx context.Context, shell *os.Process, pids, release *os.File) (Us
 	var status syscall.WaitStatus
 	var used syscall.Rusage
 	start := time.Now()
-	_, err = release.WriteString("\n")
+	_, err := release.WriteString("\n")
 	err = errors.Join(err, uninterrupted(func() error {
 		_, err := syscall.Wait4(pid, &status, 0, &used)
 		return err

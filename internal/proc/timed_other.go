@@ -11,6 +11,9 @@ import (
 
 // Time runs j, measures it, and kills what it leaves in its group.
 func (j Job) Time(ctx context.Context) (Usage, error) {
+	if j.Ready != nil {
+		return Usage{}, errors.ErrUnsupported
+	}
 	cmd, group, err := j.command(ctx, j.Argv)
 	if err != nil {
 		return Usage{}, err

@@ -23,6 +23,13 @@ func sideFilesOf(path string) sideFiles {
 	return sideFiles{log: path + "-wal", index: path + "-shm", journal: path + "-journal"}
 }
 
+// IsPartOf reports whether path is a database's own file, or one of its side files.
+func IsPartOf(path, database string) bool {
+	file, fileErr := os.Stat(path)
+	own, ownErr := os.Stat(database)
+	return fileErr == nil && ownErr == nil && os.SameFile(file, own) || IsSideFile(path, database)
+}
+
 // IsSideFile reports whether SQLite may keep part of a database at path.
 func IsSideFile(path, database string) bool {
 	if target, err := filepath.EvalSymlinks(path); err == nil {

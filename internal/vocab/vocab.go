@@ -4,6 +4,7 @@
 package vocab
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/benchdb/benchdb/schema"
@@ -38,9 +39,28 @@ const CPU = "cpu"
 const (
 	// SourceAB is that of the two runs that an ab stores.
 	SourceAB = "ab"
+	// SourceGate is that of the two runs that a gate stores, as does each step of a bisection.
+	SourceGate = "gate"
+	// SourceBackfill is that of a run which measured an old commit, and is dated as that is.
+	SourceBackfill = "backfill"
 	// SourceCSV is that of any CSV file, and so of a run that has been through a CSV export.
 	SourceCSV = "csv"
 )
+
+// PairedSources lists the sources whose runs come in twos, with rounds that ran back to back.
+func PairedSources() []string { return []string{SourceAB, SourceGate} }
+
+// IsPaired reports whether source is one of the [PairedSources].
+func IsPaired(source string) bool { return slices.Contains(PairedSources(), source) }
+
+// Metrics of the methods duet and count.
+const (
+	CPUTime      = "cpu_time"
+	Instructions = "instructions"
+)
+
+// IsAllocation reports whether a metric counts allocations or their bytes.
+func IsAllocation(metric string) bool { return strings.HasPrefix(metric, "alloc") }
 
 // CanonicalBackend resolves the aliases of a backend's name.
 func CanonicalBackend(name string) string {

@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/benchdb/benchdb/collect/internal/harness"
 	"github.com/benchdb/benchdb/internal/proc"
 	"github.com/benchdb/benchdb/query"
 	"github.com/benchdb/benchdb/schema"
@@ -27,7 +28,7 @@ func scripted(t *testing.T, baseLine, nextLine string) (base, next *Side) {
 	dir := t.TempDir()
 	side := func(name, line string) *Side {
 		script := "echo " + name + " >>turns; n=$(grep -c " + name + " turns); " + line
-		return &Side{Name: name, Job: proc.Job{Argv: proc.Shell(script), Dir: dir}}
+		return &Side{Command: harness.Command{Name: name, Job: proc.Job{Argv: proc.Shell(script), Dir: dir}}}
 	}
 	return side("a", baseLine), side("b", nextLine)
 }

@@ -15,6 +15,7 @@ type Claim int
 
 // An uncommitted edit is not the commit under it. Nor need an ab's side be: two
 // commands that are compared both carry the commit that happened to be checked out.
+// A gate's side ranks with those, since it shared the machine with the other side.
 const (
 	dirtyAB Claim = iota
 	cleanAB
@@ -24,7 +25,7 @@ const (
 
 // ClaimOf returns a run's claim. One that is not known to be dirty counts as clean.
 func ClaimOf(run *schema.Run) Claim {
-	switch fromAB := run.Source == vocab.SourceAB; {
+	switch fromAB := vocab.IsPaired(run.Source); {
 	case fromAB && run.IsDirty():
 		return dirtyAB
 	case fromAB:

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/benchdb/benchdb/internal/stats"
+	"github.com/benchdb/benchdb/internal/vocab"
 	"github.com/benchdb/benchdb/query/internal/verdict"
 	"github.com/benchdb/benchdb/schema"
 )
@@ -117,6 +118,7 @@ func newRow(p pair, thresholds Thresholds) *Row {
 	row.MinEffect, row.Better = thresholds(row.Series, m.better)
 	row.Change = stats.Bare(math.NaN())
 	row.SuiteChange = math.NaN()
+	row.Detectable = math.NaN()
 	if p.base.ok() {
 		row.BaseValue, row.BaseReplicates = p.base.Median, len(p.base.Replicates)
 	}
@@ -147,7 +149,7 @@ func newCase(p pair, row *Row, paired bool) (verdict.Case, error) {
 
 // countable says whether equal samples are exact. A lone one is, only of allocations.
 func countable(base, next *measured) bool {
-	allocations := strings.HasPrefix(base.Metric, "alloc")
+	allocations := vocab.IsAllocation(base.Metric)
 	timed := strings.Contains(base.Unit, schema.Nanoseconds) || strings.HasSuffix(base.Unit, "/s") || base.Unit == "unknown"
 	return allocations || !timed && min(base.samples, next.samples) > 1
 }

@@ -43,10 +43,10 @@ func newHistory(ctx context.Context, db *read.DB, base, next *Side) *History {
 	machines = slices.Compact(slices.Sorted(slices.Values(machines)))
 	last := base.runs[len(base.runs)-1]
 
-	// An ab measures old and new code on one day, so its runs would read as jumps of noise.
+	// An ab or a gate measures old and new code on one day, so its runs would read as jumps of noise.
 	anyRun := read.RunFilter{Machines: machines, Without: next.runIDs()}
-	if last.Source != vocab.SourceAB {
-		anyRun.NotFrom = vocab.SourceAB
+	if !vocab.IsPaired(last.Source) {
+		anyRun.NotFrom = vocab.PairedSources()
 	}
 	// Nor is it a series' noise what other branches and uncommitted edits did to it.
 	likeBase := anyRun

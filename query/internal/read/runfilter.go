@@ -26,8 +26,8 @@ type RunFilter struct {
 	Without []int64
 	// Clean leaves out the runs of uncommitted edits.
 	Clean bool
-	// NotFrom leaves out the runs of one source.
-	NotFrom string
+	// NotFrom leaves out the runs of these sources.
+	NotFrom []string
 	// NoOtherBranch leaves out the runs that name a branch other than this one.
 	NoOtherBranch string
 
@@ -75,8 +75,8 @@ func (f RunFilter) conditions(d dialect) []condition {
 	if f.Clean {
 		add("", where("coalesce(u.dirty, 0) = 0"))
 	}
-	if f.NotFrom != "" {
-		add("", where("u.source <> ?", f.NotFrom))
+	for _, source := range f.NotFrom {
+		add("", where("u.source <> ?", source))
 	}
 	if f.NoOtherBranch != "" {
 		add("", or(where("u.branch IS NULL"), where("u.branch = ?", f.NoOtherBranch)))

@@ -33,6 +33,29 @@ func (e *estimate) decide(alpha float64) Outcome {
 	return outcome
 }
 
+// powerDeviations is the normal distribution's 90th percentile. A shift that is
+// so many standard errors past a bar is measured past it nine times in ten.
+const powerDeviations = 1.28
+
+// detectable returns the minimum detectable effect (Bloom, 1995): the smallest true change that a test
+// at the given level finds nine times in ten. A change that was found is detectable, whatever its luck.
+func (e *estimate) detectable(alpha float64, outcome Outcome) float64 {
+	if e.basis == Unknown {
+		return math.NaN()
+	}
+	bar, standardError := max(e.noiseFloor, e.scale.shift(e.MinEffect)), 0.0
+	for _, source := range e.standardErrors {
+		bar = max(bar, source.Margin(alpha))
+		standardError = max(standardError, source.SE)
+	}
+	detectable := e.scale.fraction(math.Abs(e.commonShift) + bar + powerDeviations*standardError)
+	found := outcome.Verdict == Regressed || outcome.Verdict == Improved
+	if size := math.Abs(outcome.Change.Value); found && size < detectable {
+		return size
+	}
+	return detectable
+}
+
 func (e *estimate) matters(shift float64) bool {
 	return math.Abs(e.scale.fraction(shift)) > e.MinEffect
 }

@@ -103,3 +103,11 @@ func (s scale) fraction(shift float64) float64 {
 	}
 	return shift
 }
+
+// shift reverses fraction.
+func (s scale) shift(fraction float64) float64 {
+	if s.logarithmic {
+		return math.Log1p(fraction)
+	}
+	return fraction
+}

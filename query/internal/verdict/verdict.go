@@ -89,7 +89,9 @@ type Outcome struct {
 	Change stats.Estimate
 	// SuiteChange is the median change in the case's suite.
 	SuiteChange float64
-	Basis       Basis
+	// Detectable is the smallest change that would have been found, as a fraction; NaN if the noise is not known.
+	Detectable float64
+	Basis      Basis
 	// Note says what would settle a case that is inconclusive.
 	Note string
 }
@@ -113,13 +115,19 @@ func Weigh(cases []Case, o Options) []Evidence {
 func Judge(evidence []Evidence, o Options) []Outcome {
 	alpha := cmp.Or(o.Alpha, stats.Alpha)
 	estimates := seq.Map(evidence, func(e Evidence) *estimate { return e.estimate })
-	markSignificant(estimates, alpha)
-	return seq.Map(estimates, func(e *estimate) Outcome { return e.decide(alpha) })
+	tests := markSignificant(estimates, alpha)
+	return seq.Map(estimates, func(e *estimate) Outcome {
+		outcome := e.decide(alpha)
+		// That is the level which a change must reach if it is the only one.
+		outcome.Detectable = e.detectable(alpha/float64(max(tests, 1)), outcome)
+		return outcome
+	})
 }
 
 // markSignificant controls the false discovery rate among the shifts that have
 // noise. An exact count needs no test, and so does not raise the bar for the rest.
-func markSignificant(estimates []*estimate, alpha float64) {
+// It returns the number of tests.
+func markSignificant(estimates []*estimate, alpha float64) int {
 	var tested []*estimate
 	for _, e := range estimates {
 		switch e.basis {
@@ -133,4 +141,5 @@ func markSignificant(estimates []*estimate, alpha float64) {
 	for i, significant := range stats.BenjaminiHochberg(seq.Map(tested, (*estimate).pValue), alpha) {
 		tested[i].significant = significant
 	}
+	return len(tested)
 }

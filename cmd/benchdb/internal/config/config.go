@@ -28,6 +28,7 @@ type File struct {
 	Configs    map[string]Named   `toml:"config"`
 	Thresholds []query.Threshold  `toml:"threshold"`
 	Endpoints  []collect.Endpoint `toml:"endpoint"`
+	Project    collect.Project    `toml:"project"`
 
 	path string
 }
@@ -76,6 +77,9 @@ func Load(path string) (*File, error) {
 		if err := t.Validate(); err != nil {
 			return nil, fmt.Errorf("%s: threshold %d: %w", f.path, i+1, err)
 		}
+	}
+	if err := f.Project.Validate(); err != nil {
+		return nil, fmt.Errorf("%s: [project]: %w", f.path, err)
 	}
 	return f, nil
 }

@@ -1,6 +1,6 @@
 //go:build unix
 
-package ab
+package harness
 
 import (
 	"bytes"
@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/benchdb/benchdb/internal/proc"
 	"github.com/benchdb/benchdb/schema"
 )
 
@@ -44,12 +45,17 @@ func TestSpool_ReportsOutputPastItsLimit(t *testing.T) {
 	}
 }
 
-const longLog = "yes 'a line of the log' | head -n 100000; "
+const (
+	longLog = "yes 'a line of the log' | head -n 100000; "
+	steady  = "echo BenchmarkX 1 100 ns/op"
+)
+
+func shellCommand(line string) *Command {
+	return &Command{Name: "a", Job: proc.Job{Argv: proc.Shell(line)}}
+}
 
 func TestExecute_ReadsAResultBelowALongLog(t *testing.T) {
-	side, _ := scripted(t, longLog+steady, "")
-
-	results := side.execute(t.Context(), time.Minute)
+	results, _ := shellCommand(longLog+steady).Execute(t.Context(), time.Minute)
 
 	if len(results) != 1 || results[0].Benchmark != "X" {
 		t.Errorf("execute() = %+v, want the result of X", results)
@@ -57,10 +63,9 @@ func TestExecute_ReadsAResultBelowALongLog(t *testing.T) {
 }
 
 func TestExecute_FailsIfItCannotKeepTheOutput(t *testing.T) {
-	side, _ := scripted(t, longLog+steady, "")
 	t.Setenv("TMPDIR", filepath.Join(t.TempDir(), "missing"))
 
-	results := side.execute(t.Context(), time.Minute)
+	results, _ := shellCommand(longLog+steady).Execute(t.Context(), time.Minute)
 
 	if r := results[0]; r.Status != schema.Failed || !strings.Contains(r.Note, "cannot keep its output") {
 		t.Errorf("execute() is %s (%s), want failed for its output", r.Status, r.Note)

@@ -1,0 +1,42 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/benchdb/benchdb/collect"
+)
+
+func newBackfill() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "backfill RANGE",
+		Short: "Measure the commits of a git range that have no run yet",
+		Long: `Measure the commits of a git range that have no run yet, following first parents.
+
+It takes the ends first and then ever finer halves, so a history has its shape early.
+Stop it at any time; the same command goes on where it left off.`,
+		Example: `  benchdb backfill v1.0.0..main
+  benchdb backfill HEAD~50..HEAD --method count`,
+		Args: cobra.ExactArgs(1),
+	}
+	project := projectFlags(cmd, nil, "for each commit, past which it gets only 3 of its 8 rounds (default 15m)")
+	cmd.Flag("method").Usage = "measure by this `method`: auto, which takes the wall time, or count (default auto)"
+	stamp := machineFlags(cmd)
+	cmd.Flags().StringVar(&stamp.Branch, "branch", "", "the `branch` of all the commits (default: each one's own)")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		g, err := project()
+		if err != nil {
+			return err
+		}
+		o, p := storing(cmd, stamp), newProgress(cmd)
+		p.follow(&o)
+		done, err := collect.Backfill(cmd.Context(), args[0], g, o)
+		p.clear()
+		if err == nil || done.Measured > 0 {
+			say(cmd, fmt.Sprintf("Commits: %d measured, %d skipped, and %d with a run already, in %s.", done.Measured, done.Skipped, done.Old, o.DB))
+		}
+		return err
+	}
+	return cmd
+}

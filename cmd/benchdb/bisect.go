@@ -1,0 +1,65 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/benchdb/benchdb/collect"
+	"github.com/benchdb/benchdb/internal/present"
+	"github.com/benchdb/benchdb/internal/vocab"
+	"github.com/benchdb/benchdb/query"
+)
+
+func newBisect() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "bisect GOOD BAD",
+		Short: "Find the first slow commit",
+		Long: `Find the first commit after GOOD, up to BAD, that is slower than GOOD.
+
+Each step is a gate against GOOD, in temporary checkouts. Commits that do not build are skipped.
+Where several benchmarks are slower, it follows the one that lost the most.`,
+		Example: `  benchdb bisect v1.4.0 main --benchmark 'Parse/*'`,
+		Args:    cobra.ExactArgs(2),
+	}
+	out := outputFlags(cmd)
+	project := projectFlags(cmd, thresholdFlags(cmd, query.DefaultMinEffect), "for measuring in each step (default 1m); a step that is left open gets twice that again")
+	stamp := machineFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		g, err := project()
+		if err != nil {
+			return err
+		}
+		o, p := storing(cmd, stamp), newProgress(cmd)
+		p.follow(&o)
+		culprit, err := collect.Bisect(cmd.Context(), args[0], args[1], g, o)
+		p.clear()
+		if err != nil {
+			return err
+		}
+		return reportCulprit(out, args[0], culprit)
+	}
+	return cmd
+}
+
+// reportCulprit prints its row. It is an error if noise alone leaves it open whether an earlier commit was slow.
+func reportCulprit(out *output, good string, culprit *collect.Culprit) error {
+	var untested, doubts []string
+	for _, u := range culprit.Untested {
+		untested = append(untested, u.Commit)
+		doubts = append(doubts, fmt.Sprintf("%s may be the first slow commit instead: %s", vocab.ShortCommit(u.Commit), u.Reason))
+	}
+	row := culprit.Row
+	row.Note = strings.Join(doubts, "; ")
+	if _, err := out.print(present.Culprit(good, culprit.Git, row, untested)); err != nil {
+		return err
+	}
+	warn(out.cmd, doubts...)
+	if slices.ContainsFunc(culprit.Untested, func(u collect.Untested) bool { return u.Inconclusive }) {
+		return errors.New("the search is not settled; run it again with a larger --budget, or with --method count")
+	}
+	return nil
+}

@@ -1,0 +1,48 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/benchdb/benchdb/collect"
+	"github.com/benchdb/benchdb/query"
+)
+
+func newGate() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "gate [BASE]",
+		Short: "Say whether the work in hand made anything slower",
+		Long: `Build the working tree, edits included, and its merge base with BASE, and compare their benchmarks.
+
+BASE is the default branch unless it is given. A Go module needs no configuration; any
+other project says in [project] of benchdb.toml how it is built and run.
+The exit status is 3 if a benchmark regressed or now fails.`,
+		Example: `  benchdb gate
+  benchdb gate HEAD~1 --benchmark 'Parse*' --explain
+  benchdb gate origin/main --method count --format markdown`,
+		Args: cobra.MaximumNArgs(1),
+	}
+	j := judgingFlags(cmd)
+	cmd.Flag("fail-on").Usage += "; a regression always does"
+	project := projectFlags(cmd, j.thresholds, "for measuring, once both sides are built (default 4s a benchmark, from 1m to 15m)")
+	stamp := stampFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		g, err := project()
+		if err != nil {
+			return err
+		}
+		base := ""
+		if len(args) > 0 {
+			base = args[0]
+		}
+		o, p := storing(cmd, stamp), newProgress(cmd)
+		p.follow(&o)
+		compared, err := collect.RunGate(cmd.Context(), base, g, o)
+		p.clear()
+		if err != nil {
+			return err
+		}
+		j.failOn = append(j.failOn, query.Regressed)
+		return j.concludeStored(compared, o)
+	}
+	return cmd
+}

@@ -1,0 +1,67 @@
+package main
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/benchdb/benchdb/cmd/benchdb/internal/config"
+	"github.com/benchdb/benchdb/collect"
+	"github.com/benchdb/benchdb/internal/misuse"
+	"github.com/benchdb/benchdb/query"
+)
+
+var (
+	methods   = []string{"auto", "pairs", "duet", "count"}
+	harnesses = []string{"go", "gbench", "none"}
+)
+
+// harnessFlags are those that ab shares with the commands that build a project.
+func harnessFlags(cmd *cobra.Command, harness, method *string, defaultMethod string) {
+	cmd.Flags().StringVar(harness, "harness", "", "the command starts a binary of this `harness`, whose flags are added: go or gbench; none times it whole")
+	cmd.Flags().StringVar(method, "method", "", "measure by this `method`: "+strings.Join(methods, ", ")+" (default "+defaultMethod+")")
+	complete(cmd, "harness", harnesses)
+	complete(cmd, "method", methods)
+}
+
+func layoutFlag(cmd *cobra.Command, effect **float64) {
+	optionalFlag(cmd.Flags(), effect, "layout-effect",
+		"put a change up to this `fraction` down to layout, where builds cannot vary that (default 0.06)", parseFraction)
+}
+
+// projectFlags returns the function that reads the flags and [project], once the flags are parsed.
+// A command that judges nothing has no thresholds.
+func projectFlags(cmd *cobra.Command, thresholds func() ([]query.Threshold, error), budgetIs string) func() (collect.Gate, error) {
+	var g collect.Gate
+	var given collect.Project
+	flags := cmd.Flags()
+	namesFlag(flags, &g.Benchmarks, "benchmark", "measure only benchmarks that match this `glob`")
+	harnessFlags(cmd, &given.Harness, &g.Method, "auto")
+	flags.DurationVar(&g.Budget, "budget", 0, "`time` "+budgetIs)
+	flags.DurationVar(&g.Timeout, "timeout", 0, "`time` for one run of one benchmark (default 5m)")
+	if thresholds == nil {
+		flags.String("config", "", "take [project] from this `file` (default benchdb.toml)")
+	} else {
+		cmd.Flag("config").Usage = "take [project] and thresholds from this `file` (default benchdb.toml)"
+		namesFlag(flags, &g.Metrics, "metric", "judge this metric `name`, such as allocs, in place of the method's own")
+		flags.BoolVar(&g.Explain, "explain", false, "profile each regression, and name the functions that gained the most")
+		layoutFlag(cmd, &given.LayoutEffect)
+	}
+	return func() (collect.Gate, error) {
+		file, err := config.Load(cmd.Flag("config").Value.String())
+		if err != nil {
+			return g, err
+		}
+		if flags.Changed("budget") && g.Budget == 0 || flags.Changed("timeout") && g.Timeout == 0 {
+			return g, misuse.Errorf("the budget and the timeout must be positive times, such as 60s")
+		}
+		g.Project = file.Project
+		g.Project.Harness = cmp.Or(given.Harness, g.Project.Harness)
+		g.Project.LayoutEffect = cmp.Or(given.LayoutEffect, g.Project.LayoutEffect)
+		if thresholds != nil {
+			g.Thresholds, err = thresholds()
+		}
+		return g, err
+	}
+}

@@ -1,0 +1,230 @@
+package collect
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"math/bits"
+	"strings"
+
+	"github.com/benchdb/benchdb/collect/internal/gate"
+	"github.com/benchdb/benchdb/collect/internal/harness"
+	"github.com/benchdb/benchdb/internal/misuse"
+	"github.com/benchdb/benchdb/internal/seq"
+	"github.com/benchdb/benchdb/internal/vocab"
+	"github.com/benchdb/benchdb/query"
+	"github.com/benchdb/benchdb/schema"
+)
+
+// Culprit is the first slow commit that [Bisect] found.
+type Culprit struct {
+	schema.Git
+	// Row compares it with the good commit.
+	Row query.CompareRow
+	// Untested are the commits right before it that could not be judged. Any of them may be the first instead.
+	Untested []Untested
+}
+
+// Untested is a commit that a bisection passed over.
+type Untested struct {
+	Commit, Reason string
+	// Inconclusive says that it was measured, and that more time could settle it.
+	Inconclusive bool
+}
+
+// Bisect finds the first commit after good, up to bad, that is slower than good. Where
+// several series are, it follows the one that lost the most. Each step stores two runs.
+func Bisect(ctx context.Context, good, bad string, g Gate, o Options) (*Culprit, error) {
+	w, err := g.workshop(ctx, o)
+	if err != nil {
+		return nil, err
+	}
+	goodHash, goodErr := o.repo().Commit(ctx, good)
+	badHash, badErr := o.repo().Commit(ctx, bad)
+	if err := cmp.Or(goodErr, badErr); err != nil {
+		return nil, err
+	}
+	if goodHash == badHash || !o.repo().IsAncestor(ctx, goodHash, badHash) {
+		return nil, misuse.Errorf("%s is not an ancestor of %s; give the older, fast commit first", good, bad)
+	}
+	b := &bisection{workshop: w, gate: g}
+	w.plan.Explain = false // until the culprit is known
+	if b.good, err = w.buildCommit(ctx, goodHash); err != nil {
+		return nil, err
+	}
+	defer b.good.close()
+	if len(b.good.benchmarks) == 0 {
+		return nil, g.noBenchmarks(good)
+	}
+	if err := b.confirm(ctx, badHash); err != nil {
+		return nil, err
+	}
+	culprit, err := b.search(ctx, badHash)
+	if err == nil && g.Explain {
+		err = b.explain(ctx, culprit)
+	}
+	return culprit, err
+}
+
+// bisection is one under way.
+type bisection struct {
+	*workshop
+	gate Gate
+	good *build
+	// slowdown is what the bad commit lost.
+	slowdown query.CompareRow
+}
+
+// against compares a commit with the good one. If that leaves it open, it measures again for longer.
+func (b *bisection) against(ctx context.Context, hash string, isOpen func(*query.Comparison) bool) (*query.Comparison, error) {
+	next, err := b.buildCommit(ctx, hash)
+	if err != nil {
+		return nil, err
+	}
+	defer next.close()
+	plan := b.plan
+	compared, err := b.compare(ctx, plan, vocab.SourceGate, b.good, next)
+	if err == nil && isOpen(compared.Comparison) {
+		const longer = 2
+		plan.Budget = longer * cmp.Or(plan.Budget, gate.LeastBudget)
+		b.say(fmt.Sprintf("%s is not settled; measuring it for up to %s", next.name, plan.Budget))
+		compared, err = b.compare(ctx, plan, vocab.SourceGate, b.good, next)
+	}
+	if err != nil {
+		return nil, err
+	}
+	for _, warning := range compared.Warnings {
+		b.warnOnce(warning)
+	}
+	return compared.Comparison, nil
+}
+
+// confirm finds the slowdown between the two ends, and narrows the search to its benchmark.
+func (b *bisection) confirm(ctx context.Context, bad string) error {
+	c, err := b.against(ctx, bad, func(c *query.Comparison) bool {
+		return c.Count(query.Regressed) == 0 && c.Count(query.Inconclusive) > 0
+	})
+	if err != nil {
+		return err
+	}
+	slower := seq.Keep(c.Rows, func(r query.CompareRow) bool { return r.Verdict == query.Regressed })
+	if len(slower) == 0 {
+		findings := seq.Map(seq.First(c.Rows, 3), describeRow)
+		return fmt.Errorf("%s was not shown to be slower than %s, so there is nothing to search for: %s",
+			c.New, c.Base, cmp.Or(strings.Join(findings, "; "), "nothing matches"))
+	}
+	b.slowdown = slower[0]
+	b.say(fmt.Sprintf("%s is slow: %s", c.New, describeRow(b.slowdown)))
+	if len(slower) > 1 {
+		b.warnOnce(fmt.Sprintf("%d series are slower, and the search follows only %s; --benchmark picks another",
+			len(slower), b.slowdown.Name()))
+	}
+	b.plan.Wanted = harness.Only(b.slowdown.Series)
+	b.good.benchmarks = seq.Prefer(b.good.benchmarks, func(each harness.Benchmark) bool { return b.plan.Wanted.Has(each.Series()) })
+	return nil
+}
+
+func describeRow(r query.CompareRow) string {
+	if !r.Judged() {
+		return strings.TrimSuffix(fmt.Sprintf("%s %s: %s", r.Name(), r.Verdict, r.Note), ": ")
+	}
+	return fmt.Sprintf("%s %s, %+.1f%% (%+.1f%% to %+.1f%%)", r.Name(), r.Verdict, 100*r.Change, 100*r.CILow, 100*r.CIHigh)
+}
+
+// followed returns the row of the series that the search follows. Its metric may differ, as the method can.
+func (b *bisection) followed(c *query.Comparison) (row query.CompareRow, found bool) {
+	rows := seq.Keep(c.Rows, func(r query.CompareRow) bool {
+		return r.ProblemName() == b.slowdown.ProblemName() && r.Impl == b.slowdown.Impl &&
+			r.Backend == b.slowdown.Backend && r.Device == b.slowdown.Device
+	})
+	rows = seq.Prefer(rows, func(r query.CompareRow) bool { return r.Series == b.slowdown.Series })
+	if len(rows) == 0 {
+		return row, false
+	}
+	return rows[0], true
+}
+
+// isFast reports whether a commit was shown not to have the slowdown. That it was not shown to have it is not enough.
+func (b *bisection) isFast(r query.CompareRow) bool {
+	// An interval that ends below this share of the slowdown leaves most of it to later commits.
+	const share = 1.0 / 3
+	worst := r.CIHigh
+	if r.Better == schema.Higher {
+		worst = -r.CILow
+	}
+	switch r.Verdict {
+	case query.Unchanged, query.Improved:
+		return true
+	case query.Inconclusive:
+		return worst < max(r.MinEffect, share*math.Abs(b.slowdown.Change))
+	}
+	return false
+}
+
+// test returns a commit's row if it is slow or fast, and otherwise why it is neither.
+func (b *bisection) test(ctx context.Context, hash string) (query.CompareRow, *Untested, error) {
+	isOpen := func(r query.CompareRow) bool { return r.Verdict == query.Inconclusive && !b.isFast(r) }
+	c, err := b.against(ctx, hash, func(c *query.Comparison) bool {
+		row, _ := b.followed(c)
+		return isOpen(row)
+	})
+	if isBuildError(err) {
+		return query.CompareRow{}, &Untested{Commit: hash, Reason: "it does not build"}, nil
+	}
+	if err != nil {
+		return query.CompareRow{}, nil, err
+	}
+	row, found := b.followed(c)
+	switch {
+	case !found:
+		return row, &Untested{Commit: hash, Reason: "it lacks the benchmark"}, nil
+	case row.Verdict == query.Regressed || b.isFast(row):
+		return row, nil, nil
+	}
+	return row, &Untested{Commit: hash, Reason: describeRow(row), Inconclusive: isOpen(row)}, nil
+}
+
+// search halves the suspects until only untested ones are left beside the earliest slow commit.
+func (b *bisection) search(ctx context.Context, bad string) (*Culprit, error) {
+	fast, row := []string{b.good.git.Commit}, b.slowdown
+	untested := map[string]*Untested{}
+	for {
+		suspects, err := b.repo().Suspects(ctx, bad, fast)
+		if err != nil {
+			return nil, cmp.Or(ctx.Err(), err)
+		}
+		open := seq.Keep(suspects, func(hash string) bool { return hash != bad && untested[hash] == nil })
+		if len(open) == 0 {
+			culprit := &Culprit{Git: b.repo().Describe(ctx, bad), Row: row}
+			for _, hash := range seq.Keep(suspects, func(hash string) bool { return hash != bad }) {
+				culprit.Untested = append(culprit.Untested, *untested[hash])
+			}
+			return culprit, nil
+		}
+		hash := open[0]
+		b.say(fmt.Sprintf("%d commits left, in about %d steps", len(open), bits.Len(uint(len(open)))))
+		tested, passedOver, err := b.test(ctx, hash)
+		switch name := vocab.ShortCommit(hash); {
+		case err != nil:
+			return nil, err
+		case passedOver != nil:
+			untested[hash] = passedOver
+			b.say(fmt.Sprintf("%s is skipped: %s", name, passedOver.Reason))
+		case tested.Verdict == query.Regressed:
+			bad, row = hash, tested
+			b.say(fmt.Sprintf("%s is slow: %s", name, describeRow(tested)))
+		default:
+			fast = append(fast, hash)
+			b.say(fmt.Sprintf("%s is fast: %s", name, describeRow(tested)))
+		}
+	}
+}
+
+// explain measures the culprit once more, with profiles.
+func (b *bisection) explain(ctx context.Context, culprit *Culprit) error {
+	b.plan.Explain = true
+	row, _, err := b.test(ctx, culprit.Commit)
+	culprit.Row.Explanation = row.Explanation
+	return err
+}

@@ -1,0 +1,166 @@
+package gate
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/benchdb/benchdb/internal/seq"
+	"github.com/benchdb/benchdb/query"
+	"github.com/benchdb/benchdb/schema"
+)
+
+const (
+	// alpha is the level of each look. Over the ten or twenty looks of a trial,
+	// that comes to about 5% in all (Pocock, 1977).
+	alpha = 0.01
+	// A change is measured until its interval reaches no further than this on either side,
+	sizeMargin = 0.02
+	// or, if it is a large one, than this share of its size.
+	sizeShare = 0.1
+)
+
+// judged returns those of a trial's results that the verdict rests on. The others are only stored.
+func (p Plan) judged(t *trial, side int) []schema.Result {
+	if t.abandoned != nil {
+		return nil
+	}
+	results := t.results(side)
+	if len(results) == 0 {
+		return nil
+	}
+	isBroken := func(r schema.Result) bool { return r.Status.Broken() }
+	whole := t.sides[side].whole()
+	reportsItself := whole != nil && !whole.Timed
+	if reportsItself {
+		results = seq.Keep(results, func(r schema.Result) bool {
+			commandFailed := isBroken(r) && r.Series == t.method.measures(whole.Series())
+			return commandFailed || p.Wanted.Has(r.Series)
+		})
+	}
+	switch {
+	case len(p.Metrics) > 0:
+		return seq.Keep(results, func(r schema.Result) bool { return slices.Contains(p.Metrics, r.Metric) || isBroken(r) })
+	case reportsItself: // these two only divide another time between them, and would never settle
+		return seq.Keep(results, func(r schema.Result) bool {
+			return r.Metric != schema.MetricUserTime && r.Metric != schema.MetricSystemTime
+		})
+	}
+	return seq.Prefer(results, func(r schema.Result) bool { return r.Metric == t.method.measures(r.Series).Metric })
+}
+
+// keepWholePairs leaves each series that both sides measured only the rounds that both have.
+// A command need not report the same series every time.
+func keepWholePairs(base, next []schema.Result) {
+	inNext := map[schema.Series]*schema.Result{}
+	for i := range next {
+		inNext[next[i].Series] = &next[i]
+	}
+	keepRoundsOf := func(r, other *schema.Result) {
+		rounds := seq.Set(seq.Map(other.Samples, func(s schema.Sample) int32 { return s.Round }))
+		r.Samples = seq.Keep(r.Samples, func(s schema.Sample) bool { return rounds[s.Round] })
+	}
+	for i := range base {
+		if a, b := &base[i], inNext[base[i].Series]; b != nil && a.Status == schema.OK && b.Status == schema.OK {
+			keepRoundsOf(a, b)
+			keepRoundsOf(b, a)
+		}
+	}
+}
+
+// judge compares all that has been measured, and marks the trials that are settled.
+func (s *session) judge() (*query.Comparison, error) {
+	records := [2]schema.Record{{Run: s.sides[baseSide].Run}, {Run: s.sides[nextSide].Run}}
+	trialOf := map[schema.Series]*trial{}
+	for _, t := range s.trials {
+		results := [2][]schema.Result{s.judged(t, baseSide), s.judged(t, nextSide)}
+		keepWholePairs(results[baseSide], results[nextSide])
+		for side := range records {
+			records[side].Results = append(records[side].Results, results[side]...)
+			for _, r := range results[side] {
+				trialOf[r.On(records[side].Machine)] = t
+			}
+		}
+		t.settled = t.turns >= cmp.Or(s.LeastTurns, t.method.leastTurns()) && t.hasBoth() && t.abandoned == nil
+	}
+	c, err := query.Compare(
+		query.Side{Name: s.sides[baseSide].Name, Records: records[baseSide:][:1]},
+		query.Side{Name: s.sides[nextSide].Name, Records: records[nextSide:]},
+		query.Filter{}, query.CompareOptions{Thresholds: s.Thresholds, Paired: true, Alpha: alpha})
+	if err != nil {
+		return nil, err
+	}
+	s.trialOf = trialOf
+	for i := range c.Rows {
+		row := &c.Rows[i]
+		t := trialOf[row.Series]
+		row.Method = string(t.method)
+		t.settled = t.settled && isSettled(row)
+		if row.Verdict == query.Inconclusive && row.Better != "" {
+			row.Note = t.remedy()
+		}
+		if t.mayBeLayout() {
+			allowForLayout(row, s.LayoutEffect)
+		}
+	}
+	return c, nil
+}
+
+// remedy says why a trial is left open.
+func (t *trial) remedy() string {
+	if obstacle := t.traits.Obstacle; t.method == Pairs && obstacle != "" {
+		return fmt.Sprintf("a benchmark that %s is measured by wall time, which other work disturbs; "+
+			"a larger --budget or a quieter machine would settle it", obstacle)
+	}
+	return "too noisy, or too near the minimum effect; a larger --budget, or fewer benchmarks, may settle it"
+}
+
+// isSettled reports whether more turns could tell a user nothing new about a row.
+func isSettled(row *query.CompareRow) bool {
+	switch row.Verdict {
+	case query.Inconclusive:
+		return row.Better == "" // it can never be a regression
+	case query.Regressed, query.Improved:
+		margin := (row.CIHigh - row.CILow) / 2
+		return !(margin > max(sizeMargin, sizeShare*math.Abs(row.Change))) // NaN for a change from 0
+	}
+	return true
+}
+
+// unjudged returns a row for each benchmark that has no figures, so that none is left out in silence.
+func (s *session) unjudged() []query.CompareRow {
+	var rows []query.CompareRow
+	for _, t := range s.trials {
+		if t.method != "" && t.abandoned == nil {
+			continue
+		}
+		unknown := math.NaN()
+		row := query.CompareRow{
+			Series: t.method.measures(t.series()).On(s.sides[nextSide].Run.Machine),
+			Better: schema.Lower, Method: string(t.method),
+			Verdict: query.Inconclusive, Note: "the budget ran out before its turn; raise --budget",
+			BaseP50: unknown, NewP50: unknown, Change: unknown, CILow: unknown, CIHigh: unknown,
+			SuiteChange: unknown, MinEffect: unknown, Detectable: unknown,
+		}
+		if t.abandoned != nil {
+			row.Note = fmt.Sprintf("%v for the method %s; use pairs", t.abandoned, t.method)
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+// baseFailures names what only the base could not run. Its row says no more than that it was added.
+func (s *session) baseFailures() []string {
+	var warnings []string
+	for _, t := range s.trials {
+		if !t.sides[nextSide].isIn() {
+			continue
+		}
+		for _, r := range seq.First(seq.Keep(t.results(baseSide), func(r schema.Result) bool { return r.Status.Broken() }), 1) {
+			warnings = append(warnings, fmt.Sprintf("%s failed in the base, and so was not compared: %s", r.ProblemName(), r.Note))
+		}
+	}
+	return warnings
+}

@@ -1,0 +1,111 @@
+package gate
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/benchdb/benchdb/collect/internal/harness"
+	"github.com/benchdb/benchdb/internal/seq"
+	"github.com/benchdb/benchdb/internal/vocab"
+	"github.com/benchdb/benchdb/query"
+	"github.com/benchdb/benchdb/schema"
+)
+
+const (
+	// DefaultLayoutEffect is the most that layout alone moved a benchmark in trials of equal code.
+	DefaultLayoutEffect = 0.06
+	// leastLayouts is the fewest that show how much layout matters. With that many, each is one round.
+	leastLayouts = 6
+	// mostLayouts bounds the disk that binaries take.
+	mostLayouts = 48
+)
+
+// layouts returns both sides' if there is a point in having more of them, or else nil.
+func (t *trial) layouts() []*harness.Layouts {
+	if !t.hasBoth() || t.method == Count {
+		return nil
+	}
+	base, next := t.sides[baseSide].Layouts(), t.sides[nextSide].Layouts()
+	if base == nil || next == nil || base.SameCode(next) {
+		return nil
+	}
+	return []*harness.Layouts{base, next}
+}
+
+// layoutUses returns how many turns had each of the layouts that both sides have.
+func (t *trial) layoutUses() []int {
+	both := t.layouts()
+	if both == nil {
+		return []int{t.turns}
+	}
+	uses := make([]int, min(both[baseSide].Len(), both[nextSide].Len()))
+	for _, r := range t.sides[baseSide].readings {
+		uses[r.layout]++
+	}
+	return uses
+}
+
+func (t *trial) leastUsedLayout() int {
+	uses := t.layoutUses()
+	return slices.Index(uses, slices.Min(uses))
+}
+
+// variesLayout reports whether the turns had enough layouts for those to be the replicates.
+// Turns in one layout share its bias, so counting each of them would claim too much.
+func (t *trial) variesLayout() bool {
+	return len(seq.Keep(t.layoutUses(), func(uses int) bool { return uses > 0 })) >= leastLayouts
+}
+
+// mayBeLayout reports whether layout is a bias in the trial's change.
+func (t *trial) mayBeLayout() bool {
+	return t.hasBoth() && t.method != Count && !t.variesLayout() && (t.layouts() != nil || t.sides[baseSide].Layouts() == nil)
+}
+
+// allowForLayout takes back a verdict that layout could account for.
+func allowForLayout(row *query.CompareRow, effect float64) {
+	if vocab.IsAllocation(row.Metric) || row.Unit == schema.Bytes || effect <= row.MinEffect {
+		return
+	}
+	changed := row.Verdict == query.Regressed || row.Verdict == query.Improved
+	if changed && math.Abs(row.Change) > effect {
+		row.Detectable = min(row.Detectable+effect-row.MinEffect, math.Abs(row.Change))
+		return
+	}
+	row.Detectable += effect - row.MinEffect
+	if changed {
+		row.Verdict = query.Inconclusive
+		row.Note = fmt.Sprintf("the layout of two builds alone can move a benchmark by %.3g%%; --method count would tell", 100*effect)
+	}
+}
+
+// linker links more layouts as trials use them up, within a share of the time.
+type linker struct {
+	spent   time.Duration
+	stopped bool
+}
+
+// provide gives a trial a layout that it has not had, if there is time for that.
+func (l *linker) provide(ctx context.Context, t *trial, p Plan, elapsed, budget time.Duration) {
+	uses := t.layoutUses()
+	// The first layouts, without which no trial is settled, may take half of the budget. The rest get a third of the time.
+	isNeeded := len(uses) < t.method.leastTurns() && l.spent < budget/2
+	isAffordable := len(uses) < mostLayouts && l.spent < elapsed/3
+	if l.stopped || t.layouts() == nil || slices.Min(uses) == 0 || !isNeeded && !isAffordable {
+		return
+	}
+	start := time.Now()
+	var links errgroup.Group
+	for _, layouts := range t.layouts() {
+		links.Go(func() error { return layouts.Grow(ctx, len(uses)+1) })
+	}
+	if err := links.Wait(); err != nil && ctx.Err() == nil {
+		l.stopped = true
+		p.warn(fmt.Sprintf("no more layouts can be linked, which takes Go 1.23 or later: %v", err))
+	}
+	l.spent += time.Since(start)
+}

@@ -1,0 +1,204 @@
+package gate
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/benchdb/benchdb/collect/internal/harness"
+	"github.com/benchdb/benchdb/collect/internal/sampler"
+	"github.com/benchdb/benchdb/collect/internal/sched"
+	"github.com/benchdb/benchdb/internal/proc"
+	"github.com/benchdb/benchdb/schema"
+)
+
+// The indexes of a trial's sides.
+const (
+	baseSide = iota
+	nextSide
+)
+
+// trial is one benchmark on both sides. A side that lacks it is nil.
+type trial struct {
+	sides  [2]*entrant
+	method Method // empty until it is probed
+	traits harness.Traits
+
+	turns   int
+	spent   time.Duration
+	settled bool
+	// ended says that more turns can add nothing, and abandoned why none of them counts.
+	ended     bool
+	abandoned error
+}
+
+// match makes a trial of each benchmark, in the order of the new side.
+func match(base, next []harness.Benchmark) []*trial {
+	var trials []*trial
+	bySeries := map[schema.Series]*trial{}
+	for _, side := range []struct {
+		index      int
+		benchmarks []harness.Benchmark
+	}{{nextSide, next}, {baseSide, base}} {
+		for _, b := range side.benchmarks {
+			key := b.Series()
+			key.Impl = "" // the text of a command, which an ab's sides differ in
+			if bySeries[key] == nil {
+				bySeries[key] = &trial{}
+				trials = append(trials, bySeries[key])
+			}
+			bySeries[key].sides[side.index] = &entrant{Benchmark: b}
+		}
+	}
+	return trials
+}
+
+func (t *trial) series() schema.Series { return cmp.Or(t.sides[nextSide], t.sides[baseSide]).Series() }
+
+func (t *trial) isOpen() bool { return !t.settled && !t.ended }
+
+func (t *trial) hasBoth() bool { return t.sides[baseSide].isIn() && t.sides[nextSide].isIn() }
+
+// probe chooses the method. An obstacle on either side counts, since a change may be just that it now waits.
+func (t *trial) probe(ctx context.Context, p Plan) error {
+	for _, e := range t.sides {
+		if e == nil {
+			continue
+		}
+		if err := e.probe(ctx, p); err != nil {
+			return err
+		}
+		t.traits.Pace = max(t.traits.Pace, e.traits.Pace)
+		t.traits.Startup = max(t.traits.Startup, e.traits.Startup)
+		t.traits.Obstacle = cmp.Or(e.traits.Obstacle, t.traits.Obstacle)
+	}
+	t.method = p.choose(t.traits)
+	if t.method == Duet && !t.hasBoth() {
+		t.method = Pairs
+	}
+	return nil
+}
+
+// paceOf gives both sides one pace, and so the same iterations, unless one's loop would then be too short to read.
+func (t *trial) paceOf(e *entrant) float64 {
+	const mostRatio = 4
+	if t.traits.Pace > mostRatio*e.traits.Pace {
+		return e.traits.Pace
+	}
+	return t.traits.Pace
+}
+
+// onBoth calls read for each side that is in, in the way of the method.
+func (t *trial) onBoth(m Method, read func(side int, ready proc.Hook)) {
+	part := func(side int) func(proc.Hook) {
+		return func(ready proc.Hook) {
+			if t.sides[side].isIn() {
+				read(side, ready)
+			}
+		}
+	}
+	// Neither side is to gain by going first.
+	first := rand.IntN(2)
+	switch m {
+	case Duet:
+		sched.Duet(part(first), part(1-first))
+	case Count: // which load does not move
+		var parts sync.WaitGroup
+		parts.Go(func() { part(first)(nil) })
+		part(1 - first)(nil)
+		parts.Wait()
+	default:
+		part(first)(nil)
+		part(1 - first)(nil)
+	}
+}
+
+// takeTurn reads each side once. An interrupted turn leaves nothing.
+func (t *trial) takeTurn(ctx context.Context, p Plan) error {
+	layout := t.leastUsedLayout()
+	var results [2][]schema.Result
+	var errs [2]error
+	t.onBoth(t.method, func(side int, ready proc.Hook) {
+		e := t.sides[side]
+		results[side], errs[side] = t.method.read(ctx, e.Benchmark, harness.Turn{
+			Window: t.method.window(t.traits, t.turns), Pace: t.paceOf(e),
+			Layout: layout, Ready: ready, Counter: p.Counter,
+		})
+	})
+	err := cmp.Or(errs[nextSide], errs[baseSide])
+	lost := errors.Is(err, harness.ErrLostInStartup)
+	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case err != nil && t.method == Duet && p.Method == Auto && !errors.Is(err, sampler.ErrTimeout):
+		if !lost { // two copies may have wanted the same port or file
+			p.warn(fmt.Sprintf("%s failed while both sides ran at once, so they take turns: %v", t.series().ProblemName(), err))
+		}
+		t.restartInPairs()
+		return nil
+	case lost:
+		t.ended, t.abandoned = true, err
+		return nil
+	}
+	for side, e := range t.sides {
+		switch {
+		case errs[side] != nil:
+			e.failure = errs[side]
+		case e.isIn():
+			e.readings = append(e.readings, reading{results[side], t.turns, layout})
+		}
+	}
+	t.turns++
+	t.ended = !t.hasBoth() || !sharesMeasurement(results) || t.turns == p.MostTurns
+	return nil
+}
+
+// restartInPairs drops the duet's readings, which the reason for leaving it has put in doubt.
+func (t *trial) restartInPairs() {
+	t.method, t.turns = Pairs, 0
+	for _, e := range t.sides {
+		e.readings = nil
+	}
+}
+
+// sharesMeasurement reports whether a turn is worth repeating: both sides measured, and the new one broke nothing.
+func sharesMeasurement(results [2][]schema.Result) bool {
+	isOK := func(r schema.Result) bool { return r.Status == schema.OK }
+	brokenInBase := map[schema.Series]bool{}
+	for _, r := range results[baseSide] {
+		brokenInBase[r.Series] = r.Status.Broken()
+	}
+	newlyBroken := func(r schema.Result) bool { return r.Status.Broken() && !brokenInBase[r.Series] }
+	return slices.ContainsFunc(results[baseSide], isOK) && slices.ContainsFunc(results[nextSide], isOK) &&
+		!slices.ContainsFunc(results[nextSide], newlyBroken)
+}
+
+// results returns all that one side measured.
+func (t *trial) results(side int) []schema.Result {
+	roundOf := byTurn
+	if t.variesLayout() {
+		roundOf = byLayout
+	}
+	results := t.sides[side].results(t.method, roundOf)
+	for i := range results {
+		results[i].StopReason = t.stopReason()
+	}
+	return results
+}
+
+func (t *trial) stopReason() string {
+	switch {
+	case t.settled:
+		return "settled"
+	case slices.ContainsFunc(t.sides[:], func(e *entrant) bool { return e != nil && e.failure != nil }):
+		return "failure"
+	case t.ended:
+		return "max_samples"
+	}
+	return "budget"
+}

@@ -1,0 +1,176 @@
+package harness
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/benchdb/benchdb/internal/formats"
+	"github.com/benchdb/benchdb/internal/proc"
+)
+
+// goPackage is what `go list` says of a package.
+type goPackage struct {
+	ImportPath, Dir           string
+	TestGoFiles, XTestGoFiles []string
+}
+
+var goDeclaration = regexp.MustCompile(`(?m)^func Benchmark[\pL\pN_]*`)
+
+// mayHave reports whether p declares a benchmark that could be wanted. That spares building the others.
+func (p goPackage) mayHave(wanted Selection) (bool, error) {
+	for _, file := range slices.Concat(p.TestGoFiles, p.XTestGoFiles) {
+		source, err := os.ReadFile(filepath.Join(p.Dir, file))
+		if err != nil {
+			return false, err
+		}
+		for _, declaration := range goDeclaration.FindAll(source, -1) {
+			name := strings.TrimPrefix(string(declaration), "func ")
+			if wanted.mayHaveBelow(formats.GoSeries(name, "").Benchmark) {
+				return true, nil
+			}
+		}
+	}
+	return false, nil
+}
+
+// goTool runs the go command in the site's folder, and returns its output.
+func (s Site) goTool(ctx context.Context, args ...string) ([]byte, error) {
+	var out bytes.Buffer
+	job := s.Job
+	job.Argv, job.Stdout = append([]string{"go"}, args...), &out
+	err := runBuild(ctx, job)
+	return out.Bytes(), err
+}
+
+// ErrNoProject says that there is nothing to tell how a folder's benchmarks are run.
+var ErrNoProject = errors.New("it is not in a Go module, and benchdb.toml has no [project] with a `run` line; docs/ci.md has examples")
+
+// goModule builds the packages in and below the site's folder, and returns their benchmarks.
+func (s Site) goModule(ctx context.Context, wanted Selection) ([]Benchmark, error) {
+	if nearest(s.Job.Dir, "go.mod", "go.work") == "" {
+		return nil, BuildError{ErrNoProject}
+	}
+	if err := s.anchorReplacements(ctx); err != nil {
+		return nil, err
+	}
+	listed, err := s.goTool(ctx, "list", "-e", "-json=ImportPath,Dir,TestGoFiles,XTestGoFiles", "./...")
+	if err != nil {
+		return nil, err
+	}
+	linkerFlags, err := s.usersLinkerFlags(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var benchmarks []Benchmark
+	for i, packages := 0, json.NewDecoder(bytes.NewReader(listed)); packages.More(); i++ {
+		var p goPackage
+		if err := packages.Decode(&p); err != nil {
+			return nil, fmt.Errorf("the output of go list: %w", err)
+		}
+		found, err := s.goPackage(ctx, p, filepath.Join(s.Scratch, strconv.Itoa(i)), linkerFlags, wanted)
+		if err != nil {
+			return nil, err
+		}
+		benchmarks = append(benchmarks, found...)
+	}
+	return benchmarks, nil
+}
+
+// nearest returns the nearest folder from dir upwards that holds one of the names, or "".
+func nearest(dir string, names ...string) string {
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		for _, name := range names {
+			if _, err := os.Stat(filepath.Join(dir, name)); err == nil {
+				return dir
+			}
+		}
+	}
+	return ""
+}
+
+// goPackage builds one package's test binary, at a path that starts with stem.
+func (s Site) goPackage(ctx context.Context, p goPackage, stem, linkerFlags string, wanted Selection) ([]Benchmark, error) {
+	if has, err := p.mayHave(wanted); !has {
+		return nil, err
+	}
+	layouts := &Layouts{link: func(ctx context.Context, layout int) (string, error) {
+		// All paths have one length, lest they move the stack. Windows needs the ending.
+		path := fmt.Sprintf("%s-%03d.exe", stem, layout)
+		// With no symbols a link takes half the time. With no build id, equal code gives equal bytes.
+		flags := linkerFlags + " -s -w -buildid="
+		if layout > 0 {
+			// Both sides use the same seeds, so code that did not change has the same layouts.
+			flags += fmt.Sprintf(" -randlayout=%d", layout)
+		}
+		_, err := s.goTool(ctx, "test", "-c", "-vet=off", "-ldflags="+flags, "-o", path, p.ImportPath)
+		return path, err
+	}}
+	if err := layouts.Grow(ctx, 1); err != nil {
+		return nil, err
+	}
+	program, err := os.ReadFile(layouts.paths[0])
+	if err != nil {
+		return nil, err
+	}
+	checkout := filepath.ToSlash(nearest(s.Job.Dir, ".git"))
+	layouts.digest = sha256.Sum256(bytes.ReplaceAll(program, []byte(checkout), nil))
+	b := binary{job: s.Job, timeout: s.Timeout, layouts: layouts}
+	b.job.Dir = p.Dir // as under `go test`
+	benchmarks, err := listGo(ctx, b, p.ImportPath, wanted)
+	if err != nil && ctx.Err() == nil {
+		return []Benchmark{&goBenchmark{binary: b, name: "(package)", pkg: p.ImportPath, broken: err}}, nil
+	}
+	return benchmarks, err
+}
+
+// usersLinkerFlags returns those in $GOFLAGS, which a flag on the command line would replace.
+func (s Site) usersLinkerFlags(ctx context.Context) (flags string, err error) {
+	setting, err := s.goTool(ctx, "env", "GOFLAGS")
+	words, _ := proc.Split(string(setting)) // none, if it is empty
+	for _, word := range words {
+		if value, ok := strings.CutPrefix(strings.TrimLeft(word, "-"), "ldflags="); ok {
+			flags = value
+		}
+	}
+	return flags, err
+}
+
+// anchorReplacements mends the `replace` lines whose relative paths lead out of a temporary checkout.
+func (s Site) anchorReplacements(ctx context.Context) error {
+	text, _ := s.goTool(ctx, "mod", "edit", "-json") // a workspace has none, and the build reports any other fault
+	type module struct{ Path, Version string }
+	var file struct{ Replace []struct{ Old, New module } }
+	if s.Origin == "" || json.Unmarshal(text, &file) != nil || len(file.Replace) == 0 {
+		return nil //nolint:nilerr // as above
+	}
+	goMod, err := s.goTool(ctx, "env", "GOMOD")
+	if err != nil {
+		return err
+	}
+	root := filepath.Dir(strings.TrimSpace(string(goMod)))
+	for _, r := range file.Replace {
+		target := filepath.Join(root, r.New.Path)
+		if _, err := os.Stat(target); err == nil || !strings.HasPrefix(r.New.Path, "..") {
+			continue
+		}
+		relative, err := filepath.Rel(s.Job.Dir, target)
+		if err != nil {
+			return err
+		}
+		old := strings.TrimSuffix(r.Old.Path+"@"+r.Old.Version, "@")
+		if _, err := s.goTool(ctx, "mod", "edit", "-replace", old+"="+filepath.Join(s.Origin, relative)); err != nil {
+			return err
+		}
+	}
+	return nil
+}

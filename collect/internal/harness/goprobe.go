@@ -1,0 +1,112 @@
+package harness
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/benchdb/benchdb/collect/internal/sched"
+	"github.com/benchdb/benchdb/internal/proc"
+)
+
+const (
+	// probeWindow gives a watcher a few hundred looks, and so shows waits that add up to some percent.
+	probeWindow = 40 * time.Millisecond
+	// slowestRun is the most that one iteration and its set-up may take in a duet, whose turn has over ten times that.
+	slowestRun = 250 * time.Millisecond
+	// mostGrowth bounds how far the iterations grow on the word of a run too short to be timed well.
+	mostGrowth = 1000
+	// untimedShare is the untimed work in a loop, beside the timed, that would take a tenth off a change.
+	untimedShare = 0.1
+	// sightings is how many probes in a row must see an obstacle. A stall of the machine can look like one once.
+	sightings = 3
+)
+
+// watchedRun is a run with what its threads did.
+type watchedRun struct {
+	goRun
+	sched.Activity
+}
+
+func (r watchedRun) obstacle() Obstacle { return obstacleIn(r.Activity, time.Duration(r.timed())) }
+
+func (g *goBenchmark) watch(ctx context.Context, iterations int64) (run watchedRun, err error) {
+	run.Activity = sched.Watch(func(ready proc.Hook) {
+		// The garbage collector's threads are not the benchmark's. Up to the limit, it stays away.
+		job := g.job(Turn{Ready: ready}, iterations).With("GOGC=off", "GOMEMLIMIT=1GiB")
+		run.goRun, err = g.execute(ctx, job, iterations)
+	})
+	return run, err
+}
+
+// Probe raises the iterations until the loop fills a window, and compares that run with a short one.
+func (g *goBenchmark) Probe(ctx context.Context) (Traits, error) {
+	if g.broken != nil {
+		return Traits{}, g.broken
+	}
+	once, err := g.watch(ctx, 1)
+	if slow := once.CPU() > slowestRun || once.timed() > float64(slowestRun); slow || err != nil {
+		pace := cmp.Or(once.timed(), float64(once.Wall))
+		return Traits{Pace: pace, Startup: once.CPU(), Obstacle: cmp.Or(once.obstacle(), SlowToRepeat)}, err
+	}
+	short, err := g.watch(ctx, shortRun)
+	if err != nil {
+		return Traits{}, err
+	}
+	long, err := g.fillWindow(ctx, short, max(probeWindow, short.CPU()))
+	if err != nil {
+		return Traits{}, err
+	}
+	traits := traitsOf(short, long)
+	for seen := 1; seen < sightings && traits.Obstacle != "" && traits.Obstacle != IgnoresN; seen++ {
+		iterations := long.iterations
+		if traits.Obstacle == StopsItsTimer { // which a longer loop shows better beside the start-up's noise
+			iterations = min(2*iterations, mostIterations-1)
+		}
+		if long, err = g.watch(ctx, iterations); err != nil {
+			return Traits{}, err
+		}
+		traits = traitsOf(short, long)
+	}
+	return traits, nil
+}
+
+// fillWindow returns the first run whose loop takes most of the window, or that has all the iterations there can be.
+func (g *goBenchmark) fillWindow(ctx context.Context, short watchedRun, window time.Duration) (watchedRun, error) {
+	const enough = 0.7 // a run that was aimed at the window seldom falls shorter
+	for run := short; ; {
+		pace := max(run.loop(short)/float64(run.iterations), float64(window)/float64(mostGrowth*run.iterations))
+		iterations := Turn{Window: window, Pace: pace}.iterations(leastLongRun)
+		var err error
+		run, err = g.watch(ctx, min(max(iterations, run.iterations+1), mostIterations))
+		if err != nil || run.loop(short) >= enough*float64(window) || run.iterations == mostIterations {
+			return run, err
+		}
+	}
+}
+
+// loop returns the nanoseconds of a run's loop, with any untimed work in it. Unless
+// it waits, that is the processor's time, which the machine's load does not stretch.
+func (r watchedRun) loop(short watchedRun) float64 {
+	computing := float64(r.CPU() - short.CPU())
+	if r.iterations == short.iterations || r.obstacle() != "" || !sched.CanWatch {
+		return max(r.timed(), min(computing, float64(r.Wall-short.Wall)))
+	}
+	// A short loop is lost in the noise of the start-up, and there the timer knows better.
+	return max(computing, min(r.timed(), float64(short.CPU())/2))
+}
+
+func traitsOf(short, long watchedRun) Traits {
+	loop := max(long.loop(short), 1)
+	traits := Traits{Pace: loop / float64(long.iterations), Startup: short.CPU(), Obstacle: long.obstacle()}
+	// For N iterations of a loop over b.N, the testing package runs one more, untimed. Both runs have that one.
+	untimed := float64(long.Wall-short.Wall) - (long.timed() - short.timed())
+	startupNoise := float64(short.CPU()) / 2
+	switch {
+	case long.iterations == mostIterations:
+		traits.Obstacle = IgnoresN
+	case traits.Obstacle == "" && untimed > untimedShare*long.timed()+startupNoise:
+		traits.Obstacle = StopsItsTimer
+	}
+	return traits
+}

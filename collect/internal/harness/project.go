@@ -1,0 +1,170 @@
+package harness
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/benchdb/benchdb/collect/internal/count"
+	"github.com/benchdb/benchdb/internal/misuse"
+	"github.com/benchdb/benchdb/internal/proc"
+	"github.com/benchdb/benchdb/internal/seq"
+)
+
+// The harnesses that can be named.
+const (
+	Go     = "go"
+	Google = "gbench"
+	// None says that a command is timed, whatever it prints.
+	None = "none"
+)
+
+// Names lists the harnesses.
+func Names() []string { return []string{Go, Google, None} }
+
+// Project says how benchmarks are built and run. With no command, they are a Go module's.
+type Project struct {
+	// Build is a shell line, or empty.
+	Build string
+	// Commands are what to run. With a harness each starts one binary; otherwise there is just one.
+	Commands []Line
+	Harness  string
+	// Stores is as in [Command].
+	Stores bool
+}
+
+// Line is a command as it was typed, and as it is run.
+type Line struct {
+	Text string
+	Argv []string
+}
+
+// ParseLine makes a line of text. One that needs a shell gets it, and passes on any flags that are added.
+func ParseLine(text string, takesFlags bool) (Line, error) {
+	const shellSigns = "|&;<>()$`*?[~#\n"
+	words := strings.Fields(text)
+	setsVariable := len(words) > 0 && strings.Contains(words[0], "=")
+	if setsVariable || strings.ContainsAny(text, shellSigns) || !takesFlags {
+		return ShellLine(text, takesFlags), nil
+	}
+	argv, err := proc.Split(text)
+	return Line{text, argv}, err
+}
+
+// ShellLine makes a line that the shell runs.
+func ShellLine(text string, takesFlags bool) Line {
+	if takesFlags && runtime.GOOS != "windows" { // whose shell passes them on by itself
+		return Line{text, append(proc.Shell(text+` "$@"`), "sh")}
+	}
+	return Line{text, proc.Shell(text)}
+}
+
+// TakesFlags reports whether benchdb adds flags to the commands of a harness.
+func TakesFlags(harness string) bool { return harness == Go || harness == Google }
+
+// Validate reports a project that makes no sense.
+func (p Project) Validate() error {
+	switch {
+	case p.Harness != "" && !slices.Contains(Names(), p.Harness):
+		return misuse.Unknown("harness", p.Harness, Names())
+	case len(p.Commands) == 0 && p.Harness != "" && p.Harness != Go:
+		return misuse.Errorf("the harness %q needs a `run` line in [project]", p.Harness)
+	}
+	for _, line := range p.Commands {
+		if p.Harness == Go && strings.HasPrefix(strings.Join(strings.Fields(line.Text), " "), "go test") {
+			return misuse.Errorf("with the harness go, the command must start a binary that `go test -c` built, and not %q", line.Text)
+		}
+	}
+	return nil
+}
+
+// Counter returns the one that counts p's instructions.
+func (p Project) Counter() (count.Counter, error) {
+	if p.Harness == Google {
+		return count.Valgrind()
+	}
+	return count.Best()
+}
+
+// Site is where one side is built and run.
+type Site struct {
+	// Job has the folder, the environment and the scope for every program.
+	Job proc.Job
+	// Scratch is a folder for binaries.
+	Scratch string
+	// Origin is the user's folder that Job's is a checkout of, if it is one.
+	Origin string
+	// Timeout is the time for one run of a benchmark.
+	Timeout time.Duration
+}
+
+// BuildError says that a side gave no benchmarks to run.
+type BuildError struct{ error }
+
+func (e BuildError) Unwrap() error { return e.error }
+
+// Open builds p, and returns the benchmarks that are wanted. A command that is run whole always is.
+func (p Project) Open(ctx context.Context, s Site, wanted Selection) ([]Benchmark, error) {
+	if p.Build != "" {
+		job := s.Job
+		job.Argv = proc.Shell(p.Build)
+		if err := runBuild(ctx, job); err != nil {
+			return nil, err
+		}
+	}
+	if len(p.Commands) == 0 {
+		benchmarks, err := s.goModule(ctx, wanted)
+		return benchmarks, cmp.Or(err, refuseTwins(benchmarks))
+	}
+	var benchmarks []Benchmark
+	for _, line := range p.Commands {
+		found, err := p.list(ctx, s, line, wanted)
+		if err != nil {
+			return nil, cmp.Or(ctx.Err(), error(BuildError{fmt.Errorf("%s did not list its benchmarks: %w", line.Text, err)}))
+		}
+		benchmarks = append(benchmarks, found...)
+	}
+	return benchmarks, refuseTwins(benchmarks)
+}
+
+func (p Project) list(ctx context.Context, s Site, line Line, wanted Selection) ([]Benchmark, error) {
+	b := binary{job: s.Job, timeout: s.Timeout}
+	b.job.Argv = line.Argv
+	switch p.Harness {
+	case Go:
+		return listGo(ctx, b, "", wanted)
+	case Google:
+		return listGoogle(ctx, b, wanted)
+	}
+	command := Command{Name: line.Text, Job: b.job, Timed: p.Harness == None, Stores: p.Stores}
+	return []Benchmark{&Whole{command, s.Timeout}}, nil
+}
+
+// refuseTwins keeps two benchmarks from being pooled as one series.
+func refuseTwins(benchmarks []Benchmark) error {
+	for _, same := range seq.GroupBy(benchmarks, Benchmark.Series) {
+		if len(same) > 1 {
+			return fmt.Errorf("%d benchmarks are all called %s; rename them, or leave them out with --benchmark",
+				len(same), same[0].Series().ProblemName())
+		}
+	}
+	return nil
+}
+
+// runBuild runs a step of a build. Its error has what the compiler said, on either stream.
+func runBuild(ctx context.Context, job proc.Job) error {
+	log := &buildLog{}
+	job.Stderr = log
+	if job.Stdout == nil {
+		job.Stdout = log
+	}
+	err := job.Run(ctx)
+	if err == nil || ctx.Err() != nil {
+		return ctx.Err()
+	}
+	return BuildError{fmt.Errorf("%w\n%s", err, log.excerpt())}
+}

@@ -1,0 +1,70 @@
+package harness
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/benchdb/benchdb/internal/glob"
+	"github.com/benchdb/benchdb/internal/seq"
+	"github.com/benchdb/benchdb/schema"
+)
+
+// Selection says which benchmarks are wanted. The zero one wants all.
+type Selection struct {
+	patterns []string
+	matcher  *regexp.Regexp
+	// only, if not nil, is the one problem that is wanted.
+	only *schema.Series
+}
+
+// Select returns the selection of the benchmarks that match any of the globs, with their sub-benchmarks.
+func Select(globs []string) Selection {
+	var patterns []string
+	for _, pattern := range globs {
+		patterns = append(patterns, pattern)
+		if stored, isGoName := strings.CutPrefix(pattern, "Benchmark"); isGoName {
+			patterns = append(patterns, stored)
+		}
+	}
+	return Selection{patterns: patterns, matcher: glob.Compile(patterns...)}
+}
+
+// Only returns the selection of one series' problem.
+func Only(series schema.Series) Selection {
+	return Selection{patterns: []string{series.Benchmark}, only: &series}
+}
+
+// Globs returns the patterns that select the same in a filter.
+func (s Selection) Globs() []string {
+	return slices.Concat(s.patterns, seq.Map(s.patterns, func(pattern string) string { return pattern + "/*" }))
+}
+
+// Has reports whether a series is wanted.
+func (s Selection) Has(series schema.Series) bool {
+	if s.only != nil {
+		return series.Benchmark == s.only.Benchmark && series.Params == s.only.Params
+	}
+	if len(s.patterns) == 0 {
+		return true
+	}
+	name := series.Benchmark + "/"
+	for i, c := range name {
+		if c == '/' && s.matcher.MatchString(name[:i]) {
+			return true
+		}
+	}
+	return false
+}
+
+// mayHaveBelow reports whether a benchmark, or some sub-benchmark that it turns out to have, could be wanted.
+func (s Selection) mayHaveBelow(parent string) bool {
+	return len(s.patterns) == 0 || slices.ContainsFunc(s.patterns, func(pattern string) bool {
+		wildcard := strings.IndexAny(pattern, "*?[")
+		if wildcard < 0 {
+			return strings.HasPrefix(pattern+"/", parent+"/")
+		}
+		literal := pattern[:wildcard]
+		return strings.HasPrefix(parent, literal) || strings.HasPrefix(literal, parent+"/")
+	})
+}

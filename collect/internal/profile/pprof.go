@@ -1,0 +1,61 @@
+package profile
+
+import (
+	"fmt"
+	"strings"
+
+	pprof "github.com/google/pprof/profile"
+)
+
+// FromPprof reads the CPU profile of so many iterations of a benchmark in the Go package pkg.
+//
+// Time in the standard library is charged to the nearest caller outside it, which is the code that a change can have touched.
+func FromPprof(data []byte, pkg string, iterations int64) (Profile, error) {
+	parsed, err := pprof.ParseData(data)
+	if err != nil {
+		return Profile{}, fmt.Errorf("its CPU profile: %w", err)
+	}
+	p := Profile{Cost: map[string]float64{}}
+	for _, sample := range parsed.Sample {
+		// Go writes the number of samples, and then their nanoseconds.
+		samples, nanoseconds := sample.Value[0], sample.Value[len(sample.Value)-1]
+		p.Samples += float64(samples)
+		p.Cost[charged(sample, pkg)] += float64(nanoseconds) / float64(iterations)
+	}
+	return p, nil
+}
+
+// charged returns the function that pays for a sample. Of a stack that is all
+// in the standard library, as the garbage collector's is, that is its root.
+func charged(sample *pprof.Sample, pkg string) string {
+	ownRoot, _, _ := strings.Cut(pkg, "/")
+	function := "(unknown)"
+	for _, location := range sample.Location {
+		for _, line := range location.Line { // inlined calls, from the innermost
+			function = line.Function.Name
+			if !isStandard(function, ownRoot) {
+				return withoutFolders(function)
+			}
+		}
+	}
+	return withoutFolders(function)
+}
+
+// importPath returns that of a function's package, given a name such as a.org/b/c.(*T[x/y.Z]).Method.
+func importPath(function string) string {
+	name, _, _ := strings.Cut(function, "[")
+	folders := strings.LastIndex(name, "/") + 1
+	last, _, _ := strings.Cut(name[folders:], ".")
+	return name[:folders] + last
+}
+
+// isStandard goes by the go command's rule that other packages' paths start with a domain. The module's own need not.
+func isStandard(function, ownRoot string) bool {
+	root, _, _ := strings.Cut(importPath(function), "/")
+	root = strings.TrimSuffix(root, "_test")
+	return root != ownRoot && !strings.Contains(root, ".") && !strings.Contains(root, "%2e")
+}
+
+func withoutFolders(function string) string {
+	return function[strings.LastIndex(importPath(function), "/")+1:]
+}

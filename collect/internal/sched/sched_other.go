@@ -1,0 +1,23 @@
+//go:build !linux
+
+package sched
+
+import (
+	"errors"
+
+	"github.com/benchdb/benchdb/internal/proc"
+)
+
+// CanPin returns why a program cannot be pinned to a core here, or nil.
+func CanPin() error { return errors.New("only Linux can pin a program to a core") }
+
+func pinToSomeCore() proc.Hook { return func(int) error { return CanPin() } }
+
+// CanWatch says that [Watch] sees nothing on this system.
+const CanWatch = false
+
+// Watch calls run, and sees nothing.
+func Watch(run func(proc.Hook)) Activity {
+	run(nil)
+	return Activity{}
+}

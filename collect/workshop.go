@@ -1,0 +1,194 @@
+package collect
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/benchdb/benchdb/collect/internal/count"
+	"github.com/benchdb/benchdb/collect/internal/gate"
+	"github.com/benchdb/benchdb/collect/internal/harness"
+	"github.com/benchdb/benchdb/collect/internal/host"
+	"github.com/benchdb/benchdb/collect/internal/sampler"
+	"github.com/benchdb/benchdb/internal/git"
+	"github.com/benchdb/benchdb/internal/misuse"
+	"github.com/benchdb/benchdb/internal/proc"
+	"github.com/benchdb/benchdb/internal/scratch"
+	"github.com/benchdb/benchdb/internal/store"
+	"github.com/benchdb/benchdb/internal/vocab"
+	"github.com/benchdb/benchdb/query"
+	"github.com/benchdb/benchdb/schema"
+)
+
+// workshop builds and measures the sides of a gate, a bisection or a backfill.
+type workshop struct {
+	Options
+	project harness.Project
+	plan    gate.Plan
+	timeout time.Duration
+	here    host.Host
+	warned  map[string]bool
+}
+
+func newWorkshop(ctx context.Context, g Gate, project harness.Project, o Options) (*workshop, error) {
+	method, err := gate.ParseMethod(g.Method)
+	if err != nil {
+		return nil, err
+	}
+	if method == gate.Auto && slices.Contains(g.Metrics, vocab.Instructions) {
+		method = gate.Count
+	}
+	w := &workshop{Options: o, project: project, here: host.This(ctx), warned: map[string]bool{}}
+	w.timeout = cmp.Or(g.Timeout, sampler.DefaultTimeout)
+	w.plan = gate.Plan{
+		Method: method, Budget: g.Budget,
+		Wanted: harness.Select(g.Benchmarks), Metrics: g.Metrics, Thresholds: g.Thresholds,
+		LayoutEffect: g.Project.layoutEffect(), Explain: g.Explain,
+		Progress: w.say, Warn: w.warnOnce,
+	}
+	if w.timeout < 0 {
+		return nil, misuse.Errorf("the timeout must be a positive time, such as 5m")
+	}
+	if err := w.plan.Validate(); err != nil {
+		return nil, err
+	}
+	if method == gate.Count {
+		if w.plan.Counter, err = project.Counter(); err != nil {
+			return nil, fmt.Errorf("instructions cannot be counted: %w", err)
+		}
+		w.here.Env[count.EnvKey] = w.plan.Counter.Name
+	}
+	scratch.Sweep()
+	return w, nil
+}
+
+func (w *workshop) say(status string) { w.progress(0, 0, status) }
+
+// warnOnce does not repeat for each side or commit what holds for all.
+func (w *workshop) warnOnce(warning string) {
+	if !w.warned[warning] {
+		w.warned[warning] = true
+		w.warn([]string{warning})
+	}
+}
+
+// build is one version of a project, ready to be measured.
+type build struct {
+	name       string
+	git        schema.Git
+	site       harness.Site
+	benchmarks []harness.Benchmark
+
+	scope    proc.Scope
+	removals []func()
+}
+
+// newBuild returns one in the working folder that has yet to be compiled. The caller closes it.
+func (w *workshop) newBuild(name string) (*build, error) {
+	binaries, remove, err := scratch.Dir("binaries")
+	if err != nil {
+		return nil, err
+	}
+	b := &build{name: name, removals: []func(){remove}}
+	b.site = harness.Site{Job: proc.Job{Scope: &b.scope}, Scratch: binaries, Timeout: w.timeout}
+	return b, nil
+}
+
+func (b *build) close() {
+	b.scope.Close() // before the folders go, since its programs may write to them
+	for _, remove := range b.removals {
+		remove()
+	}
+}
+
+// checkOut is like newBuild, in a temporary checkout of a revision.
+func (w *workshop) checkOut(ctx context.Context, name, rev string) (*build, error) {
+	b, err := w.newBuild(name)
+	if err != nil {
+		return nil, err
+	}
+	remove, err := w.moveToCheckout(ctx, &b.site.Job, rev)
+	if err != nil {
+		b.close()
+		return nil, err
+	}
+	b.removals = append(b.removals, remove)
+	b.git = w.repo().Describe(ctx, rev)
+	b.git.Dirty = new(false)
+	b.site.Origin, _ = filepath.Abs(w.Repository) // without it, paths that lead out are left as they are
+	return b, nil
+}
+
+// compile builds b, and finds its benchmarks.
+func (w *workshop) compile(ctx context.Context, b *build, project harness.Project) (err error) {
+	w.say("building " + b.name)
+	b.benchmarks, err = project.Open(ctx, b.site, w.plan.Wanted)
+	switch {
+	case errors.Is(err, harness.ErrNoProject):
+		return fmt.Errorf("%s has nothing to build: %w", b.name, err)
+	case isBuildError(err):
+		return fmt.Errorf("%s does not build: %w", b.name, err)
+	}
+	return err
+}
+
+func isBuildError(err error) bool {
+	return errors.As(err, new(harness.BuildError)) || errors.Is(err, git.ErrNoFolder)
+}
+
+// buildCommit checks a commit out and compiles it. The caller closes it.
+func (w *workshop) buildCommit(ctx context.Context, hash string) (*build, error) {
+	b, err := w.checkOut(ctx, vocab.ShortCommit(hash), hash)
+	if err != nil {
+		return nil, err
+	}
+	if err := w.compile(ctx, b, w.project); err != nil {
+		b.close()
+		return nil, err
+	}
+	return b, nil
+}
+
+// side returns b with a new run, of the given source.
+func (w *workshop) side(b *build, source string) *gate.Side {
+	run := schema.Run{
+		StartedAt: time.Now(), Source: source, Status: schema.Interrupted,
+		Machine: cmp.Or(w.Machine, w.here.Machine), Git: b.git,
+		Env: maps.Clone(w.here.Env), Tags: schema.Labels{},
+	}
+	maps.Copy(run.Tags, w.Tags)
+	return &gate.Side{Name: b.name, Record: schema.Record{Run: run}, Benchmarks: b.benchmarks}
+}
+
+// compare measures two builds against each other. It stores a run for each, even if ctx ends.
+func (w *workshop) compare(ctx context.Context, plan gate.Plan, source string, baseBuild, nextBuild *build) (*Compared, error) {
+	base, next := w.side(baseBuild, source), w.side(nextBuild, source)
+	base.Tags[source], next.Tags[source] = "base", "new"
+	var comparison *query.Comparison
+	if err := w.writing(ctx, func(db *store.Store) (err error) {
+		comparison, err = plan.Compare(ctx, base, next)
+		if len(base.Results)+len(next.Results) == 0 {
+			return err
+		}
+		return cmp.Or(storeRecords(context.WithoutCancel(ctx), db, &base.Record, &next.Record), err)
+	}); err != nil {
+		return nil, err
+	}
+	return newCompared(comparison, &base.Record, &next.Record), nil
+}
+
+var errNoBenchmarks = errors.New("no benchmarks")
+
+// noBenchmarks is the error for a version that has none to measure.
+func (g Gate) noBenchmarks(where string) error {
+	if len(g.Benchmarks) > 0 {
+		return fmt.Errorf("%s has %w that match %s", where, errNoBenchmarks, strings.Join(g.Benchmarks, " or "))
+	}
+	return fmt.Errorf("%s has %w in or below this folder", where, errNoBenchmarks)
+}

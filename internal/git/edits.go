@@ -1,0 +1,99 @@
+package git
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"github.com/benchdb/benchdb/internal/seq"
+)
+
+// CopyEdits makes a checkout of HEAD, given by any folder in it, the same as r's working tree, and reports whether
+// that took a change. Untracked files are edits too, unless git ignores them or leaveOut, given their paths, says so.
+func (r Repo) CopyEdits(ctx context.Context, checkout Repo, leaveOut func(path string) bool) (edited bool, err error) {
+	from, fromErr := r.run(ctx, "", "rev-parse", "--show-toplevel")
+	to, toErr := checkout.run(ctx, "", "rev-parse", "--show-toplevel")
+	status, statusErr := Repo(from).run(ctx, "", "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=none")
+	if err := cmp.Or(fromErr, toErr, statusErr); err != nil {
+		return false, err
+	}
+	// No link in the checkout may lead a write out of it.
+	root, err := os.OpenRoot(to)
+	if err != nil {
+		return false, err
+	}
+	defer func() { err = errors.Join(err, root.Close()) }()
+	var paths []string
+	for _, entry := range entries(status) {
+		if path := filepath.Clean(entry[len("XY "):]); !leaveOut(filepath.Join(from, path)) {
+			paths = append(paths, path)
+		}
+	}
+	// All go before any comes, since a folder may have taken a file's place.
+	for _, path := range paths {
+		if err := root.RemoveAll(path); err != nil {
+			return true, err
+		}
+	}
+	return len(paths) > 0, copier{from, root}.copyAll(ctx, paths)
+}
+
+func entries(text string) []string {
+	return strings.FieldsFunc(text, func(c rune) bool { return c == 0 })
+}
+
+type copier struct {
+	from string
+	to   *os.Root
+}
+
+func (c copier) copyAll(ctx context.Context, paths []string) error {
+	for _, path := range paths {
+		if err := c.copy(ctx, path); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c copier) copy(ctx context.Context, path string) error {
+	source := filepath.Join(c.from, path)
+	info, err := os.Lstat(source)
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+		return nil // it was deleted
+	}
+	if err := cmp.Or(err, ctx.Err(), c.to.MkdirAll(filepath.Dir(path), 0o777)); err != nil {
+		return err
+	}
+	switch {
+	case info.Mode().IsRegular():
+		return c.copyFile(path, info.Mode())
+	case info.Mode()&fs.ModeSymlink != 0:
+		target, err := os.Readlink(source)
+		return cmp.Or(err, c.to.RemoveAll(path), c.to.Symlink(target, path))
+	case Repo(source).isCheckedOut(): // git lists a submodule, and not its files
+		files, err := Repo(source).run(ctx, "", "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+		return cmp.Or(err, c.copyAll(ctx, seq.Map(entries(files), func(file string) string { return filepath.Join(path, file) })))
+	}
+	return nil
+}
+
+func (c copier) copyFile(path string, mode fs.FileMode) error {
+	in, err := os.Open(filepath.Join(c.from, path))
+	if err != nil {
+		return err
+	}
+	defer func() { _ = in.Close() }() // it is only read
+	out, err := c.to.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, mode.Perm())
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(out, in)
+	return errors.Join(err, out.Close())
+}

@@ -1,0 +1,125 @@
+package git
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// DefaultBranch returns the name of the branch that changes are merged into, or "".
+func (r Repo) DefaultBranch(ctx context.Context) string {
+	remoteHead := strings.TrimPrefix(r.ask(ctx, "symbolic-ref", "--quiet", "refs/remotes/origin/HEAD"), "refs/remotes/origin/")
+	for _, name := range []string{remoteHead, "main", "master", r.ask(ctx, "config", "init.defaultBranch"), "trunk"} {
+		if name != "" && len(r.tipsOf(ctx, name)) > 0 {
+			return name
+		}
+	}
+	return ""
+}
+
+// tipsOf returns those of a branch's two refs that exist: the local one, and then origin's.
+func (r Repo) tipsOf(ctx context.Context, branch string) []string {
+	refs := []string{"refs/heads/" + branch, "refs/remotes/origin/" + branch}
+	return slices.DeleteFunc(refs, func(ref string) bool { return r.Resolve(ctx, ref) == "" })
+}
+
+// ForkPoint returns the merge base of HEAD and a revision, by default the default branch.
+//
+// That branch is the local one and origin's together, since either may be behind.
+// While it is itself checked out it is origin's, so that commits not yet pushed are work in hand.
+func (r Repo) ForkPoint(ctx context.Context, rev string) (string, error) {
+	if _, err := r.run(ctx, "", "rev-parse", "--verify", "HEAD"); err != nil {
+		return "", fmt.Errorf("this needs a git repository with a commit: %w", err)
+	}
+	var tips []string
+	switch hash := r.Resolve(ctx, rev); {
+	case rev == "":
+		rev = r.DefaultBranch(ctx)
+		if tips = r.tipsOf(ctx, rev); len(tips) == 0 {
+			return "", errors.New("there is no branch main or master here, and origin names no default; " +
+				"name the base, and fetch it if the clone is shallow")
+		}
+		if rev == r.ask(ctx, "branch", "--show-current") {
+			tips = tips[len(tips)-1:]
+		}
+	case hash != "":
+		tips = []string{hash}
+	default: // a checkout for CI has only origin's branches
+		if tips = r.tipsOf(ctx, rev); len(tips) == 0 {
+			return "", notACommit(rev)
+		}
+	}
+	base := r.ask(ctx, append([]string{"merge-base", "HEAD"}, tips...)...)
+	if base == "" {
+		return "", fmt.Errorf("HEAD and %s share no commit; if the clone is shallow, run `git fetch --unshallow`", rev)
+	}
+	return base, nil
+}
+
+func notACommit(rev string) error {
+	return fmt.Errorf("%q is not a commit of a git repository here", rev)
+}
+
+// Commit is like [Repo.Resolve], with an error for a revision that names no commit.
+func (r Repo) Commit(ctx context.Context, rev string) (string, error) {
+	if hash := r.Resolve(ctx, rev); hash != "" {
+		return hash, nil
+	}
+	return "", notACommit(rev)
+}
+
+// IsAncestor reports whether a commit is in another's history, or is that commit.
+func (r Repo) IsAncestor(ctx context.Context, hash, of string) bool {
+	_, err := r.run(ctx, "", "merge-base", "--is-ancestor", hash, of)
+	return err == nil
+}
+
+// Line returns the commits of a range such as v1..main along its first parents, oldest first.
+func (r Repo) Line(ctx context.Context, revisions string) ([]string, error) {
+	out, err := r.run(ctx, "", "rev-list", "--first-parent", "--reverse", "--end-of-options", revisions, "--")
+	return strings.Fields(out), err
+}
+
+// Branches says on which branch each commit of a range's [Repo.Line] was made, as far as git can tell: on the
+// default one if it is on that one's line, or else on the one that the range ends in. It may be "".
+func (r Repo) Branches(ctx context.Context, revisions string) func(hash string) string {
+	main := r.DefaultBranch(ctx)
+	onMain := map[string]bool{}
+	for _, tip := range r.tipsOf(ctx, main) {
+		line, _ := r.Line(ctx, tip) // no answer is no branch
+		for _, hash := range line {
+			onMain[hash] = true
+		}
+	}
+	end := revisions
+	if i := strings.LastIndex(revisions, ".."); i >= 0 {
+		end = revisions[i+len(".."):]
+	}
+	ref := r.ask(ctx, "rev-parse", "--symbolic-full-name", "--verify", "--end-of-options", cmp.Or(end, "HEAD"))
+	last := ""
+	for _, prefix := range []string{"refs/heads/", "refs/remotes/origin/"} {
+		if name, ok := strings.CutPrefix(ref, prefix); ok {
+			last = name
+		}
+	}
+	return func(hash string) string {
+		if onMain[hash] {
+			return main
+		}
+		return last
+	}
+}
+
+// Suspects returns the ancestors of bad, and bad itself, that are ancestors of no good commit.
+// Those that divide them most evenly come first.
+func (r Repo) Suspects(ctx context.Context, bad string, good []string) ([]string, error) {
+	out, err := r.run(ctx, "", slices.Concat([]string{"rev-list", "--bisect-all", bad, "--not"}, good, []string{"--"})...)
+	var hashes []string
+	for line := range strings.Lines(out) {
+		hashes = append(hashes, strings.Fields(line)[0]) // its distance follows
+	}
+	return hashes, err
+}
