@@ -8,6 +8,8 @@ import (
 	"math/bits"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/benchdb/benchdb/collect/internal/gate"
 	"github.com/benchdb/benchdb/collect/internal/harness"
 	"github.com/benchdb/benchdb/internal/misuse"
@@ -203,7 +205,8 @@ func (b *bisection) search(ctx context.Context, bad string) (*Culprit, error) {
 			return culprit, nil
 		}
 		hash := open[0]
-		b.say(fmt.Sprintf("%d commits left, in about %d steps", len(open), bits.Len(uint(len(open)))))
+		steps := bits.Len(uint(len(open)))
+		b.say(fmt.Sprintf("%s left, in about %s", english.Plural(len(open), "commit", ""), english.Plural(steps, "step", "")))
 		tested, passedOver, err := b.test(ctx, hash)
 		switch name := vocab.ShortCommit(hash); {
 		case err != nil:

@@ -20,16 +20,21 @@ func TestMain(m *testing.M) {
 
 func TestScripts(t *testing.T) {
 	root, _ := filepath.Abs("../..")
+	goCache := strings.TrimSpace(program{t, "."}.output("go", "env", "GOCACHE")) // spares building the standard library
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata/script", RequireExplicitExec: true, UpdateScripts: os.Getenv("BENCHDB_UPDATE") != "",
 		Setup: func(env *testscript.Env) error {
-			env.Vars = append(env.Vars, "ROOT="+root, "HOME="+env.WorkDir, "GIT_CEILING_DIRECTORIES="+filepath.Dir(env.WorkDir),
+			env.Vars = append(env.Vars, "ROOT="+root, "GOCACHE="+goCache, "HOME="+env.WorkDir, "GIT_CEILING_DIRECTORIES="+filepath.Dir(env.WorkDir),
 				"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.com", "GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.com")
 			return nil
 		},
 		// [installed:PROGRAM] is like [exec:PROGRAM], but where every test must run it fails if that is missing.
+		// [exists:PATH] is the same for a file.
 		Condition: func(condition string) (bool, error) {
 			_, err := exec.LookPath(strings.TrimPrefix(condition, "installed:"))
+			if path, isFile := strings.CutPrefix(condition, "exists:"); isFile {
+				_, err = os.Stat(path)
+			}
 			if testenv.All() {
 				return true, err
 			}

@@ -10,8 +10,6 @@ package proc
 import (
 	"context"
 	"os/exec"
-	"strings"
-	"sync"
 	"time"
 
 	"github.com/kballard/go-shellquote"
@@ -39,31 +37,4 @@ func Split(line string) ([]string, error) {
 		return nil, misuse.Errorf("a command is empty")
 	}
 	return argv, nil
-}
-
-// TailBytes is how much of a program's error output is kept.
-const TailBytes = 2000
-
-// Tail is a writer that keeps the end of what it is given.
-type Tail struct {
-	mu   sync.Mutex
-	text []byte
-}
-
-func (t *Tail) Write(p []byte) (int, error) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.text = append(t.text, p[max(0, len(p)-TailBytes):]...)
-	t.text = t.text[max(0, len(t.text)-TailBytes):]
-	return len(p), nil
-}
-
-// After returns cause, followed by the text if there is any.
-func (t *Tail) After(cause string) string {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if text := strings.TrimSpace(strings.ToValidUTF8(string(t.text), "")); text != "" {
-		return cause + ": " + text
-	}
-	return cause
 }

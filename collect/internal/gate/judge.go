@@ -7,14 +7,15 @@ import (
 	"slices"
 
 	"github.com/benchdb/benchdb/internal/seq"
+	"github.com/benchdb/benchdb/internal/stats"
 	"github.com/benchdb/benchdb/query"
 	"github.com/benchdb/benchdb/schema"
 )
 
 const (
-	// alpha is the level of each look. Over the ten or twenty looks of a trial,
-	// that comes to about 5% in all (Pocock, 1977).
-	alpha = 0.01
+	// strictAlpha is the level that a change must reach. Over the ten or twenty
+	// looks of a trial, that comes to about 5% in all (Pocock, 1977).
+	strictAlpha = 0.01
 	// A change is measured until its interval reaches no further than this on either side,
 	sizeMargin = 0.02
 	// or, if it is a large one, than this share of its size.
@@ -84,10 +85,7 @@ func (s *session) judge() (*query.Comparison, error) {
 		}
 		t.settled = t.turns >= cmp.Or(s.LeastTurns, t.method.leastTurns()) && t.hasBoth() && t.abandoned == nil
 	}
-	c, err := query.Compare(
-		query.Side{Name: s.sides[baseSide].Name, Records: records[baseSide:][:1]},
-		query.Side{Name: s.sides[nextSide].Name, Records: records[nextSide:]},
-		query.Filter{}, query.CompareOptions{Thresholds: s.Thresholds, Paired: true, Alpha: alpha})
+	c, err := s.compare(records)
 	if err != nil {
 		return nil, err
 	}
@@ -105,6 +103,30 @@ func (s *session) judge() (*query.Comparison, error) {
 		}
 	}
 	return c, nil
+}
+
+// compare gives the usual 95% intervals, and holds only a change to the stricter level. To be
+// called unchanged, a benchmark already has to pass a one-sided test at 2.5%, of a slowdown that barely matters.
+func (s *session) compare(records [2]schema.Record) (*query.Comparison, error) {
+	at := func(alpha float64) (*query.Comparison, error) {
+		return query.Compare(
+			query.Side{Name: s.sides[baseSide].Name, Records: records[baseSide:][:1]},
+			query.Side{Name: s.sides[nextSide].Name, Records: records[nextSide:]},
+			query.Filter{}, query.CompareOptions{Thresholds: s.Thresholds, Paired: true, Alpha: alpha})
+	}
+	usual, usualErr := at(stats.Alpha)
+	strict, strictErr := at(strictAlpha)
+	if err := cmp.Or(usualErr, strictErr); err != nil {
+		return nil, err
+	}
+	for i, r := range strict.Rows { // their order does not depend on the level
+		row := &usual.Rows[i]
+		row.Detectable = r.Detectable
+		if row.Verdict == query.Regressed || row.Verdict == query.Improved {
+			row.Verdict = r.Verdict
+		}
+	}
+	return usual, nil
 }
 
 // remedy says why a trial is left open.

@@ -89,15 +89,27 @@ type linker struct {
 	stopped bool
 }
 
-// provide gives a trial a layout that it has not had, if there is time for that.
-func (l *linker) provide(ctx context.Context, t *trial, p Plan, elapsed, budget time.Duration) {
+// wantsLayout reports whether a trial has used up its layouts, and there is time for one more.
+func (s *session) wantsLayout(t *trial) bool {
 	uses := t.layoutUses()
-	// The first layouts, without which no trial is settled, may take half of the budget. The rest get a third of the time.
-	isNeeded := len(uses) < t.method.leastTurns() && l.spent < budget/2
-	isAffordable := len(uses) < mostLayouts && l.spent < elapsed/3
-	if l.stopped || t.layouts() == nil || slices.Min(uses) == 0 || !isNeeded && !isAffordable {
-		return
+	if s.linker.stopped || t.layouts() == nil || slices.Min(uses) == 0 {
+		return false
 	}
+	// The first layouts, without which no trial is settled, may take half of the budget. The rest get a quarter of the time.
+	if len(uses) < t.method.leastTurns() {
+		return s.linker.spent < s.budget()/2
+	}
+	// Pairs take many quick turns, whose noise dwarfs a layout's. They would spend on links what duets need for turns.
+	isOpenDuet := func(other *trial) bool { return other.isOpen() && other.method == Duet }
+	if t.method == Pairs && slices.ContainsFunc(s.trials, isOpenDuet) {
+		return false
+	}
+	return len(uses) < mostLayouts && s.linker.spent < time.Since(s.start)/4
+}
+
+// link gives both sides of a trial one more layout.
+func (l *linker) link(ctx context.Context, t *trial, p Plan) {
+	uses := t.layoutUses()
 	start := time.Now()
 	var links errgroup.Group
 	for _, layouts := range t.layouts() {

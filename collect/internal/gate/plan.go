@@ -143,7 +143,9 @@ func (s *session) visit(ctx context.Context, t *trial) error {
 		}
 	}
 	for t.turns < turns && !t.ended {
-		s.linker.provide(ctx, t, s.Plan, time.Since(s.start), s.budget())
+		if s.wantsLayout(t) {
+			s.linker.link(ctx, t, s.Plan)
+		}
 		start := time.Now()
 		if err := t.takeTurn(ctx, s.Plan); err != nil {
 			return err

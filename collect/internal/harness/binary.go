@@ -46,7 +46,7 @@ func (b binary) run(ctx context.Context, job proc.Job, read func(*io.SectionRead
 	if errors.Is(err, sampler.ErrTimeout) || ctx.Err() != nil {
 		return usage, err
 	}
-	return usage, cmp.Or(spoolErr, readErr, err)
+	return usage, cmp.Or(spoolErr, err, readErr) // a crash leaves its output in any state
 }
 
 // printed runs a job of b's, and returns what it printed, even if it failed.

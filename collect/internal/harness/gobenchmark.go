@@ -3,6 +3,7 @@ package harness
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/benchdb/benchdb/collect/internal/count"
 	"github.com/benchdb/benchdb/collect/internal/profile"
+	"github.com/benchdb/benchdb/collect/internal/sampler"
 	"github.com/benchdb/benchdb/internal/formats"
 	"github.com/benchdb/benchdb/internal/proc"
 	"github.com/benchdb/benchdb/internal/scratch"
@@ -77,8 +79,11 @@ func (g *goBenchmark) execute(ctx context.Context, job proc.Job, iterations int6
 	run.Usage, err = g.run(ctx, job, func(text *io.SectionReader) error {
 		results, _, err := formats.Output("the output of "+g.name, text)
 		run.results = g.own(results)
-		return cmp.Or(err, reportedFailure(run.results))
+		return err
 	})
+	if !errors.Is(err, sampler.ErrTimeout) {
+		err = cmp.Or(reportedFailure(run.results), err) // which says more than an exit status
+	}
 	if err == nil && len(run.results) == 0 {
 		err = skipped{"it printed no result"} // which is all that b.Skip shows
 	}

@@ -57,18 +57,43 @@ func (g *goBenchmark) Probe(ctx context.Context) (Traits, error) {
 	if err != nil {
 		return Traits{}, err
 	}
-	traits := traitsOf(short, long)
-	for seen := 1; seen < sightings && traits.Obstacle != "" && traits.Obstacle != IgnoresN; seen++ {
-		iterations := long.iterations
-		if traits.Obstacle == StopsItsTimer { // which a longer loop shows better beside the start-up's noise
-			iterations = min(2*iterations, mostIterations-1)
-		}
-		if long, err = g.watch(ctx, iterations); err != nil {
-			return Traits{}, err
-		}
-		traits = traitsOf(short, long)
+	traits := Traits{Pace: max(long.loop(short), 1) / float64(long.iterations), Startup: short.CPU()}
+	traits.Obstacle, err = g.findObstacle(ctx, short, long)
+	return traits, err
+}
+
+// findObstacle repeats the long run for as long as it shows one.
+func (g *goBenchmark) findObstacle(ctx context.Context, short, long watchedRun) (_ Obstacle, err error) {
+	if long.iterations == mostIterations {
+		return IgnoresN, nil
 	}
-	return traits, nil
+	for seen := 1; long.obstacle() != ""; seen++ {
+		if seen == sightings {
+			return long.obstacle(), nil
+		}
+		if long, err = g.watch(ctx, long.iterations); err != nil {
+			return "", err
+		}
+	}
+	for run, seen := long.goRun, 1; run.hasUntimedWork(short.goRun); seen++ {
+		if seen == sightings {
+			return StopsItsTimer, nil
+		}
+		// A longer loop stands out more from the start-up's noise. Its garbage is
+		// collected, since a large heap takes untimed work to give back.
+		iterations := min(2*run.iterations, mostIterations)
+		if run, err = g.execute(ctx, g.job(Turn{}, iterations), iterations); err != nil {
+			return "", err
+		}
+	}
+	return "", nil
+}
+
+// hasUntimedWork reports whether more iterations took the process longer than they took the timer.
+func (r goRun) hasUntimedWork(short goRun) bool {
+	untimed := float64(r.Wall-short.Wall) - (r.timed() - short.timed())
+	startupNoise := float64(short.CPU()) / 2
+	return untimed > untimedShare*r.timed()+startupNoise
 }
 
 // fillWindow returns the first run whose loop takes most of the window, or that has all the iterations there can be.
@@ -94,19 +119,4 @@ func (r watchedRun) loop(short watchedRun) float64 {
 	}
 	// A short loop is lost in the noise of the start-up, and there the timer knows better.
 	return max(computing, min(r.timed(), float64(short.CPU())/2))
-}
-
-func traitsOf(short, long watchedRun) Traits {
-	loop := max(long.loop(short), 1)
-	traits := Traits{Pace: loop / float64(long.iterations), Startup: short.CPU(), Obstacle: long.obstacle()}
-	// For N iterations of a loop over b.N, the testing package runs one more, untimed. Both runs have that one.
-	untimed := float64(long.Wall-short.Wall) - (long.timed() - short.timed())
-	startupNoise := float64(short.CPU()) / 2
-	switch {
-	case long.iterations == mostIterations:
-		traits.Obstacle = IgnoresN
-	case traits.Obstacle == "" && untimed > untimedShare*long.timed()+startupNoise:
-		traits.Obstacle = StopsItsTimer
-	}
-	return traits
 }

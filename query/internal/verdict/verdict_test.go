@@ -2,6 +2,7 @@ package verdict_test
 
 import (
 	"math"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -185,4 +186,27 @@ func TestJudge_NeverCallsAChangeThatItsIntervalDenies(t *testing.T) {
 
 func judgeAll(cases []verdict.Case, o verdict.Options) []verdict.Outcome {
 	return verdict.Judge(verdict.Weigh(cases, o), o)
+}
+
+func TestJudge_FindsAChangeOfTheDetectableSizeNineTimesInTen(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 1))
+	pairs := func(change float64) verdict.Outcome {
+		var base, next []float64
+		for range 30 {
+			base = append(base, 100)
+			next = append(next, 100*(1+change)*math.Exp(0.1*rng.NormFloat64()))
+		}
+		return judge(timing(rounds(base...), rounds(next...)), verdict.Options{Paired: true})
+	}
+	const trials = 1000
+	found := 0
+	for range trials {
+		if pairs(pairs(0).Detectable).Verdict == verdict.Regressed {
+			found++
+		}
+	}
+
+	if found < 800 || found > 950 {
+		t.Errorf("found %d of %d changes of the size that was called detectable, want about 900", found, trials)
+	}
 }

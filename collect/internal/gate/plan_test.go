@@ -1,0 +1,181 @@
+//go:build linux
+
+package gate
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"reflect"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/benchdb/benchdb/collect/internal/harness"
+	"github.com/benchdb/benchdb/internal/seq"
+	"github.com/benchdb/benchdb/internal/vocab"
+	"github.com/benchdb/benchdb/query"
+	"github.com/benchdb/benchdb/schema"
+)
+
+// scripted is a benchmark whose readings are given.
+type scripted struct {
+	harness.Benchmark
+	name     string
+	value    float64
+	noise    float64
+	obstacle harness.Obstacle
+	// failFrom is the first reading that fails, counted from 1, and duetErr what every duet does.
+	failFrom int
+	duetErr  error
+
+	readings int
+	rng      *rand.Rand
+}
+
+func (s *scripted) Series() schema.Series {
+	return schema.Series{Benchmark: s.name, Params: schema.NoParams}
+}
+
+func (s *scripted) Layouts() *harness.Layouts { return nil }
+
+func (s *scripted) Probe(context.Context) (harness.Traits, error) {
+	s.rng = rand.New(rand.NewPCG(1, uint64(s.value)))
+	return harness.Traits{Pace: s.value, Obstacle: s.obstacle}, nil
+}
+
+func (s *scripted) read(m Method) ([]schema.Result, error) {
+	if s.readings++; s.failFrom > 0 && s.readings >= s.failFrom {
+		return nil, errors.New("out of range")
+	}
+	sample := schema.Sample{Value: s.value * math.Exp(cmp.Or(s.noise, 0.001)*s.rng.NormFloat64())}
+	return []schema.Result{{Series: m.measures(s.Series()), Better: schema.Lower, Status: schema.OK, Samples: []schema.Sample{sample}}}, nil
+}
+
+func (s *scripted) Time(context.Context, harness.Turn) ([]schema.Result, error) { return s.read(Pairs) }
+
+func (s *scripted) CPUTime(context.Context, harness.Turn) ([]schema.Result, error) {
+	if s.duetErr != nil {
+		return nil, s.duetErr
+	}
+	return s.read(Duet)
+}
+
+func side(benchmarks ...*scripted) *Side {
+	s := &Side{Benchmarks: seq.Map(benchmarks, func(b *scripted) harness.Benchmark { return b })}
+	s.Machine, s.Source = "box", vocab.SourceGate
+	return s
+}
+
+// rows compares the sides, and returns the rows by benchmark.
+func rows(t *testing.T, p Plan, base, next *Side) map[string]query.CompareRow {
+	t.Helper()
+	p.Method, p.MostTurns = cmp.Or(p.Method, Auto), cmp.Or(p.MostTurns, 200)
+	p.Progress, p.Warn = func(string) {}, func(string) {}
+	c, err := p.Compare(t.Context(), base, next)
+	if err != nil {
+		t.Fatal(err)
+	}
+	byName := map[string]query.CompareRow{}
+	for _, row := range c.Rows {
+		byName[row.Benchmark] = row
+	}
+	if len(byName) != len(c.Rows) {
+		t.Fatalf("rows = %+v, want one for each benchmark", c.Rows)
+	}
+	return byName
+}
+
+func TestCompare_SpendsItsTurnsOnWhatIsNotSettled(t *testing.T) {
+	got := rows(t, Plan{},
+		side(&scripted{name: "steady", value: 100}, &scripted{name: "noisy", value: 100, noise: 0.05}),
+		side(&scripted{name: "steady", value: 101}, &scripted{name: "noisy", value: 110, noise: 0.05}))
+
+	if r := got["steady"]; r.Verdict != query.Unchanged || r.NewReplicates != 8 {
+		t.Errorf("steady is %s after %d turns, want unchanged after 8", r.Verdict, r.NewReplicates)
+	}
+	if r := got["noisy"]; r.Verdict != query.Regressed || r.NewReplicates < 20 || math.Abs(r.Change-0.10) > 0.03 {
+		t.Errorf("noisy is %s by %v after %d turns, want regressed by about 10%% after many", r.Verdict, r.Change, r.NewReplicates)
+	}
+}
+
+func TestCompare_ChoosesPairsIfEitherSideCannotPlayADuet(t *testing.T) {
+	got := rows(t, Plan{},
+		side(&scripted{name: "computes", value: 100}, &scripted{name: "now waits", value: 100}, &scripted{name: "has a port", value: 100}),
+		side(&scripted{name: "computes", value: 100}, &scripted{name: "now waits", value: 150, obstacle: harness.Waits},
+			&scripted{name: "has a port", value: 100, duetErr: errors.New("address in use")}))
+
+	for name, want := range map[string]string{
+		"computes":   "duet cpu_time unchanged",
+		"now waits":  "pairs time regressed",
+		"has a port": "pairs time unchanged",
+	} {
+		if r := got[name]; fmt.Sprint(r.Method, " ", r.Metric, " ", r.Verdict) != want {
+			t.Errorf("%s: %s %s %s, want %s", name, r.Method, r.Metric, r.Verdict, want)
+		}
+	}
+}
+
+func TestCompare_ReportsWhatFailsComesAndGoes(t *testing.T) {
+	got := rows(t, Plan{},
+		side(&scripted{name: "breaks", value: 100}, &scripted{name: "old", value: 100}, &scripted{name: "never worked", failFrom: 1}),
+		side(&scripted{name: "breaks", value: 100, failFrom: 5}, &scripted{name: "new", value: 100}, &scripted{name: "never worked", failFrom: 1}))
+
+	if r := got["breaks"]; !r.NewlyFailed || r.Note != "out of range" {
+		t.Errorf("breaks = %+v, want newly failed", r)
+	}
+	if r := got["never worked"]; r.Verdict != query.Failed || r.NewlyFailed {
+		t.Errorf("never worked = %+v, want failed, and not newly", r)
+	}
+	if got["old"].Verdict != query.Removed || got["new"].Verdict != query.Added {
+		t.Errorf("old is %s and new is %s", got["old"].Verdict, got["new"].Verdict)
+	}
+}
+
+func TestCompare_AllowsForALayoutThatItCannotVary(t *testing.T) {
+	got := rows(t, Plan{LayoutEffect: DefaultLayoutEffect},
+		side(&scripted{name: "small", value: 100}, &scripted{name: "large", value: 100}, &scripted{name: "same", value: 100}),
+		side(&scripted{name: "small", value: 105}, &scripted{name: "large", value: 110}, &scripted{name: "same", value: 101}))
+
+	for name, want := range map[string]query.Verdict{"small": query.Inconclusive, "large": query.Regressed, "same": query.Unchanged} {
+		if r := got[name]; r.Verdict != want || r.Detectable < DefaultLayoutEffect {
+			t.Errorf("%s is %s and detects %v, want %s and at least the layout's effect", name, r.Verdict, r.Detectable, want)
+		}
+	}
+}
+
+func TestCompare_GivesARowToWhatTheBudgetDidNotReach(t *testing.T) {
+	got := rows(t, Plan{Budget: time.Nanosecond},
+		side(&scripted{name: "first", value: 100}, &scripted{name: "second", value: 100}),
+		side(&scripted{name: "first", value: 100}, &scripted{name: "second", value: 200}))
+
+	if r := got["second"]; r.Verdict != query.Inconclusive || !strings.Contains(r.Note, "budget") || schema.Finite(r.Detectable) {
+		t.Errorf("second = %+v, want inconclusive for want of budget", r)
+	}
+}
+
+func TestCompare_DoesNotSwapAMethodThatWasAskedFor(t *testing.T) {
+	got := rows(t, Plan{Method: Duet},
+		side(&scripted{name: "empty", value: 100, duetErr: harness.ErrLostInStartup}), side(&scripted{name: "empty", value: 100}))
+
+	if r := got["empty"]; r.Verdict != query.Inconclusive || r.Method != "duet" || !strings.Contains(r.Note, "use pairs") {
+		t.Errorf("empty = %+v, want an inconclusive duet", r)
+	}
+}
+
+func TestKeepWholePairs(t *testing.T) {
+	inRounds := func(rounds ...int32) []schema.Result {
+		samples := seq.Map(rounds, func(round int32) schema.Sample { return schema.Sample{Round: round} })
+		return []schema.Result{{Status: schema.OK, Samples: samples}}
+	}
+	base, next := inRounds(0, 1, 3), inRounds(0, 2, 3)
+
+	keepWholePairs(base, next)
+
+	if want := inRounds(0, 3); !reflect.DeepEqual(base, want) || !reflect.DeepEqual(next, want) {
+		t.Errorf("the sides keep %v and %v, want rounds 0 and 3", base[0].Samples, next[0].Samples)
+	}
+}
