@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/benchdb/benchdb/collect/internal/harness"
@@ -26,6 +27,16 @@ type reading struct {
 	results []schema.Result
 	turn    int
 	layout  int
+}
+
+// value returns the figure that m is judged by, or NaN.
+func (r reading) value(m Method) float64 {
+	for _, result := range r.results {
+		if result.Metric == m.measures(result.Series).Metric && len(result.Samples) > 0 {
+			return result.Samples[0].Value
+		}
+	}
+	return math.NaN()
 }
 
 // isIn reports whether e, which may be nil, takes turns.

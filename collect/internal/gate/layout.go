@@ -11,6 +11,7 @@ import (
 
 	"github.com/benchdb/benchdb/collect/internal/harness"
 	"github.com/benchdb/benchdb/internal/seq"
+	"github.com/benchdb/benchdb/internal/stats"
 	"github.com/benchdb/benchdb/internal/vocab"
 	"github.com/benchdb/benchdb/query"
 	"github.com/benchdb/benchdb/schema"
@@ -19,8 +20,10 @@ import (
 const (
 	// DefaultLayoutEffect is the most that layout alone moved a benchmark in trials of equal code.
 	DefaultLayoutEffect = 0.06
-	// leastLayouts is the fewest that show how much layout matters. With that many, each is one round.
+	// leastLayouts is the fewest that show how much layout matters.
 	leastLayouts = 6
+	// poolingLevel is the usual level for a test that only decides whether to pool (Bancroft, 1964). It errs towards not pooling.
+	poolingLevel = 0.25
 	// mostLayouts bounds the disk that binaries take.
 	mostLayouts = 48
 )
@@ -55,10 +58,22 @@ func (t *trial) leastUsedLayout() int {
 	return slices.Index(uses, slices.Min(uses))
 }
 
-// variesLayout reports whether the turns had enough layouts for those to be the replicates.
-// Turns in one layout share its bias, so counting each of them would claim too much.
+// variesLayout reports whether the turns had enough layouts for their noise to include that of layout.
 func (t *trial) variesLayout() bool {
 	return len(seq.Keep(t.layoutUses(), func(uses int) bool { return uses > 0 })) >= leastLayouts
+}
+
+// showsLayout reports whether turns in one layout agree more than others do. They then
+// share its bias, and counting each of them as a replicate would claim too much.
+func (t *trial) showsLayout() bool {
+	ratios := make([][]float64, mostLayouts)
+	for i, base := range t.sides[baseSide].readings {
+		next := t.sides[nextSide].readings[i]
+		if ratio := next.value(t.method) / base.value(t.method); schema.Finite(ratio) {
+			ratios[base.layout] = append(ratios[base.layout], ratio)
+		}
+	}
+	return stats.RankANOVA(ratios) < poolingLevel
 }
 
 // mayBeLayout reports whether layout is a bias in the trial's change.

@@ -67,6 +67,8 @@ func (m Method) read(ctx context.Context, b harness.Benchmark, turn harness.Turn
 const (
 	// pairWindow is about one slice of the scheduler's, so that many readings are never interrupted.
 	pairWindow = 5 * time.Millisecond
+	// stoppingWindow is less than a slice, since a pinned program cannot move to a free core.
+	stoppingWindow = 2 * time.Millisecond
 	// waitingWindow holds a good number of the shortest sleeps, which take a millisecond.
 	waitingWindow = 20 * time.Millisecond
 	// duetWindow gives each side over ten slices, in which the machine's noise evens out. Twice that gains no more for its time.
@@ -86,6 +88,8 @@ func (m Method) window(traits harness.Traits, number int) time.Duration {
 		return window + window*time.Duration(number%lengths)/lengths
 	case traits.Obstacle == harness.Waits:
 		return waitingWindow
+	case traits.Obstacle == harness.StopsItsTimer:
+		return max(stoppingWindow, traits.Startup/4)
 	}
 	return max(pairWindow, traits.Startup/4)
 }

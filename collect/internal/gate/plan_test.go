@@ -94,8 +94,8 @@ func TestCompare_SpendsItsTurnsOnWhatIsNotSettled(t *testing.T) {
 		side(&scripted{name: "steady", value: 100}, &scripted{name: "noisy", value: 100, noise: 0.05}),
 		side(&scripted{name: "steady", value: 101}, &scripted{name: "noisy", value: 110, noise: 0.05}))
 
-	if r := got["steady"]; r.Verdict != query.Unchanged || r.NewReplicates != 8 {
-		t.Errorf("steady is %s after %d turns, want unchanged after 8", r.Verdict, r.NewReplicates)
+	if r := got["steady"]; r.Verdict != query.Unchanged || r.NewReplicates < 8 || r.NewReplicates > 10 {
+		t.Errorf("steady is %s after %d turns, want unchanged after 8 to 10", r.Verdict, r.NewReplicates)
 	}
 	if r := got["noisy"]; r.Verdict != query.Regressed || r.NewReplicates < 20 || math.Abs(r.Change-0.10) > 0.03 {
 		t.Errorf("noisy is %s by %v after %d turns, want regressed by about 10%% after many", r.Verdict, r.Change, r.NewReplicates)

@@ -28,6 +28,8 @@ type trial struct {
 	sides  [2]*entrant
 	method Method // empty until it is probed
 	traits harness.Traits
+	// onOneCore pins its pairs.
+	onOneCore bool
 
 	turns   int
 	spent   time.Duration
@@ -81,7 +83,14 @@ func (t *trial) probe(ctx context.Context, p Plan) error {
 	if t.method == Duet && !t.hasBoth() {
 		t.method = Pairs
 	}
+	// Each stop of a timer lets the thread move to a core whose caches are cold, which triples the noise.
+	t.onOneCore = p.Method == Auto && t.hasBoth() && t.onlyStopsItsTimer() && canPin() == nil
 	return nil
+}
+
+func (t *trial) onlyStopsItsTimer() bool {
+	hasOther := func(e *entrant) bool { return e.traits.Obstacle != "" && e.traits.Obstacle != harness.StopsItsTimer }
+	return t.traits.Obstacle != "" && !slices.ContainsFunc(t.sides[:], hasOther)
 }
 
 // paceOf gives both sides one pace, and so the same iterations, unless one's loop would then be too short to read.
@@ -113,8 +122,12 @@ func (t *trial) onBoth(m Method, read func(side int, ready proc.Hook)) {
 		part(1 - first)(nil)
 		parts.Wait()
 	default:
-		part(first)(nil)
-		part(1 - first)(nil)
+		var ready proc.Hook
+		if t.onOneCore {
+			ready = sched.PinToSomeCore()
+		}
+		part(first)(ready)
+		part(1 - first)(ready)
 	}
 }
 
@@ -181,7 +194,7 @@ func sharesMeasurement(results [2][]schema.Result) bool {
 // results returns all that one side measured.
 func (t *trial) results(side int) []schema.Result {
 	roundOf := byTurn
-	if t.variesLayout() {
+	if t.variesLayout() && t.showsLayout() {
 		roundOf = byLayout
 	}
 	results := t.sides[side].results(t.method, roundOf)

@@ -25,8 +25,8 @@ func CanPin() error {
 	return nil
 }
 
-// pinToSomeCore draws one of this process's cores, so that a core that is always busy does not get every duet.
-func pinToSomeCore() proc.Hook {
+// PinToSomeCore draws one of this process's cores, so that a core that is always busy does not get every turn.
+func PinToSomeCore() proc.Hook {
 	var allowed, one unix.CPUSet
 	if err := unix.SchedGetaffinity(0, &allowed); err != nil {
 		return func(int) error { return err }

@@ -14,7 +14,7 @@ import (
 // core, and the nth job of each starts together with the other's. The scheduler then
 // deals that core out to them in slices of milliseconds, and so the machine's noise too.
 func Duet(first, second func(proc.Hook)) {
-	pin := pinToSomeCore()
+	pin := PinToSomeCore()
 	meet, left := make(chan struct{}), make(chan struct{})
 	leave := sync.OnceFunc(func() { close(left) })
 	hook := func(pid int) error {

@@ -11,7 +11,8 @@ import (
 // CanPin returns why a program cannot be pinned to a core here, or nil.
 func CanPin() error { return errors.New("only Linux can pin a program to a core") }
 
-func pinToSomeCore() proc.Hook { return func(int) error { return CanPin() } }
+// PinToSomeCore returns a hook that fails.
+func PinToSomeCore() proc.Hook { return func(int) error { return CanPin() } }
 
 // CanWatch says that [Watch] sees nothing on this system.
 const CanWatch = false
