@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/benchdb/benchdb/collect/internal/count"
@@ -33,6 +34,8 @@ type workshop struct {
 	plan    gate.Plan
 	timeout time.Duration
 	here    host.Host
+
+	warning sync.Mutex
 	warned  map[string]bool
 }
 
@@ -72,6 +75,8 @@ func (w *workshop) say(status string) { w.progress(0, 0, status) }
 
 // warnOnce does not repeat for each side or commit what holds for all.
 func (w *workshop) warnOnce(warning string) {
+	w.warning.Lock()
+	defer w.warning.Unlock()
 	if !w.warned[warning] {
 		w.warned[warning] = true
 		w.warn([]string{warning})

@@ -9,6 +9,7 @@ import (
 
 	"github.com/benchdb/benchdb/collect/internal/harness"
 	"github.com/benchdb/benchdb/collect/internal/profile"
+	"github.com/benchdb/benchdb/collect/internal/sched"
 	"github.com/benchdb/benchdb/internal/proc"
 	"github.com/benchdb/benchdb/query"
 )
@@ -50,7 +51,7 @@ func (t *trial) gains(ctx context.Context, change float64) ([]profile.Gain, erro
 	if t.method == Pairs {
 		way = Pairs
 	}
-	t.onBoth(way, func(side int, _ proc.Hook) {
+	t.onBoth(way, sched.Cores()[0], func(side int, _ proc.Hook) {
 		e := t.sides[side]
 		profiles[side], errs[side] = e.Profile(ctx, harness.Turn{Window: profileWindow, Pace: t.paceOf(e)})
 	})

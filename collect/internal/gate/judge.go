@@ -83,6 +83,7 @@ func (s *session) judge() (*query.Comparison, error) {
 				trialOf[r.On(records[side].Machine)] = t
 			}
 		}
+		t.suspect = false
 		t.settled = t.turns >= cmp.Or(s.LeastTurns, t.method.leastTurns()) && t.hasBoth() && t.abandoned == nil
 	}
 	c, err := s.compare(records)
@@ -97,6 +98,7 @@ func (s *session) judge() (*query.Comparison, error) {
 		t.settled = t.settled && isSettled(row)
 		if row.Verdict == query.Inconclusive && row.Better != "" {
 			row.Note = t.remedy()
+			t.suspect = t.suspect || looksSlower(row)
 		}
 		if t.mayBeLayout() {
 			allowForLayout(row, s.LayoutEffect)
@@ -136,6 +138,13 @@ func (t *trial) remedy() string {
 			"a larger --budget or a quieter machine would settle it", obstacle)
 	}
 	return "too noisy, or too near the minimum effect; a larger --budget, or fewer benchmarks, may settle it"
+}
+
+func looksSlower(row *query.CompareRow) bool {
+	if row.Better == schema.Higher {
+		return row.Change < -row.MinEffect
+	}
+	return row.Change > row.MinEffect
 }
 
 // isSettled reports whether more turns could tell a user nothing new about a row.

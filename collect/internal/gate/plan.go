@@ -1,7 +1,6 @@
 package gate
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -36,7 +35,8 @@ type Plan struct {
 	Explain      bool
 
 	Progress func(status string)
-	Warn     func(warning string)
+	// Warn may be called from several goroutines at once.
+	Warn func(warning string)
 }
 
 // Validate reports a plan that cannot be carried out on this machine.
@@ -94,90 +94,4 @@ func (p Plan) Compare(ctx context.Context, base, next *Side) (*query.Comparison,
 		s.explain(ctx, c)
 	}
 	return c, ctx.Err()
-}
-
-// measure looks at the verdicts each time that the open trials have had a turn each, on average.
-func (s *session) measure(ctx context.Context) (*query.Comparison, error) {
-	for {
-		c, err := s.judge()
-		if err != nil || s.nextTrial() == nil {
-			return c, err
-		}
-		for range seq.Keep(s.trials, (*trial).isOpen) {
-			if t := s.nextTrial(); t != nil {
-				if err := s.visit(ctx, t); err != nil {
-					return nil, err
-				}
-			}
-		}
-	}
-}
-
-// nextTrial returns the open trial that has had the least time, or nil if there is none or no time for it.
-func (s *session) nextTrial() *trial {
-	open := seq.Keep(s.trials, (*trial).isOpen)
-	if len(open) == 0 {
-		return nil
-	}
-	t := slices.MinFunc(open, func(a, b *trial) int { return cmp.Compare(a.spent, b.spent) })
-	// A count takes a few turns and no more, so a budget that cut it short would save little and lose all.
-	isOwed := s.LeastTurns > 0 && s.LeastTurns == s.MostTurns || s.Method == Count && t.method == "" || t == s.trials[0] && t.method == ""
-	if turn := t.spent / time.Duration(t.turns+1); !isOwed && time.Since(s.start)+turn > s.budget() {
-		return nil
-	}
-	return t
-}
-
-// visit gives a trial a turn. Its first visit probes it, and takes enough turns to show some noise.
-func (s *session) visit(ctx context.Context, t *trial) error {
-	s.report(t)
-	turns := t.turns + 1
-	if t.method == "" {
-		start := time.Now()
-		if err := t.probe(ctx, s.Plan); err != nil {
-			return err
-		}
-		t.spent += time.Since(start)
-		if turns = 2; t.method == Count {
-			turns = Count.leastTurns()
-		}
-	}
-	for t.turns < turns && !t.ended {
-		if s.wantsLayout(t) {
-			s.linker.link(ctx, t, s.Plan)
-		}
-		start := time.Now()
-		if err := t.takeTurn(ctx, s.Plan); err != nil {
-			return err
-		}
-		t.spent += time.Since(start)
-		s.longestTurn = max(s.longestTurn, time.Since(start))
-	}
-	return nil
-}
-
-// The parts of a budget that was not given.
-const (
-	budgetPerBenchmark = 4 * time.Second // settles most on a busy machine
-	budgetTurns        = 16              // of the slowest benchmark
-	// LeastBudget is what a few quick benchmarks get.
-	LeastBudget = time.Minute
-	mostBudget  = 15 * time.Minute
-)
-
-func (s *session) budget() time.Duration {
-	needed := max(budgetPerBenchmark*time.Duration(len(s.trials))+s.linker.spent, budgetTurns*s.longestTurn)
-	return cmp.Or(s.Budget, min(max(needed, LeastBudget), mostBudget))
-}
-
-// report says what is left, some twenty times in a whole budget.
-func (s *session) report(next *trial) {
-	const reports = 20
-	if time.Since(s.reported) < max(time.Second, s.budget()/reports) {
-		return
-	}
-	s.reported = time.Now()
-	left := max(0, s.budget()-time.Since(s.start)).Round(time.Second)
-	s.Progress(fmt.Sprintf("%d of %d benchmarks left to settle, and %s of the budget; now %s",
-		len(seq.Keep(s.trials, (*trial).isOpen)), len(s.trials), left, next.series().ProblemName()))
 }

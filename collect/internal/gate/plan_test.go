@@ -32,6 +32,9 @@ type scripted struct {
 	failFrom int
 	duetErr  error
 
+	// lostDuets is how many of the first give no reading.
+	lostDuets int
+
 	readings int
 	rng      *rand.Rand
 }
@@ -58,6 +61,9 @@ func (s *scripted) read(m Method) ([]schema.Result, error) {
 func (s *scripted) Time(context.Context, harness.Turn) ([]schema.Result, error) { return s.read(Pairs) }
 
 func (s *scripted) CPUTime(context.Context, harness.Turn) ([]schema.Result, error) {
+	if s.lostDuets--; s.lostDuets >= 0 {
+		return nil, harness.ErrLostInStartup
+	}
 	if s.duetErr != nil {
 		return nil, s.duetErr
 	}
@@ -116,6 +122,16 @@ func TestCompare_ChoosesPairsIfEitherSideCannotPlayADuet(t *testing.T) {
 		if r := got[name]; fmt.Sprint(r.Method, " ", r.Metric, " ", r.Verdict) != want {
 			t.Errorf("%s: %s %s %s, want %s", name, r.Method, r.Metric, r.Verdict, want)
 		}
+	}
+}
+
+func TestCompare_LeavesADuetOnlyIfItIsLostAgainAndAgain(t *testing.T) {
+	got := rows(t, Plan{},
+		side(&scripted{name: "stalled", value: 100, lostDuets: 1}, &scripted{name: "empty", value: 100, lostDuets: 5}),
+		side(&scripted{name: "stalled", value: 100}, &scripted{name: "empty", value: 100}))
+
+	if got["stalled"].Method != "duet" || got["empty"].Method != "pairs" {
+		t.Errorf("stalled has the method %s and empty %s, want duet and pairs", got["stalled"].Method, got["empty"].Method)
 	}
 }
 

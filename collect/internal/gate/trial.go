@@ -31,9 +31,13 @@ type trial struct {
 	// onOneCore pins its pairs.
 	onOneCore bool
 
-	turns   int
-	spent   time.Duration
-	settled bool
+	turns int
+	// lostTurns gave no reading, and were taken again.
+	lostTurns int
+	spent     time.Duration
+	settled   bool
+	// suspect says that it looks slower, but has not been shown to be.
+	suspect bool
 	// ended says that more turns can add nothing, and abandoned why none of them counts.
 	ended     bool
 	abandoned error
@@ -103,7 +107,7 @@ func (t *trial) paceOf(e *entrant) float64 {
 }
 
 // onBoth calls read for each side that is in, in the way of the method.
-func (t *trial) onBoth(m Method, read func(side int, ready proc.Hook)) {
+func (t *trial) onBoth(m Method, core sched.Core, read func(side int, ready proc.Hook)) {
 	part := func(side int) func(proc.Hook) {
 		return func(ready proc.Hook) {
 			if t.sides[side].isIn() {
@@ -115,7 +119,7 @@ func (t *trial) onBoth(m Method, read func(side int, ready proc.Hook)) {
 	first := rand.IntN(2)
 	switch m {
 	case Duet:
-		sched.Duet(part(first), part(1-first))
+		core.Duet(part(first), part(1-first))
 	case Count: // which load does not move
 		var parts sync.WaitGroup
 		parts.Go(func() { part(first)(nil) })
@@ -124,7 +128,7 @@ func (t *trial) onBoth(m Method, read func(side int, ready proc.Hook)) {
 	default:
 		var ready proc.Hook
 		if t.onOneCore {
-			ready = sched.PinToSomeCore()
+			ready = core.Pin
 		}
 		part(first)(ready)
 		part(1 - first)(ready)
@@ -132,11 +136,11 @@ func (t *trial) onBoth(m Method, read func(side int, ready proc.Hook)) {
 }
 
 // takeTurn reads each side once. An interrupted turn leaves nothing.
-func (t *trial) takeTurn(ctx context.Context, p Plan) error {
+func (t *trial) takeTurn(ctx context.Context, p Plan, core sched.Core) error {
 	layout := t.leastUsedLayout()
 	var results [2][]schema.Result
 	var errs [2]error
-	t.onBoth(t.method, func(side int, ready proc.Hook) {
+	t.onBoth(t.method, core, func(side int, ready proc.Hook) {
 		e := t.sides[side]
 		results[side], errs[side] = t.method.read(ctx, e.Benchmark, harness.Turn{
 			Window: t.method.window(t.traits, t.turns), Pace: t.paceOf(e),
@@ -148,6 +152,9 @@ func (t *trial) takeTurn(ctx context.Context, p Plan) error {
 	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()
+	case lost && t.mayLoseTurn():
+		t.lostTurns++
+		return nil
 	case err != nil && t.method == Duet && p.Method == Auto && !errors.Is(err, sampler.ErrTimeout):
 		if !lost { // two copies may have wanted the same port or file
 			p.warn(fmt.Sprintf("%s failed while both sides ran at once, so they take turns: %v", t.series().ProblemName(), err))
@@ -169,6 +176,15 @@ func (t *trial) takeTurn(ctx context.Context, p Plan) error {
 	t.turns++
 	t.ended = !t.hasBoth() || !sharesMeasurement(results) || t.turns == p.MostTurns
 	return nil
+}
+
+// mayLoseTurn tells a stall of the machine, which now and then makes a short run the longer, from a loop that is too cheap to read.
+func (t *trial) mayLoseTurn() bool {
+	const (
+		always = 2
+		oneIn  = 10
+	)
+	return t.lostTurns < always+t.turns/oneIn
 }
 
 // restartInPairs drops the duet's readings, which the reason for leaving it has put in doubt.

@@ -156,19 +156,24 @@ func (g *goBenchmark) Count(ctx context.Context, turn Turn) ([]schema.Result, er
 
 // Profile uses Go's own profiler.
 func (g *goBenchmark) Profile(ctx context.Context, turn Turn) (profile.Profile, error) {
-	dir, remove, err := scratch.Dir("profile")
-	if err != nil {
-		return profile.Profile{}, err
-	}
-	defer remove()
-	path := filepath.Join(dir, "cpu")
 	iterations := turn.iterations(1)
-	if _, err := g.execute(ctx, g.job(turn, iterations, "-test.cpuprofile="+path), iterations); err != nil {
-		return profile.Profile{}, err
-	}
-	data, err := os.ReadFile(path)
+	data, err := g.profiled(ctx, "-test.cpuprofile", iterations)
 	if err != nil {
 		return profile.Profile{}, err
 	}
 	return profile.FromPprof(data, g.pkg, iterations)
+}
+
+// profiled returns the profile that a flag asks for.
+func (g *goBenchmark) profiled(ctx context.Context, flag string, iterations int64) ([]byte, error) {
+	dir, remove, err := scratch.Dir("profile")
+	if err != nil {
+		return nil, err
+	}
+	defer remove()
+	path := filepath.Join(dir, "profile")
+	if _, err := g.execute(ctx, g.job(Turn{}, iterations, flag+"="+path), iterations); err != nil {
+		return nil, err
+	}
+	return os.ReadFile(path)
 }

@@ -107,6 +107,16 @@ func TestGo_ProbeFindsWhatADuetWouldMisjudge(t *testing.T) {
 	}
 }
 
+func TestGo_TellsItsOwnGoroutinesFromTheRuntimesThreads(t *testing.T) {
+	for _, b := range awkward(t, "Parallel", "Forks", "StopsItsTimer", "SetUp") {
+		name := b.Series().Benchmark
+		want := name != "Parallel" && name != "Forks"
+		if got := b.(*goBenchmark).staysOnOneGoroutine(t.Context(), 1000); got != want {
+			t.Errorf("staysOnOneGoroutine() of %s = %t, want %t", name, got, want)
+		}
+	}
+}
+
 func TestGo_CountLeavesOutSetUp(t *testing.T) {
 	testenv.Program(t, "valgrind")
 	turn := Turn{Window: 10 * time.Millisecond, Pace: 1e4}

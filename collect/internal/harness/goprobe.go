@@ -5,6 +5,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/benchdb/benchdb/collect/internal/profile"
 	"github.com/benchdb/benchdb/collect/internal/sched"
 	"github.com/benchdb/benchdb/internal/proc"
 )
@@ -30,10 +31,10 @@ type watchedRun struct {
 
 func (r watchedRun) obstacle() Obstacle { return obstacleIn(r.Activity, time.Duration(r.timed())) }
 
-func (g *goBenchmark) watch(ctx context.Context, iterations int64) (run watchedRun, err error) {
+func (g *goBenchmark) watch(ctx context.Context, iterations int64, env ...string) (run watchedRun, err error) {
 	run.Activity = sched.Watch(func(ready proc.Hook) {
 		// The garbage collector's threads are not the benchmark's. Up to the limit, it stays away.
-		job := g.job(Turn{Ready: ready}, iterations).With("GOGC=off", "GOMEMLIMIT=1GiB")
+		job := g.job(Turn{Ready: ready}, iterations).With("GOGC=off", "GOMEMLIMIT=1GiB").With(env...)
 		run.goRun, err = g.execute(ctx, job, iterations)
 	})
 	return run, err
@@ -57,23 +58,35 @@ func (g *goBenchmark) Probe(ctx context.Context) (Traits, error) {
 	if err != nil {
 		return Traits{}, err
 	}
+	if long, err = g.confirm(ctx, long); err != nil {
+		return Traits{}, err
+	}
 	traits := Traits{Pace: max(long.loop(short), 1) / float64(long.iterations), Startup: short.CPU()}
 	traits.Obstacle, err = g.findObstacle(ctx, short, long)
 	return traits, err
 }
 
-// findObstacle repeats the long run for as long as it shows one.
+// confirm repeats a run for as long as its threads show an obstacle, and returns the last.
+func (g *goBenchmark) confirm(ctx context.Context, run watchedRun) (_ watchedRun, err error) {
+	var env []string
+	if run.obstacle() == UsesSeveralCores && g.staysOnOneGoroutine(ctx, run.iterations) {
+		// The threads may be the runtime's, which look for work whenever the timer stops or the machine
+		// is busy. With one processor it has none to spare, and those that remain are C's or another program's.
+		env = []string{"GOMAXPROCS=1"}
+	}
+	for seen := 1; seen < sightings && run.obstacle() != "" && err == nil; seen++ {
+		run, err = g.watch(ctx, run.iterations, env...)
+	}
+	return run, err
+}
+
+// findObstacle takes a confirmed run. It repeats that for as long as it shows untimed work.
 func (g *goBenchmark) findObstacle(ctx context.Context, short, long watchedRun) (_ Obstacle, err error) {
 	if long.iterations == mostIterations {
 		return IgnoresN, nil
 	}
-	for seen := 1; long.obstacle() != ""; seen++ {
-		if seen == sightings {
-			return long.obstacle(), nil
-		}
-		if long, err = g.watch(ctx, long.iterations); err != nil {
-			return "", err
-		}
+	if long.obstacle() != "" {
+		return long.obstacle(), nil
 	}
 	for run, seen := long.goRun, 1; run.hasUntimedWork(short.goRun); seen++ {
 		if seen == sightings {
@@ -87,6 +100,16 @@ func (g *goBenchmark) findObstacle(ctx context.Context, short, long watchedRun) 
 		}
 	}
 	return "", nil
+}
+
+// staysOnOneGoroutine reports whether it was seen never to wait for another.
+func (g *goBenchmark) staysOnOneGoroutine(ctx context.Context, iterations int64) bool {
+	data, err := g.profiled(ctx, "-test.blockprofile", iterations)
+	if err != nil {
+		return false
+	}
+	handsOff, err := profile.ShowsHandOff(data)
+	return err == nil && !handsOff
 }
 
 // hasUntimedWork reports whether more iterations took the process longer than they took the timer.

@@ -2,6 +2,7 @@ package profile
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	pprof "github.com/google/pprof/profile"
@@ -23,6 +24,30 @@ func FromPprof(data []byte, pkg string, iterations int64) (Profile, error) {
 		p.Cost[charged(sample, pkg)] += float64(nanoseconds) / float64(iterations)
 	}
 	return p, nil
+}
+
+// ShowsHandOff reports whether, by its block profile, a benchmark ever waited for another goroutine.
+func ShowsHandOff(data []byte) (bool, error) {
+	parsed, err := pprof.ParseData(data)
+	if err != nil {
+		return false, fmt.Errorf("its block profile: %w", err)
+	}
+	return slices.ContainsFunc(parsed.Sample, func(sample *pprof.Sample) bool {
+		function := waiter(sample)
+		return function != "" && (importPath(function) != "testing" || function == "testing.(*B).RunParallel")
+	}), nil
+}
+
+// waiter returns the function that called on the runtime to wait, or "" if the runtime waited by itself.
+func waiter(sample *pprof.Sample) string {
+	for _, location := range sample.Location {
+		for _, line := range location.Line {
+			if root, _, _ := strings.Cut(importPath(line.Function.Name), "/"); !slices.Contains([]string{"runtime", "sync", "internal"}, root) {
+				return line.Function.Name
+			}
+		}
+	}
+	return ""
 }
 
 // charged returns the function that pays for a sample. Of a stack that is all

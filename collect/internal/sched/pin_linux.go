@@ -3,11 +3,10 @@ package sched
 import (
 	"fmt"
 	"math/rand/v2"
+	"reflect"
 	"runtime"
 
 	"golang.org/x/sys/unix"
-
-	"github.com/benchdb/benchdb/internal/proc"
 )
 
 // CanPin returns why a program cannot be pinned to a core here, or nil.
@@ -25,18 +24,25 @@ func CanPin() error {
 	return nil
 }
 
-// PinToSomeCore draws one of this process's cores, so that a core that is always busy does not get every turn.
-func PinToSomeCore() proc.Hook {
-	var allowed, one unix.CPUSet
+// Cores returns those that this process may use, shuffled so that one that is always busy does not get every turn.
+func Cores() []Core {
+	var allowed unix.CPUSet
 	if err := unix.SchedGetaffinity(0, &allowed); err != nil {
-		return func(int) error { return err }
+		return []Core{0} // pinning to it reports the error
 	}
-	var cores []int
+	var cores []Core
 	for core := 0; len(cores) < allowed.Count(); core++ {
 		if allowed.IsSet(core) {
-			cores = append(cores, core)
+			cores = append(cores, Core(core))
 		}
 	}
-	one.Set(cores[rand.IntN(len(cores))])
-	return func(pid int) error { return unix.SchedSetaffinity(pid, &one) }
+	rand.Shuffle(len(cores), reflect.Swapper(cores))
+	return cores
+}
+
+// Pin keeps a process to c. It is a [proc.Hook].
+func (c Core) Pin(pid int) error {
+	var one unix.CPUSet
+	one.Set(int(c))
+	return unix.SchedSetaffinity(pid, &one)
 }

@@ -10,15 +10,17 @@ import (
 	"github.com/benchdb/benchdb/internal/seq"
 )
 
-// Duet calls both parts at once. The jobs to which they give the hook are pinned to one
-// core, and the nth job of each starts together with the other's. The scheduler then
+// Core is the number of a processor.
+type Core int
+
+// Duet calls both parts at once. The jobs to which they give the hook are pinned to
+// c, and the nth job of each starts together with the other's. The scheduler then
 // deals that core out to them in slices of milliseconds, and so the machine's noise too.
-func Duet(first, second func(proc.Hook)) {
-	pin := PinToSomeCore()
+func (c Core) Duet(first, second func(proc.Hook)) {
 	meet, left := make(chan struct{}), make(chan struct{})
 	leave := sync.OnceFunc(func() { close(left) })
 	hook := func(pid int) error {
-		if err := pin(pid); err != nil {
+		if err := c.Pin(pid); err != nil {
 			return err
 		}
 		select {

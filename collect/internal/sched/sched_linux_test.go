@@ -18,7 +18,7 @@ func TestDuet_RunsBothOnOneCore(t *testing.T) {
 		}
 	}
 
-	Duet(part(0), part(1))
+	Cores()[0].Duet(part(0), part(1))
 
 	if first := cores[0].String(); first == "" || first != cores[1].String() || strings.ContainsAny(first, ",-") {
 		t.Errorf("the parts may use %q and %q, want the same one core", first, cores[1].String())
@@ -28,7 +28,7 @@ func TestDuet_RunsBothOnOneCore(t *testing.T) {
 func TestDuet_GoesOnWhenOnePartGivesUp(t *testing.T) {
 	var err error
 
-	Duet(func(proc.Hook) {}, func(ready proc.Hook) {
+	Cores()[0].Duet(func(proc.Hook) {}, func(ready proc.Hook) {
 		_, err = proc.Job{Argv: []string{"true"}, Ready: ready}.Time(t.Context())
 	})
 

@@ -11,8 +11,11 @@ import (
 // CanPin returns why a program cannot be pinned to a core here, or nil.
 func CanPin() error { return errors.New("only Linux can pin a program to a core") }
 
-// PinToSomeCore returns a hook that fails.
-func PinToSomeCore() proc.Hook { return func(int) error { return CanPin() } }
+// Cores returns one that nothing can be pinned to.
+func Cores() []Core { return []Core{0} }
+
+// Pin fails.
+func (Core) Pin(int) error { return CanPin() }
 
 // CanWatch says that [Watch] sees nothing on this system.
 const CanWatch = false

@@ -57,6 +57,25 @@ func BenchmarkStopsItsTimer(b *testing.B) {
 	}
 }
 
+func BenchmarkParallel(b *testing.B) {
+	b.RunParallel(func(pb *testing.PB) {
+		for pb.Next() {
+			spin(10_000)
+		}
+	})
+}
+
+func BenchmarkForks(b *testing.B) {
+	for range b.N {
+		done := make(chan bool)
+		go func() {
+			spin(100_000)
+			done <- true
+		}()
+		<-done
+	}
+}
+
 func BenchmarkIgnoresN(*testing.B) { spin(100) }
 
 func BenchmarkSetUp(b *testing.B) {

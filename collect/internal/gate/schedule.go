@@ -1,0 +1,141 @@
+package gate
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"runtime"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/benchdb/benchdb/collect/internal/sched"
+	"github.com/benchdb/benchdb/internal/seq"
+	"github.com/benchdb/benchdb/query"
+)
+
+// measure looks at the verdicts each time that the open trials have had a turn each, on average.
+func (s *session) measure(ctx context.Context) (*query.Comparison, error) {
+	for {
+		c, err := s.judge()
+		if err != nil || len(s.nextTrials()) == 0 {
+			return c, err
+		}
+		for turns := len(seq.Keep(s.trials, (*trial).isOpen)); turns > 0; {
+			next := s.nextTrials()
+			if len(next) == 0 {
+				break
+			}
+			if err := s.visit(ctx, next); err != nil {
+				return nil, err
+			}
+			turns -= len(next)
+		}
+	}
+}
+
+// mostDuets at one time bounds the memory that they take, and what they do to a shared cache.
+const mostDuets = 4
+
+// nextTrials returns the open trial that has had the least of its share, unless there is no time for it.
+// A duet takes one core and is not misled by other work, so the next duets come with it, one for each other core.
+func (s *session) nextTrials() []*trial {
+	open := seq.Keep(s.trials, (*trial).isOpen)
+	slices.SortStableFunc(open, func(a, b *trial) int { return cmp.Compare(a.shareUsed(), b.shareUsed()) })
+	if len(open) == 0 || !s.hasTimeFor(open[0]) {
+		return nil
+	}
+	if open[0].method != Duet {
+		return open[:1]
+	}
+	duets := seq.Keep(open, func(t *trial) bool { return t.method == Duet && (t == open[0] || s.hasTimeFor(t)) })
+	return seq.First(duets, min(mostDuets, runtime.GOMAXPROCS(0), len(sched.Cores())))
+}
+
+// shareUsed is the time that a trial has had, counting less for a suspect: to miss a slowdown is worse than to leave a pass open.
+func (t *trial) shareUsed() time.Duration {
+	const suspectShares = 3
+	if t.suspect {
+		return t.spent / suspectShares
+	}
+	return t.spent
+}
+
+func (s *session) hasTimeFor(t *trial) bool {
+	hasFixedTurns := s.LeastTurns > 0 && s.LeastTurns == s.MostTurns
+	// A count takes a few turns and no more, so a budget that cut it short would save little and lose all.
+	isOwedFirstVisit := t.method == "" && (s.Method == Count || t == s.trials[0])
+	turn := t.spent / time.Duration(t.turns+1)
+	return hasFixedTurns || isOwedFirstVisit || time.Since(s.start)+turn <= s.budget()
+}
+
+// visit gives each of the trials a turn. A first visit probes, and takes enough turns to show some noise.
+func (s *session) visit(ctx context.Context, trials []*trial) error {
+	t := trials[0]
+	s.report(t)
+	if t.method != "" {
+		return s.takeTurns(ctx, trials)
+	}
+	start := time.Now()
+	if err := t.probe(ctx, s.Plan); err != nil {
+		return err
+	}
+	t.spent += time.Since(start)
+	turns := 2
+	if t.method == Count {
+		turns = Count.leastTurns()
+	}
+	for t.turns < turns && !t.ended {
+		if err := s.takeTurns(ctx, trials); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// takeTurns gives the trials one each, at the same time.
+func (s *session) takeTurns(ctx context.Context, trials []*trial) error {
+	for _, t := range trials {
+		if s.wantsLayout(t) {
+			s.linker.link(ctx, t, s.Plan)
+		}
+	}
+	start, cores := time.Now(), sched.Cores()
+	var turns errgroup.Group
+	for i, t := range trials {
+		turns.Go(func() error {
+			defer func() { t.spent += time.Since(start) }()
+			return t.takeTurn(ctx, s.Plan, cores[i%len(cores)])
+		})
+	}
+	err := turns.Wait()
+	s.longestTurn = max(s.longestTurn, time.Since(start))
+	return err
+}
+
+// The parts of a budget that was not given.
+const (
+	budgetPerBenchmark = 4 * time.Second // settles most on a busy machine
+	budgetTurns        = 16              // of the slowest benchmark
+	// LeastBudget is what a few quick benchmarks get.
+	LeastBudget = time.Minute
+	mostBudget  = 15 * time.Minute
+)
+
+func (s *session) budget() time.Duration {
+	needed := max(budgetPerBenchmark*time.Duration(len(s.trials))+s.linker.spent, budgetTurns*s.longestTurn)
+	return cmp.Or(s.Budget, min(max(needed, LeastBudget), mostBudget))
+}
+
+// report says what is left, some twenty times in a whole budget.
+func (s *session) report(next *trial) {
+	const reports = 20
+	if time.Since(s.reported) < max(time.Second, s.budget()/reports) {
+		return
+	}
+	s.reported = time.Now()
+	left := max(0, s.budget()-time.Since(s.start)).Round(time.Second)
+	s.Progress(fmt.Sprintf("%d of %d benchmarks left to settle, and %s of the budget; now %s",
+		len(seq.Keep(s.trials, (*trial).isOpen)), len(s.trials), left, next.series().ProblemName()))
+}
