@@ -2,14 +2,11 @@ package gate
 
 import (
 	"cmp"
-	"context"
-	"fmt"
 	"math"
 	"slices"
 
 	"github.com/benchdb/benchdb/collect/internal/harness"
 	"github.com/benchdb/benchdb/collect/internal/sampler"
-	"github.com/benchdb/benchdb/internal/misuse"
 	"github.com/benchdb/benchdb/schema"
 )
 
@@ -74,31 +71,4 @@ func byLayout(r reading) int { return r.layout }
 func (e *entrant) whole() *harness.Whole {
 	whole, _ := e.Benchmark.(*harness.Whole)
 	return whole
-}
-
-// probe runs it to learn its traits. The error is for a command that cannot be measured as the plan asks.
-func (e *entrant) probe(ctx context.Context, p Plan) error {
-	e.traits, e.failure = e.Probe(ctx)
-	whole := e.whole()
-	switch {
-	case ctx.Err() != nil:
-		e.failure = nil
-		return ctx.Err()
-	case e.failure != nil:
-		return nil
-	case whole != nil && whole.LooksLikeHarness():
-		return fmt.Errorf("the output of %q looks like a benchmark harness's, but is in no format that benchdb reads, "+
-			"and timing a harness from start to end would hide every slowdown; have it print a format in docs/formats.md, "+
-			"or name its harness: gbench, go, or none to time it all the same", whole.Name)
-	case whole != nil && !whole.Timed && (p.Method == Duet || p.Method == Count):
-		return misuse.Errorf("%q reports its own results, which the method %s cannot take apart; name its harness, or use pairs",
-			whole.Name, p.Method)
-	case whole != nil:
-		p.warn(whole.UnreadWarning())
-	}
-	if obstacle := e.traits.Obstacle; p.Method != Auto && p.Method != Pairs && obstacle != "" && obstacle != harness.SlowToRepeat {
-		p.warn(fmt.Sprintf("%s %s, so the method %s may miss a slowdown or misjudge its size; auto would use pairs",
-			e.Series().ProblemName(), obstacle, p.Method))
-	}
-	return nil
 }

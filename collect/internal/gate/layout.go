@@ -110,7 +110,7 @@ func (s *session) wantsLayout(t *trial) bool {
 	if s.linker.stopped || t.layouts() == nil || slices.Min(uses) == 0 {
 		return false
 	}
-	// The first layouts, without which no trial is settled, may take half of the budget. The rest get a quarter of the time.
+	// The first layouts, without which no trial is settled, may take half of the budget. The rest get a sixth of the time.
 	if len(uses) < t.method.leastTurns() {
 		return s.linker.spent < s.budget()/2
 	}
@@ -119,7 +119,7 @@ func (s *session) wantsLayout(t *trial) bool {
 	if t.method == Pairs && slices.ContainsFunc(s.trials, isOpenDuet) {
 		return false
 	}
-	return len(uses) < mostLayouts && s.linker.spent < time.Since(s.start)/4
+	return len(uses) < mostLayouts && s.linker.spent < time.Since(s.start)/6
 }
 
 // link gives both sides of a trial one more layout.

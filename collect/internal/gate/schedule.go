@@ -70,7 +70,7 @@ func (s *session) hasTimeFor(t *trial) bool {
 	return hasFixedTurns || isOwedFirstVisit || time.Since(s.start)+turn <= s.budget()
 }
 
-// visit gives each of the trials a turn. A first visit probes, and takes enough turns to show some noise.
+// visit gives each of the trials a turn. A first visit probes before that, and completes a count.
 func (s *session) visit(ctx context.Context, trials []*trial) error {
 	t := trials[0]
 	s.report(t)
@@ -82,7 +82,7 @@ func (s *session) visit(ctx context.Context, trials []*trial) error {
 		return err
 	}
 	t.spent += time.Since(start)
-	turns := 2
+	turns := 1
 	if t.method == Count {
 		turns = Count.leastTurns()
 	}

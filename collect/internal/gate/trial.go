@@ -70,33 +70,6 @@ func (t *trial) isOpen() bool { return !t.settled && !t.ended }
 
 func (t *trial) hasBoth() bool { return t.sides[baseSide].isIn() && t.sides[nextSide].isIn() }
 
-// probe chooses the method. An obstacle on either side counts, since a change may be just that it now waits.
-func (t *trial) probe(ctx context.Context, p Plan) error {
-	for _, e := range t.sides {
-		if e == nil {
-			continue
-		}
-		if err := e.probe(ctx, p); err != nil {
-			return err
-		}
-		t.traits.Pace = max(t.traits.Pace, e.traits.Pace)
-		t.traits.Startup = max(t.traits.Startup, e.traits.Startup)
-		t.traits.Obstacle = cmp.Or(e.traits.Obstacle, t.traits.Obstacle)
-	}
-	t.method = p.choose(t.traits)
-	if t.method == Duet && !t.hasBoth() {
-		t.method = Pairs
-	}
-	// Each stop of a timer lets the thread move to a core whose caches are cold, which triples the noise.
-	t.onOneCore = p.Method == Auto && t.hasBoth() && t.onlyStopsItsTimer() && canPin() == nil
-	return nil
-}
-
-func (t *trial) onlyStopsItsTimer() bool {
-	hasOther := func(e *entrant) bool { return e.traits.Obstacle != "" && e.traits.Obstacle != harness.StopsItsTimer }
-	return t.traits.Obstacle != "" && !slices.ContainsFunc(t.sides[:], hasOther)
-}
-
 // paceOf gives both sides one pace, and so the same iterations, unless one's loop would then be too short to read.
 func (t *trial) paceOf(e *entrant) float64 {
 	const mostRatio = 4

@@ -21,6 +21,8 @@ const (
 	untimedShare = 0.1
 	// sightings is how many probes in a row must see an obstacle. A stall of the machine can look like one once.
 	sightings = 3
+	// untimedSightings is more, since any delay of a start-up looks like untimed work. Three misled one probe in forty on a busy machine.
+	untimedSightings = 4
 )
 
 // watchedRun is a run with what its threads did.
@@ -58,11 +60,20 @@ func (g *goBenchmark) Probe(ctx context.Context) (Traits, error) {
 	if err != nil {
 		return Traits{}, err
 	}
-	if long, err = g.confirm(ctx, long); err != nil {
+	confirmed, err := g.confirm(ctx, long)
+	if err != nil {
 		return Traits{}, err
 	}
-	traits := Traits{Pace: max(long.loop(short), 1) / float64(long.iterations), Startup: short.CPU()}
-	traits.Obstacle, err = g.findObstacle(ctx, short, long)
+	traits := Traits{
+		Pace:    max(confirmed.loop(short), 1) / float64(confirmed.iterations),
+		Startup: short.CPU(), Obstacle: confirmed.obstacle(),
+	}
+	switch {
+	case long.iterations == mostIterations:
+		traits.Obstacle = IgnoresN
+	case traits.Obstacle == "":
+		traits.Obstacle, err = g.findUntimedWork(ctx, short.goRun, long.goRun)
+	}
 	return traits, err
 }
 
@@ -80,16 +91,10 @@ func (g *goBenchmark) confirm(ctx context.Context, run watchedRun) (_ watchedRun
 	return run, err
 }
 
-// findObstacle takes a confirmed run. It repeats that for as long as it shows untimed work.
-func (g *goBenchmark) findObstacle(ctx context.Context, short, long watchedRun) (_ Obstacle, err error) {
-	if long.iterations == mostIterations {
-		return IgnoresN, nil
-	}
-	if long.obstacle() != "" {
-		return long.obstacle(), nil
-	}
-	for run, seen := long.goRun, 1; run.hasUntimedWork(short.goRun); seen++ {
-		if seen == sightings {
+// findUntimedWork repeats the long run for as long as it shows any.
+func (g *goBenchmark) findUntimedWork(ctx context.Context, short, long goRun) (_ Obstacle, err error) {
+	for run, seen := long, 1; run.hasUntimedWork(short); seen++ {
+		if seen == untimedSightings {
 			return StopsItsTimer, nil
 		}
 		// A longer loop stands out more from the start-up's noise. Its garbage is
@@ -114,7 +119,9 @@ func (g *goBenchmark) staysOnOneGoroutine(ctx context.Context, iterations int64)
 
 // hasUntimedWork reports whether more iterations took the process longer than they took the timer.
 func (r goRun) hasUntimedWork(short goRun) bool {
-	untimed := float64(r.Wall-short.Wall) - (r.timed() - short.timed())
+	const mostStretch = 2 // a start-up that was held up for longer would hide as much in this run
+	startup := min(short.Wall, mostStretch*short.CPU())
+	untimed := float64(r.Wall-startup) - (r.timed() - short.timed())
 	startupNoise := float64(short.CPU()) / 2
 	return untimed > untimedShare*r.timed()+startupNoise
 }
