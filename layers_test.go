@@ -56,10 +56,10 @@ var mayImport = map[string]string{
 	"collect/internal/sampler":     "kernels internal/proc",
 
 	"query":                      "./* internal/git internal/store",
-	"query/internal/read":        "query/internal/trino internal/sqlrows internal/store",
+	"query/internal/read":        "query/internal/commits query/internal/trino internal/sqlrows internal/store",
 	"query/internal/trino":       "internal/sqlrows",
 	"query/internal/commits":     "internal/git",
-	"query/internal/analyse":     "query/internal/read query/internal/commits query/internal/changepoint",
+	"query/internal/analyse":     "query/internal/read query/internal/commits query/internal/changepoint query/internal/verdict",
 	"query/internal/changepoint": "",
 	"query/internal/compare":     "query/internal/read query/internal/commits query/internal/verdict internal/git",
 	"query/internal/verdict":     "",
@@ -88,7 +88,7 @@ var mayImport = map[string]string{
 }
 
 const (
-	forCommands = "internal/atomicfile internal/formats internal/present internal/store internal/table"
+	forCommands = "internal/atomicfile internal/formats internal/git internal/present internal/store internal/table"
 	forReadings = "collect/internal/count collect/internal/profile collect/internal/sampler collect/internal/sched"
 	forJobs     = "internal/proc internal/scratch"
 	forDrivers  = "kernels kernels/internal/gpu kernels/internal/worker"

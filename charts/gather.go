@@ -90,13 +90,26 @@ func (r *report) gatherHistories(ctx context.Context, db *query.DB, f query.Filt
 		slices.SortStableFunc(r.changes, func(a, b query.ChangeRow) int { return order.Runs(b.Last, a.Last) })
 		r.changes = seq.First(r.changes, maxSeriesShown)
 	}
+	type shift struct {
+		schema.Series
+		position int
+	}
+	shifts := map[shift]bool{}
+	isNew := func(c query.ChangeRow) bool { // every series of a suite has that suite's changes
+		if c.Kind != query.Suite {
+			return true
+		}
+		seen := shifts[shift{c.Series, c.Position}]
+		shifts[shift{c.Series, c.Position}] = true
+		return !seen
+	}
 	drawn := 0
 	for problem, err := range db.Histories(ctx, f, query.ChangesOptions{Thresholds: o.Thresholds}) {
 		if err != nil {
 			return err
 		}
 		for _, h := range problem {
-			r.changes = append(r.changes, h.Changes...)
+			r.changes = append(r.changes, seq.Keep(h.Changes, isNew)...)
 		}
 		if len(r.changes) > 2*maxSeriesShown {
 			keepNewest()

@@ -44,8 +44,8 @@ func (p palette) trends(problem []query.History, most int) problemTrends {
 			})
 			at = min(at, len(t.Points)-1) // a change may be at a run that has no point
 			name := table.Format(c.Change, table.Change)
-			if c.Kind == query.Drift {
-				name += " drift"
+			if c.Kind != query.Step {
+				name += " " + string(c.Kind)
 			}
 			pinned = append(pinned, max(at-1, 0), at)
 			marks = append(marks, opts.MarkLineNameXAxisItem{Name: name, XAxis: t.Points[at].Position})

@@ -101,6 +101,10 @@ func RunAB(ctx context.Context, a AB, o Options) (*Compared, error) {
 
 	var comparison *query.Comparison
 	if err := o.writing(ctx, func(db *store.Store) (runErr error) {
+		if a.Command != "" && o.Machine == "" {
+			base.JoinsHistory = keepsOwnName(ctx, db, here)
+			next.JoinsHistory = base.JoinsHistory
+		}
 		comparison, runErr = plan.Run(ctx, base, next)
 		return cmp.Or(storeRecords(context.WithoutCancel(ctx), db, &base.Record, &next.Record), runErr)
 	}); err != nil {
@@ -148,8 +152,7 @@ func (a AB) newSide(ctx context.Context, role, name string, here host.Host, o Op
 	run := o.newRun(ctx, vocab.SourceAB, here)
 	run.Tags["ab"] = role
 	run.Env["command"] = cmp.Or(a.Command, name)
-	joinHistory := a.Command != "" && o.Machine == ""
-	return &ab.Side{Record: schema.Record{Run: run}, Command: harness.Command{Name: name, Timed: a.Time}, JoinHistory: joinHistory}
+	return &ab.Side{Record: schema.Record{Run: run}, Command: harness.Command{Name: name, Timed: a.Time}}
 }
 
 func (a AB) prepare(ctx context.Context, side *ab.Side) (err error) {

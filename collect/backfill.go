@@ -72,7 +72,7 @@ func (w *workshop) backfill(
 		if isBuildError(err) || errors.Is(err, errNoBenchmarks) {
 			done.Skipped++
 			firstSkip = cmp.Or(firstSkip, err)
-			w.warnOnce("skipped: " + strings.Join(seq.First(strings.Split(err.Error(), "\n"), 3), " "))
+			w.Warn("skipped: " + strings.Join(seq.First(strings.Split(err.Error(), "\n"), 3), " "))
 			continue
 		}
 		if err != nil {
@@ -84,7 +84,7 @@ func (w *workshop) backfill(
 		}
 		done.Measured++
 		if broken := brokenOf(record.Results); broken != nil {
-			w.warnOnce(fmt.Sprintf("at %s, %v", vocab.ShortCommit(hash), broken))
+			w.Warn(fmt.Sprintf("at %s, %v", vocab.ShortCommit(hash), broken))
 		}
 	}
 	if done.Measured+done.Old == 0 {

@@ -26,6 +26,9 @@ type Culprit struct {
 	Row query.CompareRow
 	// Untested are the commits right before it that could not be judged. Any of them may be the first instead.
 	Untested []Untested
+	// Doubt, if not empty, says that it was not shown to be slower than the last fast commit. Refuted says that it was shown not to be.
+	Doubt   string
+	Refuted bool
 }
 
 // Untested is a commit that a bisection passed over.
@@ -63,6 +66,9 @@ func Bisect(ctx context.Context, good, bad string, g Gate, o Options) (*Culprit,
 		return nil, err
 	}
 	culprit, err := b.search(ctx, badHash)
+	if err == nil {
+		err = b.crossCheck(ctx, culprit)
+	}
 	if err == nil && g.Explain {
 		err = b.explain(ctx, culprit)
 	}
@@ -76,6 +82,9 @@ type bisection struct {
 	good *build
 	// slowdown is what the bad commit lost.
 	slowdown query.CompareRow
+	// lastFast is the newest commit that was found fast, if any, and lastFastRow its row.
+	lastFast    string
+	lastFastRow query.CompareRow
 }
 
 // against compares a commit with the good one. If that leaves it open, it measures again for longer.
@@ -97,7 +106,7 @@ func (b *bisection) against(ctx context.Context, hash string, isOpen func(*query
 		return nil, err
 	}
 	for _, warning := range compared.Warnings {
-		b.warnOnce(warning)
+		b.Warn(warning)
 	}
 	return compared.Comparison, nil
 }
@@ -119,7 +128,7 @@ func (b *bisection) confirm(ctx context.Context, bad string) error {
 	b.slowdown = slower[0]
 	b.say(fmt.Sprintf("%s is slow: %s", c.New, describeRow(b.slowdown)))
 	if len(slower) > 1 {
-		b.warnOnce(fmt.Sprintf("%d series are slower, and the search follows only %s; --benchmark picks another",
+		b.Warn(fmt.Sprintf("%d series are slower, and the search follows only %s; --benchmark picks another",
 			len(slower), b.slowdown.Name()))
 	}
 	b.plan.Wanted = harness.Only(b.slowdown.Series)
@@ -210,6 +219,7 @@ func (b *bisection) search(ctx context.Context, bad string) (*Culprit, error) {
 		tested, passedOver, err := b.test(ctx, hash)
 		switch name := vocab.ShortCommit(hash); {
 		case err != nil:
+			b.say(fmt.Sprintf("the search got as far as %s..%s", vocab.ShortCommit(fast[len(fast)-1]), vocab.ShortCommit(bad)))
 			return nil, err
 		case passedOver != nil:
 			untested[hash] = passedOver
@@ -219,9 +229,33 @@ func (b *bisection) search(ctx context.Context, bad string) (*Culprit, error) {
 			b.say(fmt.Sprintf("%s is slow: %s", name, describeRow(tested)))
 		default:
 			fast = append(fast, hash)
+			b.lastFast, b.lastFastRow = hash, tested
 			b.say(fmt.Sprintf("%s is fast: %s", name, describeRow(tested)))
 		}
 	}
+}
+
+// crossCheck measures the culprit against the last fast commit, unless their intervals are far apart.
+// Where a slowdown is near the minimum effect, or crept in, chance decides which commit first passes that.
+func (b *bisection) crossCheck(ctx context.Context, culprit *Culprit) error {
+	slow, fast := culprit.Row, b.lastFastRow
+	if gap := max(slow.CILow-fast.CIHigh, fast.CILow-slow.CIHigh); b.lastFast == "" || gap > slow.MinEffect {
+		return nil
+	}
+	before, err := b.buildCommit(ctx, b.lastFast)
+	if err != nil {
+		return err
+	}
+	defer before.close()
+	direct := *b
+	direct.good = before
+	row, _, err := direct.test(ctx, culprit.Commit)
+	if err == nil && row.Verdict != query.Regressed {
+		culprit.Refuted = direct.isFast(row)
+		culprit.Doubt = fmt.Sprintf("it was not shown to be slower than %s before it, so the slowdown may have crept in over several commits: %s",
+			before.name, describeRow(row))
+	}
+	return err
 }
 
 // explain measures the culprit once more, with profiles.

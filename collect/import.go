@@ -21,6 +21,8 @@ type Files struct {
 	// Paths are files, folders, or "-", whose runs take the repository's current commit.
 	Paths []string
 	ReadOptions
+	// Params are added to every series, to keep variants of a build apart.
+	Params schema.Labels
 	// At, if not zero, replaces the time in a file, or else that at which it was last modified.
 	At time.Time
 	// DryRun, if not nil, is given each run, and nothing is stored.
@@ -54,14 +56,14 @@ func Import(ctx context.Context, f Files, o Options) error {
 		return err
 	}
 	if f.DryRun != nil {
-		return f.importAll(ctx, inputs, o, importer.Preview(f.DryRun))
+		return f.importAll(ctx, inputs, o, importer.Preview(f.DryRun, f.place(ctx, o)))
 	}
 	var db *store.Store // not made until there is something to store
 	open := sync.OnceValues(func() (_ *store.Store, err error) {
 		db, err = o.create(ctx)
 		return db, err
 	})
-	err = f.importAll(ctx, inputs, o, importer.Into(open))
+	err = f.importAll(ctx, inputs, o, importer.Into(open, f.place(ctx, o)))
 	if db != nil {
 		err = errors.Join(err, db.Close())
 	}
@@ -72,7 +74,10 @@ func (f Files) importAll(ctx context.Context, inputs []formats.Input, o Options,
 	options := importer.Options{
 		Options: f.formats(),
 		Stdin:   f.stdin(),
-		Stamp:   func(in formats.Input, run *schema.Run) { f.stamp(ctx, in, run, o) },
+		Stamp: func(in formats.Input, r *schema.Record) error {
+			f.stamp(ctx, in, &r.Run, o)
+			return formats.AddParams(in.Name(), r.Results, f.Params)
+		},
 	}
 	var errs []error
 	anyRead := false
@@ -101,15 +106,29 @@ func (f Files) importAll(ctx context.Context, inputs []formats.Input, o Options,
 func (f Files) stamp(ctx context.Context, in formats.Input, run *schema.Run, o Options) {
 	exported := !run.RecordedAt.IsZero()
 	if in.Path == "-" && run.Commit == "" && !exported {
-		run.Git = o.repo().Head(ctx)
+		run.Git = o.head(ctx)
 	}
 	o.stamp(ctx, run)
-	if !f.At.IsZero() {
-		run.StartedAt = f.At
-	}
-	restamped := o.Machine+o.Commit+o.Branch != "" || len(o.Tags) > 0 || !f.At.IsZero()
+	restamped := o.Machine+o.Commit+o.Branch != "" || len(o.Tags)+len(f.Params) > 0 || !f.At.IsZero()
 	if !exported || restamped {
 		identity := []string{run.UID, o.Machine, run.Commit, o.Branch, o.Tags.JSON(), timestamp.Format(f.At)}
+		if len(f.Params) > 0 { // without any, a run keeps the uid that earlier releases gave it
+			identity = append(identity, f.Params.JSON())
+		}
 		run.UID = uuid.NewSHA1(uuid.NameSpaceOID, fmt.Appendf(nil, "%q", identity)).String()
+	}
+}
+
+// place names a run's machine, which goes by the file's own time, and then gives it the user's.
+func (f Files) place(ctx context.Context, o Options) importer.Place {
+	namer := newNamer(ctx)
+	return func(ctx context.Context, tx *store.Tx, run *schema.Run) (err error) {
+		if o.Machine == "" {
+			run.Machine, err = namer.name(ctx, tx, run)
+		}
+		if !f.At.IsZero() {
+			run.StartedAt = f.At
+		}
+		return err
 	}
 }

@@ -46,7 +46,7 @@ func mergeFile(ctx context.Context, path string, into *store.Store, outcome *imp
 		return err
 	}
 	defer func() { err = errors.Join(err, from.Close()) }()
-	keep := importer.Into(func() (*store.Store, error) { return into, nil })
+	keep := importer.Into(func() (*store.Store, error) { return into, nil }, importer.AsItIs)
 	// A commit rewrites a page of the index for each series that it touched. So that a large merge pays
 	// no more for a result than a small one, both commit as often. Other writers get their turns in between.
 	const commits = 8

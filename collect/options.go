@@ -12,7 +12,6 @@ import (
 	"github.com/benchdb/benchdb/internal/git"
 	"github.com/benchdb/benchdb/internal/proc"
 	"github.com/benchdb/benchdb/internal/store"
-	"github.com/benchdb/benchdb/internal/vocab"
 	"github.com/benchdb/benchdb/schema"
 )
 
@@ -63,6 +62,18 @@ func (o Options) warn(warnings []string) {
 	}
 }
 
+// head returns the state of the work tree, and warns if git will not tell.
+func (o Options) head(ctx context.Context) schema.Git {
+	head := o.repo().Head(ctx)
+	if head.Commit != "" {
+		return head
+	}
+	if refusal := o.repo().Refusal(ctx); refusal != "" {
+		o.warn([]string{"the commit is not known, since " + refusal})
+	}
+	return head
+}
+
 // stamp puts on run what the user said of it.
 func (o Options) stamp(ctx context.Context, run *schema.Run) {
 	if o.Commit != "" {
@@ -82,7 +93,7 @@ func (o Options) stamp(ctx context.Context, run *schema.Run) {
 func (o Options) newRun(ctx context.Context, source string, h host.Host) schema.Run {
 	run := schema.Run{
 		StartedAt: time.Now(), Source: source, Status: schema.Interrupted,
-		Machine: h.Machine, Git: o.repo().Head(ctx), Env: maps.Clone(h.Env),
+		Machine: h.Machine, Git: o.head(ctx), Env: maps.Clone(h.Env),
 	}
 	o.stamp(ctx, &run)
 	return run
@@ -96,9 +107,9 @@ func (o Options) moveToCheckout(ctx context.Context, job *proc.Job, rev string) 
 	}
 	job.Dir, job.Env = dir, git.Environ()
 	for _, path := range git.Repo(dir).EmptySubmodules(ctx) {
-		const warning = "submodule %s is empty at %s; " +
+		const warning = "submodule %s is empty in a checkout; " +
 			"`git submodule update --init --recursive` fetches it, or says why not"
-		o.warn([]string{fmt.Sprintf(warning, path, vocab.ShortCommit(rev))})
+		o.warn([]string{fmt.Sprintf(warning, path)})
 	}
 	return remove, nil
 }

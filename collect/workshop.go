@@ -34,9 +34,6 @@ type workshop struct {
 	plan    gate.Plan
 	timeout time.Duration
 	here    host.Host
-
-	warning sync.Mutex
-	warned  map[string]bool
 }
 
 func newWorkshop(ctx context.Context, g Gate, project harness.Project, o Options) (*workshop, error) {
@@ -47,13 +44,14 @@ func newWorkshop(ctx context.Context, g Gate, project harness.Project, o Options
 	if method == gate.Auto && slices.Contains(g.Metrics, vocab.Instructions) {
 		method = gate.Count
 	}
-	w := &workshop{Options: o, project: project, here: host.This(ctx), warned: map[string]bool{}}
+	w := &workshop{Options: o, project: project, here: host.This(ctx)}
+	w.Warn = once(o.Warn)
 	w.timeout = cmp.Or(g.Timeout, sampler.DefaultTimeout)
 	w.plan = gate.Plan{
 		Method: method, Budget: g.Budget,
 		Wanted: harness.Select(g.Benchmarks), Metrics: g.Metrics, Thresholds: g.Thresholds,
 		LayoutEffect: g.Project.layoutEffect(), Explain: g.Explain,
-		Progress: w.say, Warn: w.warnOnce,
+		Progress: w.say, Warn: w.Warn,
 	}
 	if w.timeout < 0 {
 		return nil, misuse.Errorf("the timeout must be a positive time, such as 5m")
@@ -73,13 +71,17 @@ func newWorkshop(ctx context.Context, g Gate, project harness.Project, o Options
 
 func (w *workshop) say(status string) { w.progress(0, 0, status) }
 
-// warnOnce does not repeat for each side or commit what holds for all.
-func (w *workshop) warnOnce(warning string) {
-	w.warning.Lock()
-	defer w.warning.Unlock()
-	if !w.warned[warning] {
-		w.warned[warning] = true
-		w.warn([]string{warning})
+// once does not repeat for each side or commit what holds for all. Several goroutines may call what it returns.
+func once(warn func(string)) func(string) {
+	var mu sync.Mutex
+	warned := map[string]bool{}
+	return func(warning string) {
+		mu.Lock()
+		defer mu.Unlock()
+		if warn != nil && !warned[warning] {
+			warned[warning] = true
+			warn(warning)
+		}
 	}
 }
 

@@ -1,15 +1,18 @@
 package query
 
 import (
+	"cmp"
 	"context"
 	"iter"
+	"math"
 	"slices"
+	"time"
 
 	"github.com/benchdb/benchdb/internal/runenv"
 	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/stats"
 	"github.com/benchdb/benchdb/query/internal/analyse"
-	"github.com/benchdb/benchdb/query/internal/changepoint"
+	"github.com/benchdb/benchdb/query/internal/read"
 	"github.com/benchdb/benchdb/query/internal/verdict"
 	"github.com/benchdb/benchdb/schema"
 )
@@ -27,16 +30,26 @@ type ChangeKind string
 const (
 	Step  ChangeKind = "step"
 	Drift ChangeKind = "drift"
+	// Suite is a step or a drift that most of a machine's series share. Its row names no benchmark, and has no levels.
+	Suite ChangeKind = "suite"
 )
 
 // ChangeRow is one place where a series shifted. Its runs lack their tags and environment, which [DB.RunsByID] gives.
 type ChangeRow struct {
 	schema.Series
-	Kind ChangeKind
+	Kind   ChangeKind
+	Better schema.Better
 	// Before and After are the levels on either side. Change is NaN if Before is 0.
 	Before, After, Change float64
 	// Verdict is [Regressed] or [Improved]; empty if the metric has no better direction.
+	// It is [Inconclusive] for a suite, which the machine may have moved, and for a change that is unconfirmed.
 	Verdict Verdict
+	// Unconfirmed says that it is in the newest run or two, which may yet prove to be outliers.
+	Unconfirmed bool
+	// Recovered, if not nil, is the run at which a change for the worse was taken back.
+	Recovered *schema.Run
+	// Restates, if not empty, is the metric of the same benchmark that it says no more than.
+	Restates string
 	// Run is the first after a step, or the first of a drift. Previous is the one
 	// before it, or nil, and Last the last of a drift.
 	Run, Previous, Last *schema.Run
@@ -51,50 +64,149 @@ type ChangeRow struct {
 // recentRuns is about a month of nightly runs.
 const recentRuns = 20
 
-// Changes yields where each series stepped or drifted. It looks at the runs that [DB.Trend] does, one by one.
+// Changes yields where each suite and each series stepped or drifted. It looks at the runs that [DB.Trend] does,
+// one by one. The Since of f selects the changes and not the runs, since those before it show the earlier level.
 func (db *DB) Changes(ctx context.Context, f Filter, o ChangesOptions) iter.Seq2[ChangeRow, error] {
+	since := f.Since
+	f.Since = time.Time{}
 	return seq.Stream[ChangeRow](func(yield func(ChangeRow) error) error {
 		thresholds, err := compileThresholds(o.Thresholds, DefaultChangeMinEffect)
 		if err != nil {
 			return err
 		}
-		return eachHistory(ctx, db, f, func(batch []analyse.History) ([]ChangeRow, error) {
-			changes, err := db.changesOf(ctx, batch, thresholds)
-			return slices.Concat(changes...), err
-		})(yield)
+		return db.eachLine(ctx, f, thresholds, func(l *line) error {
+			return l.changes(ctx, f, func(row ChangeRow) error {
+				if row.Last.StartedAt.Before(since) {
+					return nil
+				}
+				return yield(row)
+			})
+		})
 	}).Iter()
 }
 
-// changesOf returns the changes of each history.
-func (db *DB) changesOf(ctx context.Context, histories []analyse.History, t thresholds) ([][]ChangeRow, error) {
-	changes := seq.Map(histories, func(h analyse.History) []ChangeRow {
-		minEffect, better := t.of(&h.Series.Series, h.Better)
-		return seq.Map(h.Changes(minEffect), func(c changepoint.Change) ChangeRow { return newChangeRow(h, c, better) })
+func (l *line) changes(ctx context.Context, f Filter, yield func(ChangeRow) error) error {
+	suites, err := l.suites(ctx, f)
+	if err != nil {
+		return err
+	}
+	shifts, err := l.shiftsOf(ctx, suites)
+	if err != nil {
+		return err
+	}
+	if err := seq.Of(slices.Concat(shifts...))(yield); err != nil {
+		return err
+	}
+	rows := histories(ctx, l, func(batch []analyse.History) ([]ChangeRow, error) {
+		changes, err := l.changesOf(ctx, batch, suites)
+		return slices.Concat(changes...), err
 	})
-	return changes, db.explainSteps(ctx, changes)
+	// A benchmark's metrics may be in different batches, so its rows wait for the next benchmark's.
+	var waiting []ChangeRow
+	flush := func() error {
+		defer func() { waiting = nil }()
+		return seq.Of(markRestated(waiting))(yield)
+	}
+	err = rows(func(row ChangeRow) (err error) {
+		if len(waiting) > 0 && (row.Benchmark != waiting[0].Benchmark || row.Params != waiting[0].Params) {
+			err = flush()
+		}
+		waiting = append(waiting, row)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return flush()
 }
 
-func newChangeRow(h analyse.History, c changepoint.Change, better schema.Better) ChangeRow {
+func markRestated(rows []ChangeRow) []ChangeRow {
+	for i, row := range rows {
+		if slices.ContainsFunc(rows, func(time ChangeRow) bool {
+			return time.Metric == schema.MetricTime && verdict.AnyMetric(time.Series) == verdict.AnyMetric(row.Series) &&
+				time.Run == row.Run && verdict.RestatesTime(&row.Series, row.Change, time.Change)
+		}) {
+			rows[i].Restates = schema.MetricTime
+		}
+	}
+	return rows
+}
+
+// shiftsOf returns the changes of each suite.
+func (l *line) shiftsOf(ctx context.Context, suites []*analyse.Suite) ([][]ChangeRow, error) {
+	shifts := seq.Map(suites, func(s *analyse.Suite) []ChangeRow {
+		series := schema.Series{
+			Machine: s.Machine, Backend: s.Backend, Device: s.Device,
+			Params: schema.NoParams, Metric: schema.MetricTime, Unit: schema.Nanoseconds,
+		}
+		return seq.Map(s.Shifts, func(c analyse.Change) ChangeRow {
+			row := newChangeRow(series, s.Points, c, schema.Lower)
+			row.Kind, row.Verdict = Suite, Inconclusive
+			row.Before, row.After = math.NaN(), math.NaN()
+			return row
+		})
+	})
+	return shifts, l.db.explainSteps(ctx, shifts)
+}
+
+func suiteIndex(suites []*analyse.Suite, h analyse.History) int {
+	return slices.IndexFunc(suites, func(s *analyse.Suite) bool { return s.Hardware == analyse.HardwareOf(h.Series) })
+}
+
+// changesOf returns each history's own changes.
+func (l *line) changesOf(ctx context.Context, histories []analyse.History, suites []*analyse.Suite) ([][]ChangeRow, error) {
+	changes := seq.Map(histories, func(h analyse.History) []ChangeRow {
+		rule := l.thresholds.of(&h.Series.Series, h.Better)
+		h.Exact = *cmp.Or(rule.Exact, &h.Exact)
+		var suite *analyse.Suite
+		if i := suiteIndex(suites, h); i >= 0 {
+			suite = suites[i]
+		}
+		return seq.Map(h.Changes(rule.MinEffect, suite), func(c analyse.Change) ChangeRow {
+			return newChangeRow(h.Series.Series, h.Points, c, rule.Better)
+		})
+	})
+	return changes, l.db.explainSteps(ctx, changes)
+}
+
+func newChangeRow(series schema.Series, points []read.Point, c analyse.Change, better schema.Better) ChangeRow {
 	row := ChangeRow{
-		Series:   h.Series.Series,
-		Kind:     Step,
-		Before:   c.Before,
-		After:    c.After,
-		Change:   stats.Relative(c.Before, c.After-c.Before),
-		Verdict:  Verdict(verdict.OfChange(c.After > c.Before, better)),
-		Run:      h.Points[c.At].Run,
-		Last:     h.Points[c.End].Run,
-		Position: h.Points[c.At].Position,
-		Recent:   c.End >= len(h.Points)-recentRuns,
+		Series:      series,
+		Kind:        Step,
+		Better:      better,
+		Before:      c.Before,
+		After:       c.After,
+		Change:      stats.Relative(c.Before, c.After-c.Before),
+		Verdict:     Verdict(verdict.OfChange(c.After > c.Before, better)),
+		Unconfirmed: c.Unconfirmed,
+		Run:         points[c.At].Run,
+		Last:        points[c.End].Run,
+		Position:    points[c.At].Position,
+		Recent:      c.End >= len(points)-recentRuns,
 	}
 	if c.Drift {
 		row.Kind = Drift
 	}
 	if c.At > 0 {
-		row.Previous = h.Points[c.At-1].Run
+		row.Previous = points[c.At-1].Run
+	}
+	if c.UndoneAt > 0 && row.Verdict != Improved {
+		row.Recovered = points[c.UndoneAt].Run
+	}
+	if c.Unconfirmed {
+		row.Verdict = Inconclusive
 	}
 	return row
 }
+
+// IsWorse reports whether it goes against the better direction, whether or not that is certain.
+func (r ChangeRow) IsWorse() bool {
+	rose := r.After > r.Before || r.Kind == Suite && r.Change > 0
+	return verdict.OfChange(rose, r.Better) == verdict.Regressed
+}
+
+// IsDrift reports whether the row spans several runs, as a suite's may too.
+func (r ChangeRow) IsDrift() bool { return r.Run != r.Last }
 
 // explainSteps names the changes of environment that coincide with steps.
 func (db *DB) explainSteps(ctx context.Context, changes [][]ChangeRow) error {
@@ -102,7 +214,7 @@ func (db *DB) explainSteps(ctx context.Context, changes [][]ChangeRow) error {
 	var runIDs []int64
 	for _, rows := range changes {
 		for i, row := range rows {
-			if row.Kind == Step {
+			if !row.IsDrift() {
 				steps = append(steps, &rows[i])
 				runIDs = append(runIDs, row.Previous.ID, row.Run.ID)
 			}

@@ -1,12 +1,14 @@
 package query
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 
 	"github.com/benchdb/benchdb/internal/misuse"
 	"github.com/benchdb/benchdb/internal/seq"
+	"github.com/benchdb/benchdb/internal/stats"
 	"github.com/benchdb/benchdb/query/internal/compare"
 	"github.com/benchdb/benchdb/query/internal/verdict"
 	"github.com/benchdb/benchdb/schema"
@@ -14,7 +16,7 @@ import (
 
 // Side is one side of a comparison.
 type Side struct {
-	// Name picks stored runs, as run:ID, tag:K=V, a branch or a commit.
+	// Name picks stored runs, as run:ID, tag:K=V, a branch or a commit. The prefixes branch: and commit: settle any doubt.
 	Name string
 	// Records, if not nil, are the side's runs, oldest first. Name is then only its label.
 	Records []schema.Record
@@ -27,6 +29,9 @@ func (e UnknownSideError) Error() string {
 	return fmt.Sprintf("no stored run has %q as its commit, branch, run:ID or tag:K=V; "+
 		"a revision such as HEAD needs Options.Repository, and a file must be read with collect.Read", e.Name)
 }
+
+// ErrNoBase is wrapped by the error for a base that is a real commit or branch, but has no run to compare with.
+var ErrNoBase = errors.New("there is no base")
 
 func (s Side) prepare(f Filter) *compare.Side {
 	if s.Records == nil {
@@ -41,8 +46,8 @@ type CompareOptions struct {
 	Thresholds []Threshold
 	// Paired says that round i of each side ran back to back.
 	Paired bool
-	// Noise, if not 0, is the run-to-run noise of series with no history, as a fraction.
-	Noise float64
+	// Noise, if not nil, is the run-to-run noise of series with no history, as a fraction.
+	Noise *float64
 	// Alpha, if not 0, replaces the 5% chance of a false verdict. Lower it if you compare again as rounds are added.
 	Alpha float64
 }
@@ -64,8 +69,12 @@ const (
 // Comparison is two sides, series by series, with the largest changes first.
 type Comparison struct {
 	Base, New string
-	Rows      []CompareRow
-	Warnings  []string
+	// Taken says in a sentence for each stored side which runs it took, and why.
+	Taken    []string
+	Rows     []CompareRow
+	Warnings []string
+
+	sides int // that [Join] joined
 }
 
 // CompareRow is one series of a comparison.
@@ -74,8 +83,15 @@ type CompareRow struct {
 	Better  schema.Better
 	Verdict Verdict
 	// Note says why it failed, or what would settle it.
-	Note            string
+	Note string
+	// Side names the new side, and BaseRun and NewRun are the newest runs behind the figures, or nil.
+	Side            string
+	BaseRun, NewRun *schema.Run
+	// BaseP50 and NewP50 hold the Statistic. With pairs, NewP50 is BaseP50 moved by Change.
 	BaseP50, NewP50 float64
+	Statistic       string
+	// Restates, if not empty, is the metric of the same benchmark that it says no more than.
+	Restates string
 	// CILow and CIHigh bound the 95% interval of Change.
 	Change, CILow, CIHigh float64
 	// SuiteChange is the median change of the series that share its metric.
@@ -98,11 +114,11 @@ type CompareRow struct {
 // Judged reports whether both sides measured the series.
 func (r CompareRow) Judged() bool { return r.BaseReplicates > 0 && r.NewReplicates > 0 }
 
-// Count returns how many rows have the verdict.
+// Count returns how many rows have the verdict, other than those that restate another.
 func (c *Comparison) Count(v Verdict) int {
 	n := 0
 	for _, r := range c.Rows {
-		if r.Verdict == v {
+		if r.Verdict == v && r.Restates == "" {
 			n++
 		}
 	}
@@ -117,10 +133,13 @@ func (db *DB) Compare(ctx context.Context, base, next Side, f Filter, o CompareO
 	if unknown, ok := errors.AsType[compare.NoRunsError](err); ok {
 		return nil, UnknownSideError(unknown)
 	}
+	if noBase, ok := errors.AsType[compare.NoBaseError](err); ok {
+		return nil, fmt.Errorf("%w: %w", ErrNoBase, noBase)
+	}
 	if err != nil {
 		return nil, err
 	}
-	return judge(ctx, baseSide, nextSide, history, o)
+	return judge(ctx, baseSide, nextSide, history, f, o)
 }
 
 // Compare is like [DB.Compare] for two sides that hold their records, with no database and so no history.
@@ -130,31 +149,46 @@ func Compare(base, next Side, f Filter, o CompareOptions) (*Comparison, error) {
 			return nil, fmt.Errorf("%q holds no records, and there is %w to find it in", side.Name, ErrNoDatabase)
 		}
 	}
-	return judge(context.Background(), base.prepare(f), next.prepare(f), nil, o)
+	return judge(context.Background(), base.prepare(f), next.prepare(f), nil, f, o)
 }
 
-func judge(ctx context.Context, base, next *compare.Side, history *compare.History, o CompareOptions) (*Comparison, error) {
+func judge(ctx context.Context, base, next *compare.Side, history *compare.History, f Filter, o CompareOptions) (*Comparison, error) {
 	thresholds, err := compileThresholds(o.Thresholds, DefaultMinEffect)
 	if err != nil {
 		return nil, err
 	}
-	if !(o.Noise >= 0 && o.Alpha >= 0 && o.Alpha < 1) {
-		return nil, misuse.Errorf("noise must be a fraction from 0 up, and alpha one under 1")
+	judging, err := o.judging(thresholds)
+	if err != nil {
+		return nil, err
 	}
-	judging := verdict.Options{Paired: o.Paired, Noise: o.Noise, Alpha: o.Alpha}
-	rows, err := compare.Sides(ctx, base, next, history, compare.Options{Thresholds: thresholds.of, Options: judging})
+	rows, err := compare.Sides(ctx, base, next, history, judging)
 	if err != nil {
 		return nil, err
 	}
 	return &Comparison{
-		Base: base.Name, New: next.Name, Rows: seq.Map(rows, newCompareRow), Warnings: compare.Warnings(base, next),
+		Base: base.Name, New: next.Name,
+		Taken:    seq.Keep([]string{base.Story, next.Story}, func(story string) bool { return story != "" }),
+		Rows:     seq.Map(rows, func(r *compare.Row) CompareRow { return newCompareRow(r, next.Name) }),
+		Warnings: append(compare.Warnings(base, next), thresholds.unmatched(f)...),
 	}, nil
 }
 
-func newCompareRow(r *compare.Row) CompareRow {
+func (o CompareOptions) judging(t thresholds) (compare.Options, error) {
+	noise := *cmp.Or(o.Noise, new(0.0))
+	if !(noise >= 0 && o.Alpha >= 0 && o.Alpha < 1) {
+		return compare.Options{}, misuse.Errorf("noise must be a fraction from 0 up, and alpha one under 1")
+	}
+	return compare.Options{
+		Rules: t.of, Noiseless: o.Noise != nil && noise == 0,
+		Options: verdict.Options{Paired: o.Paired, Noise: noise, Alpha: o.Alpha},
+	}, nil
+}
+
+func newCompareRow(r *compare.Row, side string) CompareRow {
 	return CompareRow{
 		Series: *r.Series, Better: r.Better, Verdict: Verdict(r.Verdict), Note: r.Note,
-		BaseP50: r.BaseValue, NewP50: r.NewValue,
+		Side: side, BaseRun: r.BaseRun, NewRun: r.NewRun,
+		BaseP50: r.BaseValue, NewP50: r.NewValue, Statistic: string(cmp.Or(r.Statistic, stats.P50)), Restates: r.Restates,
 		Change: r.Change.Value, CILow: r.Change.Low, CIHigh: r.Change.High,
 		SuiteChange: r.SuiteChange, MinEffect: r.MinEffect, Detectable: r.Detectable, NoiseBasis: string(r.Basis),
 		BaseReplicates: r.BaseReplicates, NewReplicates: r.NewReplicates, NewlyFailed: r.NewlyFailed,

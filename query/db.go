@@ -6,6 +6,7 @@ import (
 	"database/sql"
 	"fmt"
 	"os"
+	"sync"
 
 	"github.com/benchdb/benchdb/internal/git"
 	"github.com/benchdb/benchdb/internal/store"
@@ -24,12 +25,29 @@ type Options struct {
 	// such as HEAD~1 have a meaning, and commits follow their ancestry. Without, git is
 	// never asked, and commits come in the order of their first runs.
 	Repository string
+	// Warn, if not nil, is told once of each thing that may make an answer mislead. A comparison holds its own warnings.
+	Warn func(warning string)
 }
 
 // DB is a database that is open for questions. Several goroutines may use it at once.
 type DB struct {
 	read *read.DB
 	repo git.Repo
+
+	warning sync.Mutex
+	warned  map[string]bool
+	onWarn  func(string)
+}
+
+func (db *DB) warn(warnings ...string) {
+	db.warning.Lock()
+	defer db.warning.Unlock()
+	for _, warning := range warnings {
+		if db.onWarn != nil && !db.warned[warning] {
+			db.warned[warning] = true
+			db.onWarn(warning)
+		}
+	}
 }
 
 // Open opens a database. It never creates or upgrades one.
@@ -43,7 +61,7 @@ func Open(ctx context.Context, o Options) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &DB{read: db, repo: git.Repo(o.Repository)}, nil
+	return &DB{read: db, repo: git.Repo(o.Repository), warned: map[string]bool{}, onWarn: o.Warn}, nil
 }
 
 // Close closes the database.

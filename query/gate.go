@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/benchdb/benchdb/internal/seq"
 )
 
 // Gate returns why c does not pass a gate that fails on the given verdicts, or "". With
@@ -31,8 +33,28 @@ func (c *Comparison) Gate(failOn ...Verdict) string {
 	if i := slices.IndexFunc(c.Rows, func(r CompareRow) bool { return r.NewlyFailed }); i >= 0 {
 		reasons = append(reasons, c.Rows[i].Name()+" now fails")
 	}
-	if !slices.ContainsFunc(c.Rows, CompareRow.Judged) {
+	sides := seq.GroupBy(c.Rows, func(r CompareRow) string { return r.Side })
+	isUnjudged := func(rows []CompareRow) bool { return !slices.ContainsFunc(rows, CompareRow.Judged) }
+	if len(sides) < max(1, c.sides) || slices.ContainsFunc(sides, isUnjudged) {
 		reasons = append(reasons, "nothing was compared")
 	}
 	return strings.Join(reasons, "; ")
+}
+
+// Join returns comparisons of several sides with one base as one. Each row's Side says whose it is.
+func Join(comparisons ...*Comparison) *Comparison {
+	joined := &Comparison{}
+	var names []string
+	for _, c := range comparisons {
+		joined.Base, names = c.Base, append(names, c.New)
+		joined.Rows = append(joined.Rows, c.Rows...)
+		joined.Taken = appendNew(joined.Taken, c.Taken)
+		joined.Warnings = appendNew(joined.Warnings, c.Warnings)
+	}
+	joined.New, joined.sides = strings.Join(names, ", "), len(seq.Set(names))
+	return joined
+}
+
+func appendNew(lines, more []string) []string {
+	return append(lines, seq.Keep(more, func(line string) bool { return !slices.Contains(lines, line) })...)
 }

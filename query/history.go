@@ -7,13 +7,12 @@ import (
 
 	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/query/internal/analyse"
-	"github.com/benchdb/benchdb/query/internal/commits"
-	"github.com/benchdb/benchdb/query/internal/read"
 )
 
 // History is a series' trend with its changes.
 type History struct {
 	Trend
+	// Changes are its own, and then those of its suite.
 	Changes []ChangeRow
 }
 
@@ -29,35 +28,37 @@ func (db *DB) Histories(ctx context.Context, f Filter, o ChangesOptions) iter.Se
 		if err != nil {
 			return err
 		}
-		return eachHistory(ctx, db, f, func(batch []analyse.History) ([][]History, error) {
-			changes, err := db.changesOf(ctx, batch, thresholds)
-			if err != nil {
-				return nil, err
-			}
-			histories := make([]History, len(batch))
-			for i, trend := range trendsOf(batch, &baseline) {
-				histories[i] = History{Trend: trend, Changes: changes[i]}
-			}
-			return slices.Collect(seq.Neighbours(histories, History.Problem)), nil
-		})(yield)
-	}).Iter()
-}
-
-// eachHistory is how every question about the past reads it. It calls work with
-// batches of whole problems, on all cores, and yields what that returns in order.
-func eachHistory[T any](ctx context.Context, db *DB, f Filter, work func([]analyse.History) ([]T, error)) seq.Stream[T] {
-	return func(yield func(T) error) error {
-		positions := 0
-		return db.read.ByMachines(ctx, db.resolve(ctx, f), func(filter read.RunFilter, series []*read.Series) error {
-			runs, err := db.read.BareRuns(ctx, filter)
+		return db.eachLine(ctx, f, thresholds, func(l *line) error {
+			suites, err := l.suites(ctx, f)
 			if err != nil {
 				return err
 			}
-			timeline := read.NewTimeline(commits.InHistoryOrder(ctx, db.repo, runs), positions)
-			positions += len(runs)
-			return read.Histories(ctx, db.read, timeline, series, func(stored []read.History) ([]T, error) {
-				return work(seq.Map(stored, analyse.NewHistory))
+			shifts, err := l.shiftsOf(ctx, suites)
+			if err != nil {
+				return err
+			}
+			return histories(ctx, l, func(batch []analyse.History) ([][]History, error) {
+				changes, err := l.changesOf(ctx, batch, suites)
+				if err != nil {
+					return nil, err
+				}
+				for i, h := range batch {
+					changes[i] = append(changes[i], sharedBy(h, suites, shifts)...)
+				}
+				histories := make([]History, len(batch))
+				for i, trend := range trendsOf(batch, &baseline) {
+					histories[i] = History{Trend: trend, Changes: changes[i]}
+				}
+				return slices.Collect(seq.Neighbours(histories, History.Problem)), nil
 			})(yield)
 		})
+	}).Iter()
+}
+
+// sharedBy returns the shifts of a history's suite, given those of each suite.
+func sharedBy(h analyse.History, suites []*analyse.Suite, shifts [][]ChangeRow) []ChangeRow {
+	if i := suiteIndex(suites, h); i >= 0 && isTimed(h.Series) {
+		return shifts[i]
 	}
+	return nil
 }

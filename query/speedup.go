@@ -16,8 +16,8 @@ import (
 )
 
 // Baseline picks, within a problem, the result that others are measured against. It
-// is any of impl=NAME, backend=NAME and threads=N, joined by commas. Or it is
-// "unfused", which measures each fused impl against its namesake.
+// is any of impl=NAME, backend=NAME and threads=N, joined by commas. With machine=NAME or
+// PARAM=VALUE it lies in the problem that has those. Or it is "unfused", which measures each fused impl against its namesake.
 type Baseline string
 
 // DefaultBaseline is the scalar impl, at its fewest threads.
@@ -80,24 +80,54 @@ func (db *DB) Speedup(ctx context.Context, f Filter, o SpeedupOptions) iter.Seq2
 
 func (db *DB) speedups(ctx context.Context, f Filter, baseline analyse.Baseline) seq.Stream[SpeedupRow] {
 	withRivals, wanted := f.withRivals()
-	return seq.Expand(db.contenders(ctx, withRivals), func(problem []*analyse.Result) (rows []SpeedupRow) {
-		bases := map[*analyse.Result]*Result{} // most of a problem's rows share one
-		for _, r := range problem {
-			base := baseline.Against(r, problem)
-			if base == nil || !wanted(&r.Series.Series) {
-				continue
-			}
-			if bases[base] == nil {
-				bases[base] = newResult(base)
-			}
-			speedup := analyse.Speedup(r, base)
-			rows = append(rows, SpeedupRow{
-				Result: newResult(r), Base: bases[base],
-				Speedup: speedup.Value, SpeedupLow: speedup.Low, SpeedupHigh: speedup.High,
-			})
+	return func(yield func(SpeedupRow) error) error {
+		elsewhere, err := db.baselinesElsewhere(ctx, withRivals, baseline)
+		if err != nil {
+			return err
 		}
-		return rows
+		return seq.Expand(db.contenders(ctx, withRivals), func(problem []*analyse.Result) []SpeedupRow {
+			rivals := problem
+			if baseline.IsOfAnotherProblem() {
+				rivals = elsewhere[baseline.ProblemOf(problem[0].Series.Series)]
+			}
+			return speedupsOver(baseline, seq.Keep(problem, func(r *analyse.Result) bool { return wanted(&r.Series.Series) }), rivals)
+		})(yield)
+	}
+}
+
+// baselinesElsewhere returns the results of each problem that has a baseline's machine and params, if it names any.
+func (db *DB) baselinesElsewhere(ctx context.Context, f Filter, baseline analyse.Baseline) (map[schema.Series][]*analyse.Result, error) {
+	if !baseline.IsOfAnotherProblem() {
+		return nil, nil
+	}
+	if baseline.Machine != "" {
+		f.Machines = []string{baseline.Machine}
+	}
+	f.Params = baseline.ProblemOf(schema.Series{Params: f.Params.Params()}).Params.Labels()
+	byProblem := map[schema.Series][]*analyse.Result{}
+	return byProblem, db.contenders(ctx, f)(func(problem []*analyse.Result) error {
+		byProblem[problem[0].Problem()] = problem
+		return nil
 	})
+}
+
+func speedupsOver(baseline analyse.Baseline, results, rivals []*analyse.Result) (rows []SpeedupRow) {
+	bases := map[*analyse.Result]*Result{} // most of a problem's rows share one
+	for _, r := range results {
+		base := baseline.Against(r, rivals)
+		if base == nil {
+			continue
+		}
+		if bases[base] == nil {
+			bases[base] = newResult(base)
+		}
+		speedup := analyse.Speedup(r, base)
+		rows = append(rows, SpeedupRow{
+			Result: newResult(r), Base: bases[base],
+			Speedup: speedup.Value, SpeedupLow: speedup.Low, SpeedupHigh: speedup.High,
+		})
+	}
+	return rows
 }
 
 func (o SpeedupOptions) narrow(rows seq.Stream[SpeedupRow]) ([]SpeedupRow, error) {

@@ -4,10 +4,16 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
+	"strings"
+	"sync/atomic"
 
 	"github.com/benchdb/benchdb/internal/glob"
 	"github.com/benchdb/benchdb/internal/misuse"
+	"github.com/benchdb/benchdb/internal/stats"
 	"github.com/benchdb/benchdb/internal/vocab"
+	"github.com/benchdb/benchdb/query/internal/compare"
+	"github.com/benchdb/benchdb/query/internal/read"
 	"github.com/benchdb/benchdb/schema"
 )
 
@@ -31,12 +37,19 @@ type Threshold struct {
 	MinEffect *float64 `toml:"min_effect"`
 	// Better, if not empty, replaces the stored direction.
 	Better schema.Better `toml:"better"`
+	// Statistic, if not empty, is judged and followed in place of the median: p50, p90, p95, p99, mean, min or max.
+	Statistic string `toml:"statistic"`
+	// Exact, if not nil, says whether the metric is free of noise, as a binary's size is.
+	Exact *bool `toml:"exact"`
 }
 
 // Validate reports a threshold that makes no sense. A question that is given it does so too.
 func (t Threshold) Validate() error {
 	if t.MinEffect != nil && !(*t.MinEffect >= 0) || !t.Better.Valid() {
 		return misuse.Errorf("min_effect must be a fraction from 0 up, and better lower or higher")
+	}
+	if t.Statistic != "" && !slices.Contains(stats.Statistics(), strings.ToLower(t.Statistic)) {
+		return misuse.Unknown("statistic", t.Statistic, stats.Statistics())
 	}
 	return nil
 }
@@ -50,6 +63,7 @@ type thresholds struct {
 type thresholdRule struct {
 	Threshold
 	benchmark, metric *regexp.Regexp
+	matched           *atomic.Bool
 }
 
 func compileThresholds(given []Threshold, defaultMinEffect float64) (thresholds, error) {
@@ -62,28 +76,64 @@ func compileThresholds(given []Threshold, defaultMinEffect float64) (thresholds,
 			Threshold: t,
 			benchmark: glob.Compile(cmp.Or(t.Benchmark, "*")),
 			metric:    glob.Compile(cmp.Or(t.Metric, "*")),
+			matched:   new(atomic.Bool),
 		})
 	}
 	return compiled, nil
 }
 
-// of returns a series' minimum effect and better direction, given the one that it was stored with.
-func (t thresholds) of(s *schema.Series, stored schema.Better) (minEffect float64, better schema.Better) {
-	minEffect, better = t.defaultMinEffect, stored
-	switch s.Metric {
-	case "allocs":
-		minEffect = 0
-	case vocab.Instructions:
-		minEffect = instructionsMinEffect
+// of returns a series' rule, given the better direction that it was stored with.
+func (t thresholds) of(s *schema.Series, stored schema.Better) compare.Rule {
+	r := compare.Rule{MinEffect: t.defaultMinEffect, Better: stored}
+	switch top, _, _ := strings.Cut(s.Metric, "/"); {
+	case s.Metric == vocab.Allocs:
+		r.MinEffect = 0
+	case top == vocab.Instructions && vocab.IsCost(s.Metric):
+		r.MinEffect = instructionsMinEffect
 	}
 	for _, rule := range t.rules {
-		if !rule.benchmark.MatchString(s.Benchmark) || !rule.metric.MatchString(s.Metric) {
+		if !rule.matches(s) {
 			continue
 		}
-		if rule.MinEffect != nil {
-			minEffect = *rule.MinEffect
-		}
-		better = cmp.Or(rule.Better, better)
+		rule.matched.Store(true)
+		r.MinEffect = *cmp.Or(rule.MinEffect, &r.MinEffect)
+		r.Better = cmp.Or(rule.Better, r.Better)
+		r.Statistic = cmp.Or(stats.Statistic(strings.ToLower(rule.Statistic)), r.Statistic)
+		r.Exact = cmp.Or(rule.Exact, r.Exact)
 	}
-	return minEffect, better
+	if r.Better == "" && s.Unit != schema.Nanoseconds && vocab.IsCost(s.Metric) { // as older releases stored them
+		r.Better = schema.Lower
+	}
+	return r
+}
+
+func (rule thresholdRule) matches(s *schema.Series) bool {
+	return (rule.Benchmark == "" || rule.benchmark.MatchString(s.Benchmark)) && (rule.Metric == "" || rule.metric.MatchString(s.Metric))
+}
+
+func (t thresholds) statisticOf(s *read.Series) stats.Statistic {
+	return t.of(&s.Series, schema.Lower).Statistic
+}
+
+// leastEffect returns the minimum effect that the rules give to every series.
+func (t thresholds) leastEffect() float64 {
+	effect := t.defaultMinEffect
+	for _, rule := range t.rules {
+		if rule.Benchmark+rule.Metric == "" {
+			effect = *cmp.Or(rule.MinEffect, &effect)
+		}
+	}
+	return effect
+}
+
+// unmatched warns of each rule that met no series. It says nothing if f may have hidden the series that one is for.
+func (t thresholds) unmatched(f Filter) []string {
+	var warnings []string
+	for i, rule := range t.rules {
+		if f.WholeRuns() && rule.Benchmark+rule.Metric != "" && !rule.matched.Load() {
+			warnings = append(warnings, fmt.Sprintf("threshold %d matches no series: benchmark %q, metric %q",
+				i+1, cmp.Or(rule.Benchmark, "*"), cmp.Or(rule.Metric, "*")))
+		}
+	}
+	return warnings
 }

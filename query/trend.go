@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/benchdb/benchdb/internal/misuse"
 	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/query/internal/analyse"
 	"github.com/benchdb/benchdb/schema"
@@ -16,6 +17,8 @@ type TrendOptions struct {
 	// Baseline, if not empty, measures each point against the baseline's at the same
 	// commit. Only series that have such a point are then given.
 	Baseline Baseline
+	// Thresholds may name a statistic to follow in place of the median.
+	Thresholds []Threshold
 }
 
 // Trend is one series, commit by commit.
@@ -33,7 +36,7 @@ type TrendPoint struct {
 	Run  *schema.Run
 	// Position numbers Run among all that were selected. Those of one machine are in history order.
 	Position int
-	// P50 is the median of the runs' typical values, and Statistic says whether Run's is its "p50" or its "mean".
+	// P50 is the median of the runs' figures. Statistic says which: the one that was asked for, else Run's "p50" or "mean".
 	P50       float64
 	Statistic string
 	// Min is the least sample of any of the runs, and P90 the greatest of their 90th percentiles.
@@ -60,6 +63,10 @@ func (t Trend) Values() []float64 {
 // Trend yields the trend of each series that has a measured result.
 func (db *DB) Trend(ctx context.Context, f Filter, o TrendOptions) iter.Seq2[Trend, error] {
 	return seq.Stream[Trend](func(yield func(Trend) error) error {
+		thresholds, err := compileThresholds(o.Thresholds, 0)
+		if err != nil {
+			return err
+		}
 		toRead, wanted := f, func(t Trend) bool { return len(t.Points) > 0 }
 		var baseline *analyse.Baseline
 		if o.Baseline != "" {
@@ -67,13 +74,18 @@ func (db *DB) Trend(ctx context.Context, f Filter, o TrendOptions) iter.Seq2[Tre
 			if err != nil {
 				return err
 			}
+			if parsed.IsOfAnotherProblem() {
+				return misuse.Errorf("a trend's baseline is an impl, a backend or a thread count; `speedup` takes %s", o.Baseline)
+			}
 			withRivals, selects := f.withRivals()
 			baseline = &parsed
 			toRead, wanted = withRivals, func(t Trend) bool { return selects(&t.Series) && t.HasSpeedup() }
 		}
-		return eachHistory(ctx, db, toRead, func(batch []analyse.History) ([]Trend, error) {
-			return seq.Keep(trendsOf(batch, baseline), wanted), nil
-		})(yield)
+		return db.eachLine(ctx, toRead, thresholds, func(l *line) error {
+			return histories(ctx, l, func(batch []analyse.History) ([]Trend, error) {
+				return seq.Keep(trendsOf(batch, baseline), wanted), nil
+			})(yield)
+		})
 	}).Iter()
 }
 

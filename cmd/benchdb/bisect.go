@@ -45,12 +45,15 @@ Where several benchmarks are slower, it follows the one that lost the most.`,
 	return cmd
 }
 
-// reportCulprit prints its row. It is an error if noise alone leaves it open whether an earlier commit was slow.
+// reportCulprit prints its row. It is an error if what was measured leaves it open whether an earlier commit was slow.
 func reportCulprit(out *output, good string, culprit *collect.Culprit) error {
 	var untested, doubts []string
 	for _, u := range culprit.Untested {
 		untested = append(untested, u.Commit)
 		doubts = append(doubts, fmt.Sprintf("%s may be the first slow commit instead: %s", vocab.ShortCommit(u.Commit), u.Reason))
+	}
+	if culprit.Doubt != "" {
+		doubts = append(doubts, culprit.Doubt)
 	}
 	row := culprit.Row
 	row.Note = strings.Join(doubts, "; ")
@@ -58,7 +61,7 @@ func reportCulprit(out *output, good string, culprit *collect.Culprit) error {
 		return err
 	}
 	warn(out.cmd, doubts...)
-	if slices.ContainsFunc(culprit.Untested, func(u collect.Untested) bool { return u.Inconclusive }) {
+	if culprit.Refuted || slices.ContainsFunc(culprit.Untested, func(u collect.Untested) bool { return u.Inconclusive }) {
 		return errors.New("the search is not settled; run it again with a larger --budget, or with --method count")
 	}
 	return nil

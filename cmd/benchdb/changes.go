@@ -1,6 +1,10 @@
 package main
 
 import (
+	"errors"
+	"fmt"
+	"slices"
+
 	"github.com/spf13/cobra"
 
 	"github.com/benchdb/benchdb/internal/present"
@@ -11,21 +15,61 @@ import (
 
 func newChanges() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "changes",
-		Short:   "Find where each series' history stepped or drifted",
-		Example: "  benchdb changes --branch main --metric time",
-		Args:    cobra.NoArgs,
+		Use:   "changes",
+		Short: "Find where each series' history stepped or drifted",
+		Long: `Find where each series' history stepped or drifted, on the default branch unless --branch names another.
+
+What most of a machine's series share is one row of the kind suite. --since selects the changes; the whole history is still searched.`,
+		Example: `  benchdb changes --metric time
+  benchdb changes --since 7d --fail-on regression`,
+		Args: cobra.NoArgs,
 	}
 	q, loadThresholds := questionFlags(cmd), thresholdFlags(cmd, query.DefaultChangeMinEffect)
+	var failOn []query.Verdict
+	failOnFlag(cmd, &failOn, "regression", string(query.Suite), unconfirmed, string(query.Inconclusive))
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		thresholds, err := loadThresholds()
 		if err != nil {
 			return err
 		}
-		return q.answer("no series shifted by more than its noise and the minimum effect, for three runs or more", func(db *query.DB) (*table.Table, error) {
+		failing, searchedNothing := 0, ""
+		err = q.answer("no series shifted by more than its noise and the minimum effect", func(db *query.DB) (_ *table.Table, err error) {
+			if failOn != nil {
+				searchedNothing, err = db.WhyEmpty(cmd.Context(), *q.filter)
+			}
 			rows := db.Changes(cmd.Context(), *q.filter, query.ChangesOptions{Thresholds: thresholds})
-			return present.Changes(seq.From(rows)), nil
+			return present.Changes(seq.Expand(seq.From(rows), func(r query.ChangeRow) []query.ChangeRow {
+				if slices.ContainsFunc(failOn, func(outcome query.Verdict) bool { return fails(r, outcome) }) {
+					failing++
+				}
+				return []query.ChangeRow{r}
+			}), q.style), err
 		})
+		switch {
+		case err == nil && failing > 0:
+			return gateError{fmt.Errorf("the gate tripped: %s for the worse", present.Count(failing, "change"))}
+		case err == nil && searchedNothing != "":
+			return gateError{errors.New("the gate tripped: nothing was searched")}
+		}
+		return err
 	}
 	return cmd
+}
+
+const unconfirmed = "unconfirmed"
+
+// fails reports whether a change is for the worse, still stands, and is one of an outcome's.
+func fails(r query.ChangeRow, outcome query.Verdict) bool {
+	if !r.IsWorse() || r.Recovered != nil || r.Restates != "" {
+		return false
+	}
+	switch outcome {
+	case query.Verdict(query.Suite):
+		return r.Kind == query.Suite && !r.Unconfirmed
+	case unconfirmed:
+		return r.Unconfirmed
+	case query.Inconclusive:
+		return r.Verdict == query.Inconclusive
+	}
+	return r.Verdict == query.Regressed
 }

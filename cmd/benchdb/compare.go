@@ -1,37 +1,41 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"reflect"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/benchdb/benchdb/collect"
+	"github.com/benchdb/benchdb/internal/git"
 	"github.com/benchdb/benchdb/internal/misuse"
 	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/query"
+	"github.com/benchdb/benchdb/schema"
 )
 
 func newCompare() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "compare BASE NEW",
-		Short: "Say what really changed between two files, runs, tags, commits or branches",
-		Long: `Say what really changed between two sides.
+		Use:   "compare BASE NEW...",
+		Short: "Say what really changed between files, runs, tags, commits or branches",
+		Long: `Say what really changed between a base and each of the other sides.
 
-Each side is a result file, run:ID, tag:K=V, a commit or a branch. Two files need no database.`,
+A side is a result file, run:ID, tag:K=V, a commit or a branch; file:, branch: and commit: settle any doubt.
+A base that is a branch stands for where the new side left it, as last measured on the same machine.
+The exit status is 4 if it has not been measured there. Files need no database.`,
 		Example: `  benchdb compare old.txt new.txt
-  benchdb compare main HEAD --fail-on regression --format markdown`,
-		Args: cobra.ExactArgs(2),
+  benchdb compare main HEAD --fail-on regression --format markdown
+  benchdb compare v1.0 v1.1 v1.2 --statistic p99`,
+		Args: cobra.MinimumNArgs(2),
 	}
 	var o query.CompareOptions
 	var read collect.ReadOptions
 	cmd.Flags().BoolVar(&o.Paired, "paired", false, "round i of each side ran back to back")
-	cmd.Flags().Func("noise", "the run-to-run noise of series with no history, a `fraction`", func(text string) (err error) {
-		o.Noise, err = parseFraction(text)
-		return err
-	})
+	optionalFlag(cmd.Flags(), &o.Noise, "noise", "the run-to-run noise of series with no history, a `fraction`; 0 calls them exact", parseFraction)
 	j, filter := judgingFlags(cmd), filterFlags(cmd)
 	readingFlags(cmd, &read)
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
@@ -40,33 +44,59 @@ Each side is a result file, run:ID, tag:K=V, a commit or a branch. Two files nee
 			return err
 		}
 		limitGarbage(compareGarbage)
-		var sides [2]query.Side
+		sides := make([]query.Side, len(args))
 		for i, name := range args {
-			if sameFile(name, j.path) {
-				return misuse.Errorf("%s is one of the sides; write somewhere else", j.path)
-			}
-			if sides[i], err = findSide(cmd, name, read); err != nil {
+			if sides[i], err = findSide(j.output, name, read); err != nil {
 				return err
 			}
 		}
-		c, err := compareSides(cmd, sides[0], sides[1], *filter, o)
-		if err != nil {
-			return err
+		comparisons := make([]*query.Comparison, len(sides)-1)
+		for i, next := range sides[1:] {
+			if comparisons[i], err = compareSides(cmd, sides[0], next, *filter, o); err != nil {
+				return err
+			}
 		}
-		return j.conclude(c)
+		return j.conclude(query.Join(comparisons...))
 	}
 	return cmd
 }
 
-// findSide reads a side from a file or folder. Any other name is left for the database,
-// as is that of a folder with no results, which may share a branch's name.
-func findSide(cmd *cobra.Command, name string, o collect.ReadOptions) (query.Side, error) {
-	if _, err := os.Stat(name); err != nil && name != "-" {
+// findSide reads a side from a file or folder. Any other name is left for the database, as is that of a
+// folder or a file with no results: `go build main.go` makes one that shares a branch's name.
+func findSide(out *output, name string, o collect.ReadOptions) (query.Side, error) {
+	path, mustBeFile := strings.CutPrefix(name, "file:")
+	if _, err := os.Stat(path); err != nil && path != "-" && !mustBeFile {
 		return query.Side{Name: name}, nil //nolint:nilerr // it may be stored
 	}
-	records, warnings, err := collect.ReadContext(cmd.Context(), name, o)
-	warn(cmd, warnings...)
-	return query.Side{Name: name, Records: records}, err
+	records, err := readSide(out, path, o)
+	switch {
+	case mustBeFile && err == nil && records == nil:
+		err = fmt.Errorf("%s: %w", path, collect.ErrNoResults)
+	case !mustBeFile && errors.Is(err, collect.ErrNoResults) && isStoredName(out.cmd, name):
+		return query.Side{Name: name}, nil
+	}
+	return query.Side{Name: path, Records: records}, err
+}
+
+func readSide(out *output, path string, o collect.ReadOptions) ([]schema.Record, error) {
+	if sameFile(path, out.path) {
+		return nil, misuse.Errorf("%s is one of the sides; write somewhere else", out.path)
+	}
+	records, warnings, err := collect.ReadContext(out.cmd.Context(), path, o)
+	warn(out.cmd, warnings...)
+	return records, err
+}
+
+// isStoredName reports whether git or the database knows a name as a branch or a commit.
+func isStoredName(cmd *cobra.Command, name string) bool {
+	repo := git.Repo(workingFolder)
+	found := repo.Resolve(cmd.Context(), name) != "" || len(repo.Tips(cmd.Context(), name)) > 0
+	_ = reading(cmd, func(db *query.DB) error { // with no database, it knows none
+		ids, err := db.RunIDs(cmd.Context(), query.Filter{Branches: []string{name}})
+		found = found || len(ids) > 0
+		return err
+	})
+	return found
 }
 
 // compareSides takes history from the database, but for two files only if --db asks for it.
@@ -86,13 +116,16 @@ func compareSides(cmd *cobra.Command, base, next query.Side, f query.Filter, o q
 		if !reflect.ValueOf(f).IsZero() {
 			runs = "stored run that the filters select"
 		}
-		return nil, fmt.Errorf("%q is no file, and no %s has it as its %s; see `benchdb runs`", unknown.Name, runs, kinds)
+		advice := cmp.Or(git.Repo(workingFolder).Refusal(cmd.Context()), "see `benchdb runs`")
+		return nil, fmt.Errorf("%q is no file, and no %s has it as its %s; %s", unknown.Name, runs, kinds, advice)
 	}
 	switch {
 	case !errors.Is(err, query.ErrNoDatabase):
 		return c, err
 	case stored == nil:
 		return query.Compare(base, next, f, o)
+	case next.Records != nil && isStoredName(cmd, base.Name): // as on a project's first pull request
+		return nil, fmt.Errorf("%w: %s has not been measured, since there is %w", query.ErrNoBase, base.Name, err)
 	}
 	return nil, fmt.Errorf("%q is no file, and there is %w", stored[0].Name, err)
 }

@@ -18,7 +18,9 @@ const workingFolder = "."
 func reading(cmd *cobra.Command, use func(*query.DB) error) error {
 	// Most answers allocate a few tens of megabytes in all. Room that is never touched spares them most collections.
 	defer runtime.KeepAlive(make([]byte, 16<<20))
-	db, err := query.Open(cmd.Context(), query.Options{DB: dbPath(cmd), Repository: workingFolder})
+	db, err := query.Open(cmd.Context(), query.Options{
+		DB: dbPath(cmd), Repository: workingFolder, Warn: func(warning string) { warn(cmd, warning) },
+	})
 	if err != nil {
 		return err
 	}

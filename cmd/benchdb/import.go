@@ -40,6 +40,7 @@ func newImport() *cobra.Command {
 	readingFlags(cmd, &files.ReadOptions)
 	stamp := stampFlags(cmd)
 	cmd.Flags().StringVar(&files.Benchmark, "benchmark", "", "CSV: the benchmark's `name`, if no column has it")
+	labelsFlag(cmd.Flags(), &files.Params, "param", "add a param to every series, as `K=V`, to keep variants of a build apart")
 	timeFlag(cmd.Flags(), &files.At, "at", "the `time` of the run (default: the one in the file, else when the file was last modified)", false)
 	dryRun := cmd.Flags().Bool("dry-run", false, "show what would be stored, and store nothing")
 	out := outputFlags(cmd)

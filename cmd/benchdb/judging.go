@@ -14,13 +14,32 @@ import (
 	"github.com/benchdb/benchdb/collect"
 	"github.com/benchdb/benchdb/internal/misuse"
 	"github.com/benchdb/benchdb/internal/present"
+	"github.com/benchdb/benchdb/internal/stats"
 	"github.com/benchdb/benchdb/internal/table"
 	"github.com/benchdb/benchdb/query"
 )
 
-// thresholdFlags returns the function that reads the thresholds, once the flags are parsed.
+// statisticFlags returns the function that reads the thresholds, once the flags are parsed. Given is the last, which flags fill in.
+func statisticFlags(cmd *cobra.Command, given *query.Threshold) func() ([]query.Threshold, error) {
+	cmd.Flags().Func("statistic", "take this `statistic` of the samples: "+strings.Join(stats.Statistics(), ", ")+" (default p50)",
+		func(name string) error {
+			given.Statistic = name
+			return given.Validate()
+		})
+	complete(cmd, "statistic", stats.Statistics())
+	path := cmd.Flags().String("config", "", "take thresholds from this `file` (default benchdb.toml)")
+	return func() ([]query.Threshold, error) {
+		file, err := config.Load(*path)
+		if err != nil {
+			return nil, err
+		}
+		return append(file.Thresholds, *given), nil
+	}
+}
+
+// thresholdFlags is like statisticFlags, for a command that judges.
 func thresholdFlags(cmd *cobra.Command, defaultEffect float64) func() ([]query.Threshold, error) {
-	var given query.Threshold
+	given := new(query.Threshold)
 	optionalFlag(cmd.Flags(), &given.MinEffect, "min-effect", fmt.Sprintf("the smallest change that matters, a `fraction` (default %g)", defaultEffect),
 		func(text string) (float64, error) {
 			x, err := parseFraction(text)
@@ -29,13 +48,21 @@ func thresholdFlags(cmd *cobra.Command, defaultEffect float64) func() ([]query.T
 			}
 			return x, err
 		})
-	path := cmd.Flags().String("config", "", "take thresholds from this `file` (default benchdb.toml)")
-	return func() ([]query.Threshold, error) {
-		file, err := config.Load(*path)
-		if err != nil {
-			return nil, err
+	return statisticFlags(cmd, given)
+}
+
+// failOnFlag fills chosen with some of the outcomes.
+func failOnFlag(cmd *cobra.Command, chosen *[]query.Verdict, outcomes ...string) {
+	given := cmd.Flags().StringSlice("fail-on", nil, "exit with status 3 on these `outcomes`: "+strings.Join(outcomes, ", "))
+	complete(cmd, "fail-on", outcomes)
+	cmd.PreRunE = func(*cobra.Command, []string) error {
+		for _, outcome := range *given {
+			if !slices.Contains(outcomes, outcome) && outcome != string(query.Regressed) {
+				return misuse.Unknown("outcome", outcome, outcomes)
+			}
+			*chosen = append(*chosen, query.Verdict(outcome))
 		}
-		return append(file.Thresholds, given), nil
+		return nil
 	}
 }
 
@@ -48,18 +75,7 @@ type judging struct {
 
 func judgingFlags(cmd *cobra.Command) *judging {
 	j := &judging{output: outputFlags(cmd), thresholds: thresholdFlags(cmd, query.DefaultMinEffect)}
-	outcomes := []string{"regression", string(query.Inconclusive), string(query.Removed)}
-	given := cmd.Flags().StringSlice("fail-on", nil, "exit with status 3 on these `outcomes`: "+strings.Join(outcomes, ", "))
-	complete(cmd, "fail-on", outcomes)
-	cmd.PreRunE = func(*cobra.Command, []string) error {
-		for _, outcome := range *given {
-			if !slices.Contains(outcomes, outcome) && outcome != string(query.Regressed) {
-				return misuse.Unknown("outcome", outcome, outcomes)
-			}
-			j.failOn = append(j.failOn, query.Verdict(outcome))
-		}
-		return nil
-	}
+	failOnFlag(cmd, &j.failOn, "regression", string(query.Inconclusive), string(query.Removed))
 	return j
 }
 
@@ -73,9 +89,10 @@ func (j *judging) concludeStored(c *collect.Compared, o collect.Options) error {
 
 // conclude prints c, and applies the gates.
 func (j *judging) conclude(c *query.Comparison) (err error) {
-	t := present.Compare(c)
+	t := present.Compare(c, j.style)
 	warn(j.cmd, c.Warnings...)
 	if !j.style.ForPeople() || j.path != "" {
+		say(j.cmd, c.Taken...)
 		warn(j.cmd, present.SuiteShifts(c)...)
 	}
 	if blindSpots := present.BlindSpots(c); j.failOn != nil && blindSpots != "" {

@@ -15,6 +15,7 @@ import (
 	"github.com/benchdb/benchdb/internal/store"
 	"github.com/benchdb/benchdb/internal/textout"
 	"github.com/benchdb/benchdb/internal/version"
+	"github.com/benchdb/benchdb/query"
 )
 
 // Exit statuses other than success.
@@ -22,6 +23,8 @@ const (
 	exitFailed = 1
 	exitUsage  = 2
 	exitGate   = 3
+	// exitNoBase lets a workflow tell a base that is yet to be measured from a regression and from a fault.
+	exitNoBase = 4
 	// exitClosedPipe is what a shell reports for a program that SIGPIPE ended.
 	exitClosedPipe = 128 + 13
 )
@@ -62,6 +65,8 @@ func run(ctx context.Context) int {
 		return exitUsage
 	case errors.As(err, new(gateError)):
 		return exitGate
+	case errors.Is(err, query.ErrNoBase):
+		return exitNoBase
 	}
 	return exitFailed
 }
@@ -84,7 +89,7 @@ func newRoot() *cobra.Command {
 		commands []*cobra.Command
 	}{
 		{"Measure:", []*cobra.Command{newCollect(), newImport(), newGate(), newBisect(), newBackfill(), newAB(), newDevices()}},
-		{"Ask:", []*cobra.Command{newRuns(), newStats(), newFastest(), newSpeedup(), newTrend(), newCompare(), newChanges(), newMatrix(), newSQL(), newReport()}},
+		{"Ask:", []*cobra.Command{newRuns(), newStats(), newFastest(), newSpeedup(), newTrend(), newCompare(), newPivot(), newChanges(), newMatrix(), newSQL(), newReport()}},
 		{"Keep:", []*cobra.Command{newExport(), newMerge(), newExclude(), newDelete(), newCheck(), newTrinoSetup()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})

@@ -10,7 +10,7 @@ import (
 	"github.com/benchdb/benchdb/query"
 )
 
-const baselineUsage = "measure against this `baseline`: impl=NAME, backend=NAME, threads=N (joined by commas), or unfused"
+const baselineUsage = "measure against this `baseline`: impl=NAME, backend=NAME, threads=N, machine=NAME, PARAM=VALUE (joined by commas), or unfused"
 
 func newSpeedup() *cobra.Command {
 	cmd := &cobra.Command{

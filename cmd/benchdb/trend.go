@@ -13,19 +13,33 @@ func newTrend() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "trend",
 		Short: "Show each series commit by commit",
+		Long:  "Show each series commit by commit, on the default branch unless --branch names another.",
 		Example: `  benchdb trend --benchmark matmul --impl avx2
   benchdb trend --baseline impl=scalar`,
 		Args: cobra.NoArgs,
 	}
 	var o query.TrendOptions
-	cmd.Flags().Func("baseline", baselineUsage, func(text string) error {
+	cmd.Flags().Func("baseline", "measure against this `baseline`: impl=NAME, backend=NAME, threads=N (joined by commas), or unfused", func(text string) error {
 		o.Baseline = query.Baseline(text)
 		return o.Baseline.Validate()
 	})
-	q := questionFlags(cmd)
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+	everyPoint := cmd.Flags().Bool("points", false, "show every commit in a table, however many series there are")
+	q, loadThresholds := questionFlags(cmd), statisticFlags(cmd, new(query.Threshold))
+	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
+		if o.Thresholds, err = loadThresholds(); err != nil {
+			return err
+		}
 		return q.answer("no result that matches is ok, or has that baseline at its commit", func(db *query.DB) (*table.Table, error) {
-			return present.Trend(seq.From(db.Trend(cmd.Context(), *q.filter, o))), nil
+			trends := seq.From(db.Trend(cmd.Context(), *q.filter, o))
+			if *everyPoint || !q.style.ForPeople() {
+				return present.Trend(trends), nil
+			}
+			const fewSeries = 4 // a benchmark's time and allocations, or its few impls
+			few, more, err := trends.Take(fewSeries)
+			if more {
+				return present.TrendLines(trends), err
+			}
+			return present.Trend(seq.Of(few)), err
 		})
 	}
 	return cmd

@@ -174,9 +174,13 @@ type runs struct {
 	source *source
 	byKey  map[string]*builder
 	list   []*builder
+	// exact has the metrics that the file calls so, wherever in it that is said.
+	exact map[string]bool
 }
 
-func (s *source) newRuns() *runs { return &runs{source: s, byKey: map[string]*builder{}} }
+func (s *source) newRuns() *runs {
+	return &runs{source: s, byKey: map[string]*builder{}, exact: map[string]bool{}}
+}
 
 func (r *runs) get(key ...string) (b *builder, isNew bool) {
 	joined := strings.Join(key, "\x00")
@@ -191,6 +195,11 @@ func (r *runs) get(key ...string) (b *builder, isNew bool) {
 
 func (r *runs) finish() error {
 	for _, b := range r.list {
+		for i := range b.Results {
+			if r.exact[b.Results[i].Metric] {
+				attrs(&b.Results[i]).Exact = true
+			}
+		}
 		if err := b.finish(); err != nil {
 			return err
 		}

@@ -65,14 +65,21 @@ func (g *goWriter) run(run schema.Record) string {
 	return out.String()
 }
 
-// direction returns a Unit line, if the unit alone would not say which way r is better. A unit may have only one.
+// direction returns a Unit line, if the unit alone would not say which way r is better, or that it is exact. A unit may have only one.
 func (g *goWriter) direction(r *schema.Result, unit string) string {
 	usual, _ := metricOf(unit)
-	if r.Better == "" || r.Better == usual.better || g.directed[unit] {
+	facts := ""
+	if r.Better != "" && r.Better != usual.better {
+		facts += " better=" + string(r.Better)
+	}
+	if r.Attrs != nil && r.Attrs.Exact {
+		facts += " " + goExact
+	}
+	if facts == "" || g.directed[unit] {
 		return ""
 	}
 	g.directed[unit] = true
-	return "Unit " + unit + " better=" + string(r.Better) + "\n"
+	return "Unit " + unit + facts + "\n"
 }
 
 // appendGoSamples adds a result's first round to the first of rounds, and so on.

@@ -112,6 +112,9 @@ func gbenchRow(run *builder, row object) {
 		case key == "max_bytes_used" || key == "total_allocated_bytes" || key == "net_heap_growth":
 			m.unit, m.better = schema.Bytes, schema.Lower
 		}
+		if vocab.IsCost(key) {
+			m.better = schema.Lower
+		}
 		if summarises {
 			run.aggregate(series, m, aggregate, value)
 		} else {

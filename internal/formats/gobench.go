@@ -24,6 +24,9 @@ var (
 	goEnd      = regexp.MustCompile(`^(PASS|FAIL|ok)(\s|$)`)
 )
 
+// goExact on a Unit line says that the metric has no noise.
+const goExact = "assume=exact"
+
 func isGoText(head []byte) bool { return !isJSON(head) && goTextSign.Match(head) }
 
 func readGoText(s *source) error {
@@ -155,7 +158,7 @@ func (p *goParser) other(n int, text string) error {
 	case goEnd.MatchString(text):
 		// A package that fails to build, or dies between benchmarks, names none of them.
 		if len(p.fields) > 1 && string(p.fields[0]) == "FAIL" && !p.failed {
-			p.current().mark(goNamed("(package)", string(p.fields[1]), 0), schema.Failed, strings.Join(strings.Fields(text+" "+p.log), " "))
+			p.current().mark(goNamed(vocab.PackageBenchmark, string(p.fields[1]), 0), schema.Failed, strings.Join(strings.Fields(text+" "+p.log), " "))
 		}
 		p.failed, p.log = p.failed && len(p.fields) == 1, ""
 		return p.endProcess()
@@ -165,6 +168,9 @@ func (p *goParser) other(n int, text string) error {
 			m.better = schema.Better(strings.Fields(better)[0])
 		}
 		p.metrics[string(p.fields[1])] = m
+		if slices.Contains(strings.Fields(text), goExact) {
+			p.exact[m.name] = true
+		}
 	case m != nil && p.configures(m[1]):
 		return p.configure(n, m[1], m[2])
 	case text[0] != ' ' && text[0] != '\t':

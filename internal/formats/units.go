@@ -3,6 +3,7 @@ package formats
 import (
 	"strings"
 
+	"github.com/benchdb/benchdb/internal/vocab"
 	"github.com/benchdb/benchdb/schema"
 )
 
@@ -62,7 +63,7 @@ func isOperation(word string) bool {
 }
 
 // metricOf says what a unit measures. One that it does not know is a metric of
-// its own, with no direction, and known is false.
+// its own, with no direction unless it names a cost, and known is false.
 func metricOf(unit string) (m metric, known bool) {
 	top, bottom, divided := strings.Cut(strings.TrimSpace(unit), "/")
 	perOp, perTime := !divided || isOperation(bottom), timeScale(bottom)
@@ -81,6 +82,8 @@ func metricOf(unit string) (m metric, known bool) {
 		return metric{schema.MetricThroughput, schema.OpsPerSecond, schema.Higher, seconds / perTime}, true
 	case perTime > 0 && (top == "tok" || top == "tokens"):
 		return metric{schema.MetricThroughput, schema.TokensPerSecond, schema.Higher, seconds / perTime}, true
+	case perTime > 0 && vocab.IsCost(top+"/s"):
+		return metric{top + "/s", top + "/s", schema.Lower, seconds / perTime}, true
 	case perTime > 0:
 		return metric{top + "/s", top + "/s", schema.Higher, seconds / perTime}, true
 	case divided && timeScale(top) > 0:
@@ -91,6 +94,9 @@ func metricOf(unit string) (m metric, known bool) {
 		if m, known := metricOf(top[i+1:]); known {
 			return m.named(top[:i]), true
 		}
+	}
+	if vocab.IsCost(unit) {
+		return metric{unit, unit, schema.Lower, 1}, false
 	}
 	return metric{unit, unit, "", 1}, false
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -67,56 +68,55 @@ func (r Repo) Describe(ctx context.Context, rev string) schema.Git {
 	return g
 }
 
-// Head returns the state of the work tree. Untracked files do not make it dirty.
+// Head returns the state of the work tree.
 func (r Repo) Head(ctx context.Context) schema.Git {
 	g := r.Describe(ctx, "HEAD")
 	if g.Commit == "HEAD" {
 		return schema.Git{}
 	}
-	// CI checks out a bare commit, and names the branch in the environment.
-	g.Branch = cmp.Or(r.ask(ctx, "branch", "--show-current"),
-		os.Getenv("GITHUB_HEAD_REF"), os.Getenv("GITHUB_REF_NAME"), os.Getenv("CI_COMMIT_REF_NAME"))
-	if changes, err := r.run(ctx, "", "status", "--porcelain", "--untracked-files=no"); err == nil {
-		g.Dirty = new(changes != "")
-	}
+	g.Branch = cmp.Or(r.ask(ctx, "branch", "--show-current"), branchInCI())
+	g.Dirty = r.dirty(ctx)
 	return g
 }
 
-var hexName = regexp.MustCompile(`^[0-9a-fA-F]{4,64}$`)
+// branchInCI returns the branch that a job names, since it checks out a bare commit. A job for a tag names that in the same place.
+func branchInCI() string {
+	isTag := os.Getenv("GITHUB_REF_TYPE") == "tag" || strings.HasPrefix(os.Getenv("GITHUB_REF"), "refs/tags/") || os.Getenv("CI_COMMIT_TAG") != ""
+	if isTag {
+		return ""
+	}
+	return cmp.Or(os.Getenv("GITHUB_HEAD_REF"), os.Getenv("GITHUB_REF_NAME"), os.Getenv("CI_COMMIT_REF_NAME"))
+}
 
-// Ancestry numbers those of the commits that the repository has, so that
-// ancestors come before their descendants.
-func (r Repo) Ancestry(ctx context.Context, commits []string) map[string]int {
-	var asked []string
-	for _, commit := range commits {
-		if hexName.MatchString(commit) {
-			asked = append(asked, commit)
-		}
-	}
-	if len(asked) < 2 {
-		return nil
-	}
-	answers, err := r.run(ctx, strings.Join(asked, "\n")+"\n", "cat-file", "--batch-check=%(objectname) %(objecttype)")
+// IsDirty reports whether the work tree is known to have edits. Untracked files are none.
+func (r Repo) IsDirty(ctx context.Context) bool { return schema.Git{Dirty: r.dirty(ctx)}.IsDirty() }
+
+func (r Repo) dirty(ctx context.Context) *bool {
+	changes, err := r.run(ctx, "", "status", "--porcelain", "--untracked-files=no")
 	if err != nil {
 		return nil
 	}
-	names := map[string][]string{} // by full hash
-	var known strings.Builder
-	for i, line := range strings.Split(answers, "\n") {
-		if hash, ok := strings.CutSuffix(line, " commit"); ok && i < len(asked) {
-			names[hash] = append(names[hash], asked[i])
-			known.WriteString(hash + "\n")
-		}
-	}
-	if len(names) < 2 {
-		return nil
-	}
-	history, _ := r.run(ctx, known.String(), "rev-list", "--topo-order", "--reverse", "--stdin") // no answer is no order
-	rank := map[string]int{}
-	for i, hash := range strings.Fields(history) {
-		for _, name := range names[hash] {
-			rank[name] = i
-		}
-	}
-	return rank
+	return new(changes != "")
 }
+
+// Refusal returns git's message if the folder is in a repository that git will not read, as when another user owns it.
+func (r Repo) Refusal(ctx context.Context) string {
+	dir, err := filepath.Abs(string(r))
+	if r == "" || err != nil {
+		return ""
+	}
+	_, err = r.run(ctx, "", "rev-parse", "--git-dir")
+	if err == nil || errors.Is(err, exec.ErrNotFound) || ctx.Err() != nil {
+		return ""
+	}
+	// Its message for a folder that is in no repository comes in the user's language.
+	ceilings := filepath.SplitList(os.Getenv("GIT_CEILING_DIRECTORIES"))
+	for ; dir != filepath.Dir(dir) && !slices.Contains(ceilings, dir); dir = filepath.Dir(dir) {
+		if _, statErr := os.Stat(filepath.Join(dir, ".git")); statErr == nil {
+			return strings.Join(strings.Fields(err.Error()), " ")
+		}
+	}
+	return ""
+}
+
+var hexName = regexp.MustCompile(`^[0-9a-fA-F]{4,64}$`)

@@ -52,7 +52,7 @@ func (r Repo) ForkPoint(ctx context.Context, rev string) (string, error) {
 			return "", notACommit(rev)
 		}
 	}
-	base := r.ask(ctx, append([]string{"merge-base", "HEAD"}, tips...)...)
+	base := r.MergeBase(ctx, "HEAD", tips...)
 	if base == "" {
 		return "", fmt.Errorf("HEAD and %s share no commit; if the clone is shallow, run `git fetch --unshallow`", rev)
 	}
@@ -83,17 +83,23 @@ func (r Repo) Line(ctx context.Context, revisions string) ([]string, error) {
 	return strings.Fields(out), err
 }
 
+// OnBranch returns the commits of a branch's [Repo.Line], here and at origin.
+func (r Repo) OnBranch(ctx context.Context, branch string) map[string]bool {
+	hashes := map[string]bool{}
+	for _, tip := range r.tipsOf(ctx, branch) {
+		line, _ := r.Line(ctx, tip) // no answer is no branch
+		for _, hash := range line {
+			hashes[hash] = true
+		}
+	}
+	return hashes
+}
+
 // Branches says on which branch each commit of a range's [Repo.Line] was made, as far as git can tell: on the
 // default one if it is on that one's line, or else on the one that the range ends in. It may be "".
 func (r Repo) Branches(ctx context.Context, revisions string) func(hash string) string {
 	main := r.DefaultBranch(ctx)
-	onMain := map[string]bool{}
-	for _, tip := range r.tipsOf(ctx, main) {
-		line, _ := r.Line(ctx, tip) // no answer is no branch
-		for _, hash := range line {
-			onMain[hash] = true
-		}
-	}
+	onMain := r.OnBranch(ctx, main)
 	end := revisions
 	if i := strings.LastIndex(revisions, ".."); i >= 0 {
 		end = revisions[i+len(".."):]

@@ -12,32 +12,63 @@ import (
 	"github.com/benchdb/benchdb/schema"
 )
 
-// Changes lays out where series shifted.
-func Changes(rows seq.Stream[query.ChangeRow]) *table.Table {
+// Changes lays out where series shifted. For people it leaves out the rows that restate another.
+func Changes(all seq.Stream[query.ChangeRow], style table.Style) *table.Table {
 	type row = query.ChangeRow
-	return table.New("Changes", slices.Concat(
+	var t *table.Table
+	rows := func(yield func(row) error) error {
+		var hidden []restated
+		defer func() { t.Notes = append(t.Notes, restatedNote(hidden)...) }()
+		return all(func(r row) error {
+			if r.Restates != "" && style.ForPeople() {
+				hidden = append(hidden, restated{r.Metric, r.Restates})
+				return nil
+			}
+			if r.Kind == query.Suite {
+				t.Note("A suite row is a shift that most of a machine's series share. It may be the machine's; `benchdb gate` would tell.")
+			}
+			return yield(r)
+		})
+	}
+	t = table.New("Changes", slices.Concat(
 		seriesColumns(func(r row) schema.Series { return r.Series }),
 		runColumns(func(r row) *schema.Run { return r.Run }),
 		[]table.Column[row]{
 			column(header{Title: "between", Whole: true}, func(r row) table.Cell {
-				if r.Kind == query.Drift {
+				if r.IsDrift() {
 					return table.Text(Place(r.Run) + ".." + Place(r.Last))
 				}
 				return table.Text(Place(r.Previous) + ".." + Place(r.Run))
 			}),
-			extra("", "date", 3, func(r row) table.Cell { return table.Text(r.Run.StartedAt.UTC().Format("2006-01-02")) }),
+			extra("", "date", 3, func(r row) table.Cell { return commitDate(r.Run) }),
 			extra("before", "before", 2, func(r row) table.Cell { return table.Number(r.Before, r.Unit) }),
 			extra("after", "after", 1, func(r row) table.Cell { return table.Number(r.After, r.Unit) }),
 			both("change", "change", func(r row) table.Cell { return table.Number(r.Change, table.Change) }),
 			both("kind", "kind", func(r row) table.Cell { return table.Text(r.Kind) }),
 			column(header{Key: "verdict", Title: "verdict", Optional: true, Whole: true}, func(r row) table.Cell { return table.Text(r.Verdict) }),
-			key("previous_run_id", func(r row) table.Cell { return table.Positive(cmp.Or(r.Previous, &schema.Run{}).ID) }),
-			key("previous_commit", func(r row) table.Cell { return table.Text(cmp.Or(r.Previous, &schema.Run{}).Commit) }),
+			key("previous_run_id", func(r row) table.Cell { return table.Positive(orNone(r.Previous).ID) }),
+			key("previous_commit", func(r row) table.Cell { return table.Text(orNone(r.Previous).Commit) }),
 			key("last_run_id", func(r row) table.Cell { return table.Int(r.Last.ID) }),
 			key("last_commit", func(r row) table.Cell { return table.Text(r.Last.Commit) }),
 			extra("env_change", "environment", 0, func(r row) table.Cell { return table.Text(r.EnvChange) }),
-			extra("subject", "subject", 4, func(r row) table.Cell { return table.Text(r.Run.Subject) }),
+			extra("subject", "subject", 4, func(r row) table.Cell { return subject(r.Run) }),
+			key("confirmed", func(r row) table.Cell { return table.Bool(new(!r.Unconfirmed)) }),
+			key("recovered_run_id", func(r row) table.Cell { return table.Positive(orNone(r.Recovered).ID) }),
+			key("recovered_commit", func(r row) table.Cell { return table.Text(orNone(r.Recovered).Commit) }),
+			key("restates", func(r row) table.Cell { return table.Text(r.Restates) }),
+			extra("note", "note", 0, func(r row) table.Cell { return table.Text(changeNote(r)) }),
 		}), rows)
+	return t
+}
+
+func changeNote(r query.ChangeRow) string {
+	switch {
+	case r.Unconfirmed:
+		return "not yet confirmed"
+	case r.Recovered != nil:
+		return "recovered at " + Place(r.Recovered)
+	}
+	return ""
 }
 
 // Place names a run in a history: by its commit, else by its id.

@@ -3,7 +3,9 @@
 package present
 
 import (
+	"cmp"
 	"strconv"
+	"time"
 
 	"github.com/benchdb/benchdb/internal/stats"
 	"github.com/benchdb/benchdb/internal/table"
@@ -42,7 +44,12 @@ func folded[R any](name, title string, cell func(R) table.Cell) table.Column[R] 
 // problemColumns and solutionColumns together hold a series' fields.
 func problemColumns[R any](of func(R) schema.Series) []table.Column[R] {
 	return []table.Column[R]{
-		key("series_id", func(r R) table.Cell { return table.Int(of(r).ID()) }),
+		key("series_id", func(r R) table.Cell {
+			if of(r).Benchmark == "" { // a suite
+				return table.Cell{}
+			}
+			return table.Int(of(r).ID())
+		}),
 		folded("machine", "machine", func(r R) table.Cell { return table.Text(of(r).Machine) }),
 		folded("benchmark", "benchmark", func(r R) table.Cell { return table.Text(of(r).Benchmark) }),
 		key("params", func(r R) table.Cell { return table.Text(of(r).Params) }),
@@ -82,6 +89,30 @@ func runColumns[R any](of func(R) *schema.Run) []table.Column[R] {
 		field("git_commit", func(run *schema.Run) table.Cell { return table.Text(run.Commit) }),
 		field("branch", func(run *schema.Run) table.Cell { return table.Text(run.Branch) }),
 	}
+}
+
+func orNone(run *schema.Run) *schema.Run { return cmp.Or(run, &schema.Run{}) }
+
+// storedRun returns nil for a run that was only read from a file.
+func storedRun(run *schema.Run) *schema.Run {
+	if orNone(run).ID == 0 {
+		return nil
+	}
+	return run
+}
+
+// commitDate is the day of a run's commit, or of the run where that is not known.
+func commitDate(run *schema.Run) table.Cell {
+	return table.Text(cmp.Or(run.CommitTime, run.StartedAt).UTC().Format(time.DateOnly))
+}
+
+// subject gives people the start of a commit's subject, which may be a whole paragraph.
+func subject(run *schema.Run) table.Cell {
+	const most = 72 // git's own custom
+	if letters := []rune(run.Subject); len(letters) > most {
+		return table.Text(run.Subject).As(string(letters[:most-1]) + "…")
+	}
+	return table.Text(run.Subject)
 }
 
 func when(run *schema.Run) table.Cell {

@@ -35,20 +35,70 @@ func compareColumns() []table.Column[query.CompareRow] {
 		key("detectable", func(r row) table.Cell { return table.Number(r.Detectable, table.Percent) }),
 		column(header{Key: "method", Title: "method", Fold: true, Spare: 3}, func(r row) table.Cell { return table.Text(r.Method) }),
 		key("explanation", func(r row) table.Cell { return table.Text(r.Explanation) }),
+		key("side", func(r row) table.Cell { return table.Text(r.Side) }),
+		key("statistic", func(r row) table.Cell { return table.Text(r.Statistic) }),
+		key("restates", func(r row) table.Cell { return table.Text(r.Restates) }),
+		key("base_run_id", func(r row) table.Cell { return table.Positive(orNone(r.BaseRun).ID) }),
+		key("base_commit", func(r row) table.Cell { return table.Text(orNone(r.BaseRun).Commit) }),
+		key("new_run_id", func(r row) table.Cell { return table.Positive(orNone(r.NewRun).ID) }),
+		key("new_commit", func(r row) table.Cell { return table.Text(orNone(r.NewRun).Commit) }),
 	)
 }
 
-// Compare lays out a comparison.
-func Compare(c *query.Comparison) *table.Table {
-	title, columns := c.New+" against "+c.Base, compareColumns()
-	if slices.ContainsFunc(c.Rows, func(r query.CompareRow) bool { return r.Method != "" }) {
-		title += makeRoom(columns, c.Rows)
+// Compare lays out a comparison. For people it leaves out the rows that restate another.
+func Compare(c *query.Comparison, style table.Style) *table.Table {
+	type row = query.CompareRow
+	title, columns, rows := c.New+" against "+c.Base, compareColumns(), c.Rows
+	if style.ForPeople() {
+		rows = seq.Keep(rows, func(r row) bool { return r.Restates == "" })
 	}
-	t := table.New(title, columns, seq.Of(c.Rows))
-	if len(c.Rows) > 0 {
-		t.Notes = slices.Concat(geomeans(c), []string{Tally(c)}, SuiteShifts(c), reasons(c), explanations(c))
+	if slices.ContainsFunc(rows, func(r row) bool { return r.Method != "" }) {
+		title += makeRoom(columns, rows)
+	}
+	title += statisticIn(rows)
+	insertBeforeFigures := func(h header, cell func(row) table.Cell) {
+		at := slices.IndexFunc(columns, func(c table.Column[row]) bool { return c.Key == "base_p50" })
+		columns = slices.Insert(columns, at, column(h, cell))
+	}
+	if len(seq.GroupBy(rows, func(r row) string { return r.Statistic })) > 1 {
+		insertBeforeFigures(header{Title: "statistic"}, func(r row) table.Cell { return table.Text(r.Statistic) })
+	}
+	sides := seq.GroupBy(rows, func(r row) string { return r.Side })
+	var means []string
+	if len(sides) > 1 {
+		insertBeforeFigures(header{Title: "side"}, func(r row) table.Cell { return table.Text(r.Side) })
+		for _, side := range sides {
+			means = append(means, geomeans(" of "+side[0].Side, side)...)
+		}
+	} else {
+		means = geomeans("", rows)
+	}
+	t := table.New(title, columns, seq.Of(rows))
+	if len(rows) > 0 {
+		restated := restatedNote(seq.Map(c.Rows, func(r row) restated { return restated{r.Metric, r.Restates} }))
+		t.Notes = slices.Concat(c.Taken, means, []string{Tally(c)}, restated, SuiteShifts(c), reasons(rows), explanations(c))
 	}
 	return t
+}
+
+// statisticIn returns the words for a title that name the statistic of all the rows, unless that is the usual one.
+func statisticIn(rows []query.CompareRow) string {
+	byStatistic := seq.GroupBy(rows, func(r query.CompareRow) string { return r.Statistic })
+	if len(byStatistic) != 1 || stats.Statistic(rows[0].Statistic).IsTypical() {
+		return ""
+	}
+	return ", by " + rows[0].Statistic
+}
+
+// restated is a row's metric, and the one that it restates or "".
+type restated struct{ metric, of string }
+
+func restatedNote(rows []restated) []string {
+	var notes []string
+	for _, alike := range seq.GroupBy(seq.Keep(rows, func(r restated) bool { return r.of != "" }), func(r restated) restated { return r }) {
+		notes = append(notes, fmt.Sprintf("Not shown: %s of %s that would only restate %s.", Count(len(alike), "row"), alike[0].metric, alike[0].of))
+	}
+	return notes
 }
 
 // makeRoom lets the columns that tell no rows apart give way to the method and what it detects.
@@ -92,24 +142,28 @@ func Tally(c *query.Comparison) string {
 	return strings.Join(counts, ", ") + "."
 }
 
-func geomeans(c *query.Comparison) []string {
-	var metrics, parts []string
+// ratiosOf returns the new figures over the old, by metric.
+func ratiosOf(rows []query.CompareRow) map[string][]float64 {
 	ratios := map[string][]float64{}
-	for _, r := range c.Rows {
+	for _, r := range rows {
 		if r.Change > -1 && r.BaseP50 > 0 {
 			ratios[r.Metric] = append(ratios[r.Metric], 1+r.Change)
-			if len(ratios[r.Metric]) == 1 {
-				metrics = append(metrics, r.Metric)
-			}
 		}
 	}
-	for _, metric := range slices.Sorted(slices.Values(metrics)) {
+	return ratios
+}
+
+// geomeans takes the words that say whose they are, if any.
+func geomeans(whose string, rows []query.CompareRow) []string {
+	var parts []string
+	ratios := ratiosOf(rows)
+	for _, metric := range slices.Sorted(maps.Keys(ratios)) {
 		parts = append(parts, metric+" "+table.Format(stats.Geomean(ratios[metric])-1, table.Change))
 	}
 	if parts == nil {
 		return nil
 	}
-	return []string{"Geometric mean: " + strings.Join(parts, ", ") + "."}
+	return []string{"Geometric mean" + whose + ": " + strings.Join(parts, ", ") + "."}
 }
 
 // SuiteShifts names each metric whose series moved as a whole.
@@ -117,7 +171,7 @@ func SuiteShifts(c *query.Comparison) []string {
 	var notes []string
 	counts := map[string]int{}
 	for _, r := range c.Rows {
-		if !(math.Abs(r.SuiteChange) > query.DefaultMinEffect) || r.NoiseBasis == "pairs" && r.Verdict == query.Inconclusive {
+		if r.Restates != "" || !(math.Abs(r.SuiteChange) > query.DefaultMinEffect) || r.NoiseBasis == "pairs" && r.Verdict == query.Inconclusive {
 			continue
 		}
 		counts[r.Metric]++
@@ -128,9 +182,9 @@ func SuiteShifts(c *query.Comparison) []string {
 	return notes
 }
 
-func reasons(c *query.Comparison) []string {
+func reasons(rows []query.CompareRow) []string {
 	var notes []string
-	for _, r := range c.Rows {
+	for _, r := range rows {
 		note := "Inconclusive: " + r.Note + "."
 		if r.Verdict != query.Inconclusive {
 			note = r.Name() + " " + string(r.Verdict) + ": " + r.Note
@@ -151,7 +205,7 @@ func explanations(c *query.Comparison) []string {
 func BlindSpots(c *query.Comparison) string {
 	// A series that could hide a slowdown of this size has been told next to nothing about.
 	const blind = 0.10
-	open := seq.Keep(c.Rows, func(r query.CompareRow) bool { return r.Verdict == query.Inconclusive })
+	open := seq.Keep(c.Rows, func(r query.CompareRow) bool { return r.Verdict == query.Inconclusive && r.Restates == "" })
 	if len(open) == 0 {
 		return ""
 	}

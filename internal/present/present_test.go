@@ -113,13 +113,13 @@ func TestCompare_SumsUpBelowTheRows(t *testing.T) {
 		})
 	}
 
-	text := checkText(t, present.Compare(c),
+	text := checkText(t, present.Compare(c, table.Terminal),
 		"HEAD against main", "-10.0% to +30.0%", "Geometric mean: time +20.0%.", "4 inconclusive.", "median change in time is +20.0%")
 
 	if n := strings.Count(text, "the whole suite moved"); n != 1 {
 		t.Errorf("one reason is given %d times", n)
 	}
-	checkKeys(t, present.Compare(c), map[string]any{"base_p50": 100.0, "new_p50": 120.0, "ci_low": -0.1, "ci_high": 0.3})
+	checkKeys(t, present.Compare(c, table.JSON), map[string]any{"base_p50": 100.0, "new_p50": 120.0, "ci_low": -0.1, "ci_high": 0.3})
 }
 
 func TestChanges_NamesARunByItsCommitOrElseItsID(t *testing.T) {
@@ -129,8 +129,8 @@ func TestChanges_NamesARunByItsCommitOrElseItsID(t *testing.T) {
 		{Series: series("b", ""), Kind: query.Drift, Run: last, Last: first},
 	}
 
-	checkText(t, present.Changes(seq.Of(rows)), "a run:7..abcdabcd", "b abcdabcd..run:7")
-	checkKeys(t, present.Changes(seq.Of(rows)), map[string]any{"run_id": 9.0, "previous_run_id": nil, "last_run_id": 7.0})
+	checkText(t, present.Changes(seq.Of(rows), table.Terminal), "a run:7..abcdabcd", "b abcdabcd..run:7")
+	checkKeys(t, present.Changes(seq.Of(rows), table.Terminal), map[string]any{"run_id": 9.0, "previous_run_id": nil, "last_run_id": 7.0})
 }
 
 func TestTrend_MarksADirtyCommitAndDrawsTheWaySoFar(t *testing.T) {

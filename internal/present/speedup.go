@@ -22,6 +22,8 @@ func Speedup(rows seq.Stream[query.SpeedupRow], b query.Baseline) *table.Table {
 			key("base_threads", func(r row) table.Cell { return table.Positive(r.Base.Threads) }),
 			key("base_backend", func(r row) table.Cell { return table.Text(r.Base.Backend) }),
 			key("base_run_id", func(r row) table.Cell { return table.Int(r.Base.Run.ID) }),
+			key("base_machine", func(r row) table.Cell { return table.Text(r.Base.Machine) }),
+			key("base_params", func(r row) table.Cell { return table.Text(r.Base.Params) }),
 			both("p50", "p50", func(r row) table.Cell { return table.Number(r.Typical(), r.Unit) }),
 			both("speedup", "speedup", func(r row) table.Cell { return table.Number(r.Speedup, table.Times) }),
 			extra("", "95% CI", 1, func(r row) table.Cell {

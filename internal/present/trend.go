@@ -5,7 +5,9 @@ import (
 	"slices"
 
 	"github.com/benchdb/benchdb/internal/seq"
+	"github.com/benchdb/benchdb/internal/stats"
 	"github.com/benchdb/benchdb/internal/table"
+	"github.com/benchdb/benchdb/internal/timestamp"
 	"github.com/benchdb/benchdb/query"
 	"github.com/benchdb/benchdb/schema"
 )
@@ -24,8 +26,8 @@ func Trend(rows seq.Stream[query.Trend]) *table.Table {
 		runColumns(func(r row) *schema.Run { return r.Run }),
 		[]table.Column[row]{
 			extra("", "commit", 0, func(r row) table.Cell { return commit(r.Run) }),
-			extra("", "date", 2, func(r row) table.Cell { return when(r.Run) }),
-			both("p50", "p50", func(r row) table.Cell { return table.Number(r.P50, r.Unit) }),
+			extra("", "date", 2, func(r row) table.Cell { return commitDate(r.Run) }),
+			both("p50", "value", func(r row) table.Cell { return table.Number(r.P50, r.Unit) }),
 			key("statistic", func(r row) table.Cell { return table.Text(r.Statistic) }),
 			key("runs", func(r row) table.Cell { return table.Int(r.Runs) }),
 			extra("speedup", "speedup", 0, func(r row) table.Cell { return table.Number(r.Speedup, table.Times) }),
@@ -33,7 +35,9 @@ func Trend(rows seq.Stream[query.Trend]) *table.Table {
 			extra("", "trend", 1, func(r row) table.Cell {
 				return table.Lazy(sparkline(r.soFar[max(0, len(r.soFar)-sparklineWidth):]))
 			}),
-			extra("subject", "subject", 4, func(r row) table.Cell { return table.Text(r.Run.Subject) }),
+			extra("subject", "subject", 4, func(r row) table.Cell { return subject(r.Run) }),
+			key("commit_time", func(r row) table.Cell { return table.Text(timestamp.Format(r.Run.CommitTime)) }),
+			column(header{Title: "statistic", Fold: true}, func(r row) table.Cell { return unusualStatistic(r.TrendPoint) }),
 		})
 	return table.New("Trend", columns, func(yield func(row) error) error {
 		return rows(func(t query.Trend) error {
@@ -51,6 +55,44 @@ func Trend(rows seq.Stream[query.Trend]) *table.Table {
 			return nil
 		})
 	})
+}
+
+// unusualStatistic names what a point holds, unless that is the median.
+func unusualStatistic(p *query.TrendPoint) table.Cell {
+	if stats.Statistic(p.Statistic).IsTypical() {
+		return table.Cell{}
+	}
+	return table.Text(p.Statistic)
+}
+
+// TrendLines lays out one row for each series, for people.
+func TrendLines(rows seq.Stream[query.Trend]) *table.Table {
+	type row struct {
+		query.Trend
+		values []float64 // those that are known
+	}
+	last := func(r row) *query.TrendPoint { return &r.Points[len(r.Points)-1] }
+	columns := seriesColumns(func(r row) schema.Series { return r.Series },
+		extra("", "commits", 3, func(r row) table.Cell { return table.Int(len(r.Points)) }),
+		extra("", "first", 2, func(r row) table.Cell { return table.Number(r.Points[0].P50, r.Unit) }),
+		extra("", "last", 0, func(r row) table.Cell { return table.Number(last(r).P50, r.Unit) }),
+		extra("", "speedup", 0, func(r row) table.Cell { return table.Number(last(r).Speedup, table.Times) }),
+		extra("", "change", 0, func(r row) table.Cell {
+			if len(r.values) < 2 {
+				return table.Cell{}
+			}
+			return table.Number(r.values[len(r.values)-1]/r.values[0]-1, table.Change)
+		}),
+		extra("", "trend", 1, func(r row) table.Cell { return table.Lazy(sparkline(r.values)) }),
+		column(header{Title: "last commit", Fold: true, Spare: 4}, func(r row) table.Cell { return commit(last(r).Run) }),
+		column(header{Title: "date", Fold: true, Spare: 5}, func(r row) table.Cell { return commitDate(last(r).Run) }),
+		column(header{Title: "statistic", Fold: true}, func(r row) table.Cell { return unusualStatistic(last(r)) }),
+	)
+	t := table.New("Trend", columns, seq.Expand(rows, func(t query.Trend) []row {
+		return []row{{t, seq.Keep(t.Values(), schema.Finite)}}
+	}))
+	t.Note("Each series has one line. Select a few, or give --points, to see every commit.")
+	return t
 }
 
 type sparkline []float64

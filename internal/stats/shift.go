@@ -73,14 +73,19 @@ func Yuen(a, b []float64) (StandardError, bool) {
 		return StandardError{SE: errorA.SE * math.Sqrt(float64(len(a)+1)), DF: errorA.DF}, true
 	}
 	_, errorB := TrimmedMean(b)
-	varianceA, varianceB := errorA.SE*errorA.SE, errorB.SE*errorB.SE
+	return ofDifference(errorA, errorB), true
+}
+
+// ofDifference returns the standard error of the difference between two independent estimates.
+func ofDifference(a, b StandardError) StandardError {
+	varianceA, varianceB := a.SE*a.SE, b.SE*b.SE
 	variance := varianceA + varianceB
 	if variance == 0 {
-		return StandardError{SE: 0, DF: errorA.DF + errorB.DF}, true
+		return StandardError{SE: 0, DF: a.DF + b.DF}
 	}
 	// The Welch-Satterthwaite equation.
-	freedom := variance * variance / (varianceA*varianceA/errorA.DF + varianceB*varianceB/errorB.DF)
-	return StandardError{SE: math.Sqrt(variance), DF: freedom}, true
+	freedom := variance * variance / (varianceA*varianceA/a.DF + varianceB*varianceB/b.DF)
+	return StandardError{SE: math.Sqrt(variance), DF: freedom}
 }
 
 // BenjaminiHochberg marks the p-values that are significant at a false discovery

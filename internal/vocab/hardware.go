@@ -30,6 +30,21 @@ func MachineName(cpu string, cores int, os, arch string) string {
 	return name
 }
 
+// MachineFits reports whether a name may be of the machine that full names: it leaves parts out, and contradicts none.
+func MachineFits(name, full string) bool {
+	parts, fullParts := machineParts.FindStringSubmatch(name), machineParts.FindStringSubmatch(full)
+	for i := 1; i < len(parts); i++ {
+		if part := parts[i]; part != "" && part != schema.UnknownMachine && part != fullParts[i] {
+			return false
+		}
+	}
+	return true
+}
+
+// machineParts takes any name apart into the processor, the cores, the system and the architecture.
+var machineParts = regexp.MustCompile(
+	`(?s)^(.*?)(?:(?:^|-)(\d+c))?(?:(?:^|-)(linux|darwin|windows|[a-z]+bsd))?(?:(?:^|-)(amd64|arm64|arm|386|riscv64|ppc64le|s390x))?$`)
+
 // DeviceName names one of a machine's devices, given their models. The second and later of twins get an ordinal.
 func DeviceName(models []string, index int) string {
 	ordinal := 1

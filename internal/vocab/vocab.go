@@ -4,6 +4,7 @@
 package vocab
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -16,6 +17,8 @@ const (
 	CommandBenchmark = "command"
 	// LLMBenchmark has inference runtimes as its impls.
 	LLMBenchmark = "llm"
+	// PackageBenchmark is the failure of a Go package as a whole.
+	PackageBenchmark = "(package)"
 	// PeakFMA and PeakCopy measure a device's ceilings.
 	PeakFMA  = "peak_fma"
 	PeakCopy = "peak_copy"
@@ -61,6 +64,24 @@ const (
 
 // IsAllocation reports whether a metric counts allocations or their bytes.
 func IsAllocation(metric string) bool { return strings.HasPrefix(metric, "alloc") }
+
+// Metrics of allocations.
+const (
+	Allocs     = "allocs"
+	AllocBytes = "alloc_bytes"
+)
+
+var (
+	// workName matches counts of work for one operation or one byte, and faultName those of faults, over time too.
+	workName  = regexp.MustCompile(`(?i)^(?:[^/]*[^a-z/])?(?:cycles|instructions|branches)(?:[^a-z/][^/]*)?(?:/(?:op|iter|iteration|it|b|byte|elem|item))?$`)
+	faultName = regexp.MustCompile(`(?i)^(?:[^/]*[^a-z/])?(?:miss|misses|errors|failures|faults|timeouts)(?:[^a-z]|$)`)
+)
+
+// IsCost reports whether a metric's name says that less is better, where its unit does not.
+func IsCost(metric string) bool {
+	metric = strings.ReplaceAll(strings.ToLower(metric), "_per_", "/")
+	return workName.MatchString(metric) || faultName.MatchString(metric)
+}
 
 // CanonicalBackend resolves the aliases of a backend's name.
 func CanonicalBackend(name string) string {

@@ -15,9 +15,9 @@ import (
 type Side struct {
 	schema.Record
 	harness.Command
-	// JoinHistory stores the run under the machine that its output names, beside imports of the
-	// same output. That is right only where the commit that it measures is known.
-	JoinHistory bool
+	// JoinsHistory reports whether imports are stored under a machine that its output names. The run then goes
+	// beside them. It is nil unless the commit that the side measures is known.
+	JoinsHistory func(machine string) bool
 
 	rounds sampler.Rounds
 }
@@ -41,7 +41,7 @@ func (s *Side) finish(reason string) {
 
 func (s *Side) execute(ctx context.Context, timeout time.Duration) []schema.Result {
 	results, machine := s.Execute(ctx, timeout)
-	if machine != "" && s.JoinHistory {
+	if machine != "" && machine != s.Machine && s.JoinsHistory != nil && s.JoinsHistory(machine) {
 		s.Machine = machine
 	}
 	return results

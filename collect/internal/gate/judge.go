@@ -110,11 +110,21 @@ func (s *session) judge() (*query.Comparison, error) {
 // compare gives the usual 95% intervals, and holds only a change to the stricter level. To be
 // called unchanged, a benchmark already has to pass a one-sided test at 2.5%, of a slowdown that barely matters.
 func (s *session) compare(records [2]schema.Record) (*query.Comparison, error) {
+	var filter query.Filter
+	if s.Wanted.IsNarrow() || len(s.Metrics) > 0 { // so that a threshold for other benchmarks draws no warning
+		filter.Benchmarks = []string{"*"}
+	}
+	thresholds := seq.Map(s.Thresholds, func(t query.Threshold) query.Threshold {
+		if t.Metric == schema.MetricTime { // which a duet measures as cpu_time
+			t.Metric = "*" + schema.MetricTime
+		}
+		return t
+	})
 	at := func(alpha float64) (*query.Comparison, error) {
 		return query.Compare(
 			query.Side{Name: s.sides[baseSide].Name, Records: records[baseSide:][:1]},
 			query.Side{Name: s.sides[nextSide].Name, Records: records[nextSide:]},
-			query.Filter{}, query.CompareOptions{Thresholds: s.Thresholds, Paired: true, Alpha: alpha})
+			filter, query.CompareOptions{Thresholds: thresholds, Paired: true, Alpha: alpha})
 	}
 	usual, usualErr := at(stats.Alpha)
 	strict, strictErr := at(strictAlpha)
@@ -169,7 +179,7 @@ func (s *session) unjudged() []query.CompareRow {
 		unknown := math.NaN()
 		row := query.CompareRow{
 			Series: t.method.measures(t.series()).On(s.sides[nextSide].Run.Machine),
-			Better: schema.Lower, Method: string(t.method),
+			Side:   s.sides[nextSide].Name, Better: schema.Lower, Method: string(t.method),
 			Verdict: query.Inconclusive, Note: "the budget ran out before its turn; raise --budget",
 			BaseP50: unknown, NewP50: unknown, Change: unknown, CILow: unknown, CIHigh: unknown,
 			SuiteChange: unknown, MinEffect: unknown, Detectable: unknown,

@@ -16,6 +16,7 @@ import (
 
 	"github.com/benchdb/benchdb/internal/formats"
 	"github.com/benchdb/benchdb/internal/proc"
+	"github.com/benchdb/benchdb/internal/vocab"
 )
 
 // goPackage is what `go list` says of a package.
@@ -46,7 +47,7 @@ func (p goPackage) mayHave(wanted Selection) (bool, error) {
 // goTool runs the go command in the site's folder, and returns its output.
 func (s Site) goTool(ctx context.Context, args ...string) ([]byte, error) {
 	var out bytes.Buffer
-	job := s.Job
+	job := s.Job.With("GOTMPDIR=" + s.Scratch) // a go command that is killed leaves its work folder
 	job.Argv, job.Stdout = append([]string{"go"}, args...), &out
 	err := runBuild(ctx, job)
 	return out.Bytes(), err
@@ -128,7 +129,7 @@ func (s Site) goPackage(ctx context.Context, p goPackage, stem, linkerFlags stri
 	b.job.Dir = p.Dir // as under `go test`
 	benchmarks, err := listGo(ctx, b, p.ImportPath, wanted)
 	if err != nil && ctx.Err() == nil {
-		return []Benchmark{&goBenchmark{binary: b, name: "(package)", pkg: p.ImportPath, broken: err}}, nil
+		return []Benchmark{&goBenchmark{binary: b, name: vocab.PackageBenchmark, pkg: p.ImportPath, broken: err}}, nil
 	}
 	return benchmarks, err
 }

@@ -40,6 +40,9 @@ func (s Selection) Globs() []string {
 	return slices.Concat(s.patterns, seq.Map(s.patterns, func(pattern string) string { return pattern + "/*" }))
 }
 
+// IsNarrow reports whether some benchmark may not be wanted.
+func (s Selection) IsNarrow() bool { return len(s.patterns) > 0 }
+
 // Has reports whether a series is wanted.
 func (s Selection) Has(series schema.Series) bool {
 	if s.only != nil {

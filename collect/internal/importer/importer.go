@@ -15,8 +15,8 @@ import (
 type Options struct {
 	formats.Options
 	Stdin io.Reader
-	// Stamp changes each run before it is kept.
-	Stamp func(formats.Input, *schema.Run)
+	// Stamp changes each run as it is read.
+	Stamp func(formats.Input, *schema.Record) error
 }
 
 // Outcome is what became of one input.
@@ -38,7 +38,9 @@ type reading struct {
 func (r *reading) read(ctx context.Context, o Options) {
 	stamped := func(yield func(schema.Record) error) (err error) {
 		r.Warnings, err = r.ReadContext(ctx, o.Stdin, o.Options, func(record schema.Record) error {
-			o.Stamp(r.Input, &record.Run)
+			if err := o.Stamp(r.Input, &record); err != nil {
+				return err
+			}
 			return yield(record)
 		})
 		return err
@@ -105,8 +107,14 @@ func (o *Outcome) count(results []schema.Result) {
 	}
 }
 
+// Place changes a run just before it is kept, in view of what is stored. In a preview, tx is nil.
+type Place func(ctx context.Context, tx *store.Tx, run *schema.Run) error
+
+// AsItIs leaves a run where it says it is.
+func AsItIs(context.Context, *store.Tx, *schema.Run) error { return nil }
+
 // Into returns the keeper that stores runs in the database that open gives.
-func Into(open func() (*store.Store, error)) Keeper {
+func Into(open func() (*store.Store, error), place Place) Keeper {
 	return func(ctx context.Context, outcome *Outcome, records formats.Records) error {
 		db, err := open()
 		if err != nil {
@@ -114,6 +122,9 @@ func Into(open func() (*store.Store, error)) Keeper {
 		}
 		return db.Write(ctx, func(tx *store.Tx) error {
 			return records(func(r schema.Record) error {
+				if err := place(ctx, tx, &r.Run); err != nil {
+					return err
+				}
 				added, stored, err := tx.Merge(ctx, &r)
 				outcome.RunID = r.ID
 				if added {
@@ -129,9 +140,12 @@ func Into(open func() (*store.Store, error)) Keeper {
 }
 
 // Preview returns the keeper that stores nothing, and shows each run.
-func Preview(show func(schema.Record)) Keeper {
-	return func(_ context.Context, outcome *Outcome, records formats.Records) error {
+func Preview(show func(schema.Record), place Place) Keeper {
+	return func(ctx context.Context, outcome *Outcome, records formats.Records) error {
 		return records(func(r schema.Record) error {
+			if err := place(ctx, nil, &r.Run); err != nil {
+				return err
+			}
 			outcome.Added++
 			outcome.count(r.Results)
 			show(r)

@@ -35,7 +35,10 @@ func importTexts(t *testing.T, keep importer.Keeper, texts ...string) []string {
 		inputs = append(inputs, formats.Input{Path: path})
 	}
 	var outcomes []string
-	options := importer.Options{Stamp: func(_ formats.Input, run *schema.Run) { run.Branch = "stamped" }}
+	options := importer.Options{Stamp: func(_ formats.Input, r *schema.Record) error {
+		r.Branch = "stamped"
+		return nil
+	}}
 	importer.Import(t.Context(), inputs, options, keep, func(o importer.Outcome) {
 		if o.Err != nil {
 			outcomes = append(outcomes, "failed")
@@ -47,7 +50,7 @@ func importTexts(t *testing.T, keep importer.Keeper, texts ...string) []string {
 }
 
 func into(db *store.Store) importer.Keeper {
-	return importer.Into(func() (*store.Store, error) { return db, nil })
+	return importer.Into(func() (*store.Store, error) { return db, nil }, importer.AsItIs)
 }
 
 func stampedRuns(t *testing.T, db *store.Store) (n int) {
@@ -90,7 +93,7 @@ func TestImport_OpensNothingUntilThereIsARun(t *testing.T) {
 	keep := importer.Into(func() (*store.Store, error) {
 		opened++
 		return nil, errors.New("the disk is gone")
-	})
+	}, importer.AsItIs)
 
 	got := importTexts(t, keep, "dear diary", twoRuns, twoRuns)
 
@@ -102,7 +105,7 @@ func TestImport_OpensNothingUntilThereIsARun(t *testing.T) {
 func TestPreview_ShowsEachRunInOrder(t *testing.T) {
 	var commits []string
 
-	importTexts(t, importer.Preview(func(r schema.Record) { commits = append(commits, r.Commit) }), twoRuns, twoRuns)
+	importTexts(t, importer.Preview(func(r schema.Record) { commits = append(commits, r.Commit) }, importer.AsItIs), twoRuns, twoRuns)
 
 	if got := strings.Join(commits, ""); got != "abab" {
 		t.Errorf("the commits came as %s, want abab", got)

@@ -2,6 +2,7 @@ package analyse
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"github.com/benchdb/benchdb/internal/misuse"
 	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/vocab"
+	"github.com/benchdb/benchdb/schema"
 )
 
 // Baseline picks, within a problem, the result that others are measured against.
@@ -18,14 +20,33 @@ type Baseline struct {
 	Threads       int
 	// Unfused measures each fused impl against its namesake.
 	Unfused bool
+	// Machine and Params put it in another problem: the one that differs in just those.
+	Machine string
+	Params  schema.Params
 }
 
-// ParseBaseline reads "unfused", or any of impl=, backend= and threads= joined by commas.
+// IsOfAnotherProblem reports whether b names a machine or a param.
+func (b Baseline) IsOfAnotherProblem() bool { return b.Machine != "" || b.Params != "" }
+
+// ProblemOf returns the problem in which a series' baseline lies.
+func (b Baseline) ProblemOf(s schema.Series) schema.Series {
+	s = s.Problem()
+	s.Machine = cmp.Or(b.Machine, s.Machine)
+	if b.Params != "" {
+		params := s.Params.Labels()
+		maps.Copy(params, b.Params.Labels())
+		s.Params = params.Params()
+	}
+	return s
+}
+
+// ParseBaseline reads "unfused", or any of impl=, backend=, threads=, machine= and a param joined by commas.
 func ParseBaseline(text string) (Baseline, error) {
 	if text == "unfused" {
 		return Baseline{Unfused: true}, nil
 	}
 	var b Baseline
+	params := schema.Labels{}
 	for part := range strings.SplitSeq(text, ",") {
 		key, value, _ := strings.Cut(part, "=")
 		threads, _ := strconv.Atoi(value) // 0 if it is no number
@@ -36,8 +57,13 @@ func ParseBaseline(text string) (Baseline, error) {
 			b.Backend = vocab.CanonicalBackend(value)
 		case key == "threads" && threads > 0:
 			b.Threads = threads
+		case key == "machine" && value != "":
+			b.Machine = value
+		case key != "" && key != "threads" && value != "":
+			params[key] = value
+			b.Params = params.Params()
 		default:
-			const want = "impl=NAME, backend=NAME or threads=N, joined by commas, or unfused"
+			const want = "impl=NAME, backend=NAME, threads=N, machine=NAME or PARAM=VALUE, joined by commas, or unfused"
 			return b, misuse.Errorf("bad baseline %q: want %s", text, want)
 		}
 	}
@@ -61,6 +87,10 @@ func (b Baseline) Pick(r *Result, problem []*Result) *Result {
 		b = Baseline{Impl: namesake, Backend: r.Backend, Threads: r.Threads}
 	}
 	candidates := seq.Keep(problem, b.matches)
+	if b.IsOfAnotherProblem() && b.Impl == "" && b.Backend == "" { // like is held against like
+		candidates = seq.Keep(candidates, func(c *Result) bool { return c.Impl == r.Impl && c.Backend == r.Backend })
+		candidates = seq.Prefer(candidates, func(c *Result) bool { return c.Threads == r.Threads })
+	}
 	if len(candidates) == 0 {
 		return nil
 	}
@@ -80,7 +110,7 @@ func (b Baseline) Pick(r *Result, problem []*Result) *Result {
 func (b Baseline) Against(r *Result, problem []*Result) *Result {
 	base := b.Pick(r, problem)
 	onlyNamesOwnBackend := b == Baseline{Backend: r.Backend}
-	if base == r || onlyNamesOwnBackend {
+	if base == nil || base.Series.Series == r.Series.Series || onlyNamesOwnBackend {
 		return nil
 	}
 	return base

@@ -5,7 +5,6 @@ import (
 
 	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/stats"
-	"github.com/benchdb/benchdb/query/internal/changepoint"
 	"github.com/benchdb/benchdb/query/internal/commits"
 	"github.com/benchdb/benchdb/query/internal/read"
 	"github.com/benchdb/benchdb/schema"
@@ -33,11 +32,6 @@ func revisionOf(p read.Point) commits.Revision { return commits.RevisionOf(p.Run
 
 func values(points []read.Point) []float64 {
 	return seq.Map(points, func(p read.Point) float64 { return p.Value })
-}
-
-// Changes returns where h shifted by more than minEffect. They name its points by index.
-func (h History) Changes(minEffect float64) []changepoint.Change {
-	return changepoint.Find(values(h.Points), minEffect)
 }
 
 // Step is one commit in a trend. It is the newest of that commit's points, but its

@@ -7,7 +7,7 @@
 // [Find] fits that by penalised least squares. Truong, Oudre and Vayatis, "Selective
 // review of offline change point detection methods" (2020), describe each part.
 //
-//  1. outliers.go replaces lone outliers, with a Hampel filter.
+//  1. outliers.go replaces lone dips or peaks, and then other outliers with a Hampel filter.
 //  2. segmentation.go cuts the history into too many segments by binary segmentation
 //     (Scott and Knott, 1974), and merges them bottom-up (Keogh and others, 2001)
 //     until every boundary explains more than its penalty.
@@ -55,7 +55,7 @@ func Find(values []float64, minEffect float64) []Change {
 	m := newModel(scaled)
 
 	var changes []Change
-	for _, c := range m.changes(m.segmentation()) {
+	for _, c := range m.changes(m.segmentation(), scaled) {
 		c.Before, c.After = unscale(c.Before+m.centre), unscale(c.After+m.centre)
 		if math.Abs(c.After-c.Before) > minEffect*math.Abs(c.Before) {
 			changes = append(changes, c)
@@ -65,12 +65,16 @@ func Find(values []float64, minEffect float64) []Change {
 }
 
 // changes reads the steps and drifts off a segmentation, with levels on the model's scale.
-func (m *model) changes(bounds []int) []Change {
+func (m *model) changes(bounds []int, values []float64) []Change {
 	var changes []Change
 	var previous segment
 	for i, from := range bounds[:len(bounds)-1] {
 		to := bounds[i+1]
 		current := m.fit(from, to)
+		if !current.sloped { // a level that runs really had, whatever was replaced
+			current.first = stats.Median(values[from:to]) - m.centre
+			current.last = current.first
+		}
 		if i > 0 && m.isStep(previous, current) {
 			changes = append(changes, Change{At: from, End: from, Before: previous.last, After: current.first})
 		}

@@ -2,7 +2,6 @@ package changepoint
 
 import (
 	"math"
-	"slices"
 
 	"github.com/benchdb/benchdb/internal/stats"
 )
@@ -54,10 +53,7 @@ type model struct {
 }
 
 func newModel(values []float64) *model {
-	deviation := max(
-		stats.SuccessiveDifferenceScale(values, noisePercentile),
-		minNoiseShare*(slices.Max(values)-slices.Min(values)),
-	)
+	filtered, deviation := withoutOutliers(values)
 	n := len(values)
 	m := &model{
 		length:     n,
@@ -70,7 +66,7 @@ func newModel(values []float64) *model {
 		sumGaps:    make([]float64, n+1),
 	}
 	previous := 0.0
-	for i, value := range replaceOutliers(values, deviation) {
+	for i, value := range filtered {
 		x := value - m.centre
 		gap := x - previous
 		m.sum[i+1] = m.sum[i] + x

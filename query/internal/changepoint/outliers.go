@@ -11,12 +11,59 @@ const (
 	// outlierDeviations is Iglewicz and Hoaglin's (1993) bound on a robust z-score.
 	outlierDeviations = 3.5
 
+	// spikeDeviations is less, since a spike is held against the nearer of two neighbours.
+	spikeDeviations = 2.5
+	// leastSpikeShare of a history must be spikes for them to distort its noise. Fewer are left to the Hampel filter.
+	leastSpikeShare = 0.04
+	// spikeOverPlain makes up for the gaps of 0 that a replaced spike leaves.
+	spikeOverPlain = 1.25
+
 	// halfWindow makes a window of seven, whose median is unmoved by three outliers.
 	halfWindow = 3
 
 	// minWindow keeps the window at either end wide enough to outvote two outliers.
 	minWindow = 5
 )
+
+// replaceSpikes returns the values without those that stand out from both their neighbours, in the direction
+// that most such do. Lone dips may be so many that the noise which they are held against is made of them,
+// so this goes by the median gap alone. Their direction tells a dip after a step from a spike before it.
+func replaceSpikes(values []float64) []float64 {
+	tolerance := spikeDeviations * stats.SuccessiveDifferenceScale(values, 50)
+	var dips, peaks []int
+	for i := 1; i < len(values)-1; i++ {
+		switch low, high := min(values[i-1], values[i+1]), max(values[i-1], values[i+1]); {
+		case values[i] < low-tolerance:
+			dips = append(dips, i)
+		case values[i] > high+tolerance:
+			peaks = append(peaks, i)
+		}
+	}
+	spikes, nearer := peaks, math.Max
+	if len(dips) > len(peaks) {
+		spikes, nearer = dips, math.Min
+	}
+	filtered := slices.Clone(values)
+	if float64(len(spikes)) >= leastSpikeShare*float64(len(values)) && len(dips) != len(peaks) {
+		for _, i := range spikes {
+			filtered[i] = nearer(values[i-1], values[i+1])
+		}
+	}
+	return filtered
+}
+
+// withoutOutliers returns the values that a model is fitted to, and the standard deviation of their noise.
+func withoutOutliers(values []float64) (filtered []float64, deviation float64) {
+	least := minNoiseShare * (slices.Max(values) - slices.Min(values))
+	filtered = replaceSpikes(values)
+	deviation = max(stats.SuccessiveDifferenceScale(values, noisePercentile), least)
+	// Spikes that doubled that are no part of the noise, unless some outliers are not lone. It then has two modes.
+	plain := max(stats.SuccessiveDifferenceScale(filtered, noisePercentile), least)
+	if deviation > 2*plain && slices.Equal(replaceOutliers(filtered, plain), filtered) {
+		deviation = spikeOverPlain * plain
+	}
+	return replaceOutliers(filtered, deviation), deviation
+}
 
 // replaceOutliers returns the values with each that is far from the median of its
 // neighbourhood replaced by that median. This is a Hampel filter, but with one
@@ -25,14 +72,18 @@ func replaceOutliers(values []float64, deviation float64) []float64 {
 	tolerance := outlierDeviations * deviation
 	filtered := slices.Clone(values)
 	for i, value := range values {
-		from := max(0, min(i-halfWindow, len(values)-minWindow))
-		to := min(len(values), max(i+halfWindow+1, minWindow))
-		median := stats.Median(values[from:to])
+		median := localMedian(values, i)
 		if math.Abs(value-median) > tolerance && !inSteadyEnd(values, i, tolerance) {
 			filtered[i] = median
 		}
 	}
 	return filtered
+}
+
+func localMedian(values []float64, i int) float64 {
+	from := max(0, min(i-halfWindow, len(values)-minWindow))
+	to := min(len(values), max(i+halfWindow+1, minWindow))
+	return stats.Median(values[from:to])
 }
 
 // inSteadyEnd reports whether value i is in a shortest segment at either end, whose

@@ -20,7 +20,7 @@ const (
 
 	// stepOverLine is the share of a line's RSS under which one step is taken to
 	// explain the same values better. A true drift leaves a step far more than its line.
-	stepOverLine = 0.5
+	stepOverLine = 0.8
 )
 
 // segmentation returns the bounds of the segments: 0, each boundary, and the history's length.

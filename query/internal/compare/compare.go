@@ -15,7 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/benchdb/benchdb/internal/stats"
-	"github.com/benchdb/benchdb/internal/vocab"
+	"github.com/benchdb/benchdb/query/internal/read"
 	"github.com/benchdb/benchdb/query/internal/verdict"
 	"github.com/benchdb/benchdb/schema"
 )
@@ -23,22 +23,40 @@ import (
 // Row is one series of a comparison.
 type Row struct {
 	*schema.Series
-	Better schema.Better
+	Rule
+	// BaseRun and NewRun are the newest that count on each side, or nil.
+	BaseRun, NewRun *schema.Run
 	// BaseValue and NewValue are NaN, and their replicates 0, on a side that did not measure it.
 	BaseValue, NewValue           float64
 	BaseReplicates, NewReplicates int
-	MinEffect                     float64
+	// Restates, if not empty, is the metric of the same benchmark that it says no more than.
+	Restates string
 	// NewlyFailed says that it fails now, and did not before.
 	NewlyFailed bool
 	verdict.Outcome
 }
 
-// Thresholds gives a series' minimum effect and its better direction, given the one that it was stored with.
-type Thresholds func(s *schema.Series, stored schema.Better) (minEffect float64, better schema.Better)
+// Rule says how one series is judged.
+type Rule struct {
+	MinEffect float64
+	Better    schema.Better
+	Statistic stats.Statistic
+	// Exact, if not nil, outranks what its source said.
+	Exact *bool
+}
+
+// Rules gives a series' rule, given the better direction that it was stored with.
+type Rules func(s *schema.Series, stored schema.Better) Rule
+
+func (rules Rules) statisticOf(s *read.Series) stats.Statistic {
+	return rules(&s.Series, schema.Lower).Statistic
+}
 
 // Options say how to judge.
 type Options struct {
-	Thresholds Thresholds
+	Rules Rules
+	// Noiseless says that no series varies between runs, unless its history shows otherwise.
+	Noiseless bool
 	verdict.Options
 }
 
@@ -52,11 +70,11 @@ func Sides(ctx context.Context, base, next *Side, history *History, o Options) (
 	tasks.SetLimit(runtime.GOMAXPROCS(0))
 	for _, part := range parts {
 		tasks.Go(func() error {
-			read, err := part.read(ctx, base, next, history)
+			read, err := part.read(ctx, base, next, history, o.Rules)
 			if err != nil {
 				return err
 			}
-			return part.weigh(matching.pairs(read.base, read.next), read.histories, o)
+			return part.weigh(matching.pairs(read.base, read.next), read.histories, base.lacks, o)
 		})
 	}
 	if err := tasks.Wait(); err != nil {
@@ -68,34 +86,45 @@ func Sides(ctx context.Context, base, next *Side, history *History, o Options) (
 		rows = append(rows, part.rows...)
 		judged = append(judged, part.judged...)
 		evidence = append(evidence, part.evidence...)
-		base.doubted = append(base.doubted, part.baseDoubts...)
-		next.doubted = append(next.doubted, part.nextDoubts...)
+		base.doubts = append(base.doubts, part.baseDoubts...)
+		next.doubts = append(next.doubts, part.nextDoubts...)
 	}
 	for i, outcome := range verdict.Judge(evidence, o.Options) {
-		judged[i].Outcome = outcome
+		judged[i].setOutcome(outcome)
 	}
+	markRestated(judged)
 	slices.SortStableFunc(rows, func(a, b *Row) int { return cmp.Compare(b.size(), a.size()) })
 	return rows, nil
 }
 
 // weigh gives the part a row for each pair, and the evidence on those that both sides measured.
-func (part *part) weigh(pairs []pair, histories map[int64][]float64, o Options) error {
+func (part *part) weigh(pairs []pair, histories map[int64][]float64, baseLacks map[string]bool, o Options) error {
 	var cases []verdict.Case
+	bytesMoved := allocBytesMoved(pairs)
 	for _, p := range pairs {
-		row := newRow(p, o.Thresholds)
+		row := newRow(p, o.Rules)
 		switch {
 		case p.failure != nil:
 			row.Verdict = verdict.Failed
 			row.Note = p.failure.note
 			row.NewlyFailed = p.base == nil || !p.base.status.Broken()
+		case p.base.ok() && p.next.ok() && p.isOneRun():
+			row.Verdict, row.Note = verdict.Inconclusive, "both sides are the same run"
+			row.BaseReplicates = 0 // it has none of its own
 		case p.base.ok() && p.next.ok():
 			c, err := newCase(p, row, o.Paired)
 			if err != nil {
 				return err
 			}
 			c.History = histories[p.base.ID]
+			c.Declared = c.Declared || o.Noiseless && len(c.History) < verdict.MinHistory
+			c.Truncated = !c.Declared && mayBeTruncation(p, bytesMoved)
 			cases = append(cases, c)
 			part.judged = append(part.judged, row)
+		case p.base != nil && p.next != nil && (p.base.lacksStatistic || p.next.lacksStatistic):
+			row.Verdict, row.Note = verdict.Inconclusive, cmp.Or(p.next.note, p.base.note)
+		case p.next.ok() && baseLacks[p.next.Machine]:
+			row.Verdict, row.Note = verdict.Inconclusive, "the base has no run on "+p.next.Machine
 		case p.next.ok():
 			row.Verdict = verdict.Added
 		case !p.base.ok():
@@ -112,20 +141,28 @@ func (part *part) weigh(pairs []pair, histories map[int64][]float64, o Options) 
 	return nil
 }
 
-func newRow(p pair, thresholds Thresholds) *Row {
+func newRow(p pair, rules Rules) *Row {
 	m := cmp.Or(p.next, p.base)
 	row := &Row{Series: &m.Series.Series, BaseValue: math.NaN(), NewValue: math.NaN()}
-	row.MinEffect, row.Better = thresholds(row.Series, m.better)
+	row.Rule = rules(row.Series, m.better)
 	row.Change = stats.Bare(math.NaN())
 	row.SuiteChange = math.NaN()
 	row.Detectable = math.NaN()
 	if p.base.ok() {
-		row.BaseValue, row.BaseReplicates = p.base.Median, len(p.base.Replicates)
+		row.BaseRun, row.BaseValue, row.BaseReplicates = p.base.run, p.base.Value, len(p.base.Replicates)
 	}
 	if p.next.ok() {
-		row.NewValue, row.NewReplicates = p.next.Median, len(p.next.Replicates)
+		row.NewRun, row.NewValue, row.NewReplicates = p.next.run, p.next.Value, len(p.next.Replicates)
 	}
 	return row
+}
+
+// setOutcome also makes the row's figures agree. The pairs' ratio is far surer than the ratio of two medians, which it may contradict.
+func (r *Row) setOutcome(outcome verdict.Outcome) {
+	r.Outcome = outcome
+	if outcome.Basis == verdict.Pairs && schema.Finite(outcome.Change.Value) {
+		r.NewValue = r.BaseValue + outcome.Change.Value*math.Abs(r.BaseValue)
+	}
 }
 
 func newCase(p pair, row *Row, paired bool) (verdict.Case, error) {
@@ -133,9 +170,14 @@ func newCase(p pair, row *Row, paired bool) (verdict.Case, error) {
 		Base:      p.base.Side,
 		New:       p.next.Side,
 		Better:    row.Better,
+		Statistic: row.Statistic,
 		MinEffect: row.MinEffect,
 		Suite:     strings.Join([]string{row.Machine, row.Metric, row.Unit}, "\x00"),
 		Countable: countable(p.base, p.next),
+		Declared:  p.base.exact || p.next.exact,
+	}
+	if row.Exact != nil {
+		c.Declared, c.Countable = *row.Exact, *row.Exact
 	}
 	if !paired {
 		return c, nil
@@ -145,13 +187,6 @@ func newCase(p pair, row *Row, paired bool) (verdict.Case, error) {
 		return c, fmt.Errorf("--paired needs as many rounds on each side, but %s has %d and %d", row.Name(), a, b)
 	}
 	return c, nil
-}
-
-// countable says whether equal samples are exact. A lone one is, only of allocations.
-func countable(base, next *measured) bool {
-	allocations := vocab.IsAllocation(base.Metric)
-	timed := strings.Contains(base.Unit, schema.Nanoseconds) || strings.HasSuffix(base.Unit, "/s") || base.Unit == "unknown"
-	return allocations || !timed && min(base.samples, next.samples) > 1
 }
 
 // size orders rows: failures, then changes by their ratio, then what came and went.

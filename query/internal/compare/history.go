@@ -41,7 +41,7 @@ func newHistory(ctx context.Context, db *read.DB, base, next *Side) *History {
 	}
 	machines := seq.Map(slices.Concat(base.runs, base.standIns), func(r *schema.Run) string { return r.Machine })
 	machines = slices.Compact(slices.Sorted(slices.Values(machines)))
-	last := base.runs[len(base.runs)-1]
+	last := base.last()
 
 	// An ab or a gate measures old and new code on one day, so its runs would read as jumps of noise.
 	anyRun := read.RunFilter{Machines: machines, Without: next.runIDs()}
@@ -65,7 +65,7 @@ func newHistory(ctx context.Context, db *read.DB, base, next *Side) *History {
 }
 
 // of returns the recent values of one machine's series, by series id. A nil history has none.
-func (h *History) of(ctx context.Context, series []*read.Series) (map[int64][]float64, error) {
+func (h *History) of(ctx context.Context, series []*read.Series, rules Rules) (map[int64][]float64, error) {
 	if h == nil {
 		return nil, nil
 	}
@@ -81,7 +81,7 @@ func (h *History) of(ctx context.Context, series []*read.Series) (map[int64][]fl
 		}
 		// In a short history, a wider search finds the same runs.
 		if runIDs := byMachine[series[0].Machine]; !slices.Equal(runIDs, searched) {
-			found, err := h.db.ValuesIn(ctx, runIDs, series, search.share)
+			found, err := h.db.ValuesIn(ctx, runIDs, series, search.share, rules.statisticOf)
 			if err != nil {
 				return nil, err
 			}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/benchdb/benchdb/internal/vocab"
+	"github.com/benchdb/benchdb/query/internal/commits"
 	"github.com/benchdb/benchdb/query/internal/read"
 	"github.com/benchdb/benchdb/schema"
 )
@@ -19,6 +20,11 @@ func implField(s *schema.Series) *string      { return &s.Impl }
 func benchmarkField(s *schema.Series) *string { return &s.Benchmark }
 
 type pair struct{ base, next, failure *measured }
+
+// isOneRun reports whether a stored result would be compared with itself.
+func (p pair) isOneRun() bool {
+	return p.base.run.ID != 0 && p.base.run.ID == p.next.run.ID && p.base.ID == p.next.ID
+}
 
 // matching lists the fields in which a pair's series may differ.
 type matching []field
@@ -49,12 +55,6 @@ func (fields matching) key(s *read.Series) schema.Series {
 
 func (fields matching) pairs(base, next []*measured) []pair {
 	key := func(m *measured) schema.Series { return fields.key(m.Series) }
-	// Go does not say at how many threads a benchmark failed, so that stands for all.
-	anyThreads := func(m *measured) schema.Series {
-		k := key(m)
-		k.Threads = 0
-		return k
-	}
 	unmatched, failures := map[schema.Series]*measured{}, map[schema.Series]*measured{}
 	for _, m := range next {
 		unmatched[key(m)] = m
@@ -64,7 +64,14 @@ func (fields matching) pairs(base, next []*measured) []pair {
 	}
 	var pairs []pair
 	for _, m := range base {
-		p := pair{base: m, next: unmatched[key(m)], failure: cmp.Or(failures[key(m)], failures[anyThreads(m)])}
+		p := pair{base: m, next: unmatched[key(m)], failure: failures[key(m)]}
+		if len(failures) > 0 {
+			ofBenchmark, ofPackage := commits.FailuresOf(key(m))
+			p.failure = cmp.Or(p.failure, failures[ofBenchmark])
+			if p.next == nil {
+				p.failure = cmp.Or(p.failure, failures[ofPackage])
+			}
+		}
 		delete(unmatched, key(m))
 		if p.failure != nil {
 			delete(unmatched, key(p.failure))

@@ -4,9 +4,15 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/benchdb/benchdb/internal/git"
 	"github.com/benchdb/benchdb/internal/misuse"
+	"github.com/benchdb/benchdb/internal/order"
 	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/vocab"
 	"github.com/benchdb/benchdb/query/internal/commits"
@@ -19,49 +25,112 @@ type NoRunsError struct{ Name string }
 
 func (e NoRunsError) Error() string { return fmt.Sprintf("no run is named %q", e.Name) }
 
-// findRuns sets the runs that a side's name stands for. It leaves out those that
-// the other side has taken, if any then remain.
-func (from Source) findRuns(ctx context.Context, side *Side, taken []*schema.Run) error {
-	runs, err := from.runsNamed(ctx, side, taken)
-	if err != nil {
-		return err
-	}
-	if len(runs) == 0 {
-		return NoRunsError{side.Name}
-	}
-	free := notAmong(taken)
-	if side.ofCommit {
-		best := commits.Standing(runs, itself)
-		lesser := func(r *schema.Run) bool { return commits.ClaimOf(r) < commits.ClaimOf(best[0]) }
-		side.standIns = seq.Keep(seq.Keep(runs, lesser), free)
-		runs = best
-	}
-	side.runs = seq.Prefer(runs, free)
-
-	last := &side.runs[len(side.runs)-1]
-	full, err := from.DB.RunsByID(ctx, []int64{(*last).ID}) // for its environment
-	*last = cmp.Or(full[(*last).ID], *last)
-	return err
+// place is where a side's name points to in the code's history.
+type place struct {
+	// name is without any branch: or commit: before it.
+	name string
+	// mayBeBranch and mayBeCommit are both true of a bare name.
+	mayBeBranch, mayBeCommit bool
 }
 
-// runsNamed returns the runs that a side names, oldest first, and notes whether it names a commit.
-func (from Source) runsNamed(ctx context.Context, side *Side, taken []*schema.Run) ([]*schema.Run, error) {
-	if names, ok := strings.CutPrefix(side.Name, "run:"); ok {
-		return from.runs(ctx, read.RunFilter{Names: strings.Split(names, ",")})
+func placeOf(name string) place {
+	if branch, ok := strings.CutPrefix(name, "branch:"); ok {
+		return place{name: branch, mayBeBranch: true}
 	}
-	if tag, ok := strings.CutPrefix(side.Name, "tag:"); ok {
-		key, value, ok := strings.Cut(tag, "=")
+	if commit, ok := strings.CutPrefix(name, "commit:"); ok {
+		return place{name: commit, mayBeCommit: true}
+	}
+	return place{name: name, mayBeBranch: true, mayBeCommit: true}
+}
+
+// branch returns the name that runs made there would have.
+func (p place) branch() string {
+	if !p.mayBeBranch {
+		return ""
+	}
+	return strings.TrimPrefix(p.name, "origin/")
+}
+
+func (p place) tips(ctx context.Context, repo git.Repo) []string {
+	if !p.mayBeBranch {
+		return nil
+	}
+	return repo.Tips(ctx, p.name)
+}
+
+// namesRuns reports whether a side picks its runs itself, and not by a commit or a branch.
+func (s *Side) namesRuns() bool {
+	return !s.stored || strings.HasPrefix(s.Name, "run:") || strings.HasPrefix(s.Name, "tag:")
+}
+
+// isWorkingTree reports whether a side stands for what is checked out, with any edits.
+func (s *Side) isWorkingTree() bool { return s.stored && (s.Name == "HEAD" || s.Name == "@") }
+
+// findNamed gives a side the runs of its run: or tag:. It leaves out those that are taken, if any then remain.
+func (from Source) findNamed(ctx context.Context, side *Side, taken []*schema.Run) error {
+	var f read.RunFilter
+	if names, ok := strings.CutPrefix(side.Name, "run:"); ok {
+		f.Names = strings.Split(names, ",")
+	} else {
+		key, value, ok := strings.Cut(strings.TrimPrefix(side.Name, "tag:"), "=")
 		if !ok {
-			return nil, misuse.Errorf("bad side %q: want tag:KEY=VALUE", side.Name)
+			return misuse.Errorf("bad side %q: want tag:KEY=VALUE", side.Name)
 		}
-		return from.runs(ctx, read.RunFilter{Tags: schema.Labels{key: value}})
+		f.Tags = schema.Labels{key: value}
+	}
+	runs, err := from.runs(ctx, f)
+	if err != nil || len(runs) == 0 {
+		return cmp.Or(err, error(NoRunsError{side.Name}))
+	}
+	side.take(seq.Prefer(runs, notAmong(taken)))
+	side.Story = fmt.Sprintf("%s is %s.", side.Name, describe(side.runs))
+	return nil
+}
+
+// findNew gives the new side the runs of the commit that it names, or of its branch's last measured one.
+func (from Source) findNew(ctx context.Context, side *Side) error {
+	if side.namesRuns() {
+		return from.findNamed(ctx, side, nil)
+	}
+	p := placeOf(side.Name)
+	runs, err := from.runsOfBranch(ctx, side, p)
+	if err == nil && len(runs) == 0 && p.mayBeCommit {
+		runs, err = from.runsOfCommit(ctx, p.name)
+	}
+	if err != nil || len(runs) == 0 {
+		return cmp.Or(err, error(NoRunsError{side.Name}))
 	}
 	side.ofCommit = true
-	runs, err := from.runsOfBranch(ctx, side, taken)
-	if err == nil && len(runs) == 0 {
-		runs, err = from.runsOfCommit(ctx, side.Name)
+	byClaim := commits.ByClaim(runs)
+	side.take(byClaim[0])
+	side.standIns = slices.Concat(byClaim[1:]...)
+	side.rankNext(byClaim[1:]...)
+	side.Story = fmt.Sprintf("%s is %s.", side.Name, describe(side.runs))
+	if side.isWorkingTree() && (side.last().IsDirty() || from.Repo.IsDirty(ctx)) {
+		side.takeEdits()
 	}
-	return runs, err
+	return nil
+}
+
+// takeEdits makes a commit's side stand for the edits that were measured after it, if there are any.
+// Each run may be of another edit, so a series takes only its newest.
+func (s *Side) takeEdits() bool {
+	runs := seq.Keep(slices.Concat(s.runs, s.standIns), func(r *schema.Run) bool { return !vocab.IsPaired(r.Source) })
+	slices.SortFunc(runs, order.Runs)
+	var edits [][]*schema.Run
+	for _, run := range slices.Backward(runs) {
+		if !run.IsDirty() {
+			break
+		}
+		edits = append(edits, []*schema.Run{run})
+	}
+	if len(edits) == 0 {
+		return false
+	}
+	s.runs, s.standIns, s.rank, s.ofCommit = nil, nil, nil, false
+	s.take(edits...)
+	s.Story = fmt.Sprintf("%s is the newest uncommitted edit: %s.", s.Name, describe(edits[0]))
+	return true
 }
 
 // runs returns the runs that match both a side's own filter and the user's.
@@ -71,27 +140,26 @@ func (from Source) runs(ctx context.Context, own read.RunFilter) ([]*schema.Run,
 	return from.DB.BareRuns(ctx, users, own)
 }
 
-// runsOfBranch returns the runs of a branch's last commit, among those with the best claim to theirs.
-func (from Source) runsOfBranch(ctx context.Context, side *Side, taken []*schema.Run) ([]*schema.Run, error) {
-	runs, err := from.runs(ctx, read.RunFilter{Branches: []string{side.Name}})
+// runsOfBranch returns the runs of a branch's tip, or else of the last commit that was measured on it.
+func (from Source) runsOfBranch(ctx context.Context, side *Side, p place) ([]*schema.Run, error) {
+	if !p.mayBeBranch {
+		return nil, nil
+	}
+	tip := ""
+	if tips := p.tips(ctx, from.Repo); len(tips) > 0 {
+		tip = tips[0]
+		if runs, err := from.runsOfCommit(ctx, tip); err != nil || len(runs) > 0 {
+			return runs, err
+		}
+	}
+	runs, err := from.runs(ctx, read.RunFilter{Branches: []string{p.name, p.branch()}})
 	if err != nil || len(runs) == 0 {
 		return nil, err
 	}
-	localTip := from.Repo.Resolve(ctx, side.Name)
-	tip := localTip
-	if tip == "" {
-		tip = from.Repo.Resolve(ctx, "origin/"+side.Name)
-	}
+	last := commits.NearestFirst(ctx, from.Repo, runs, commits.Start{Commit: tip, Branch: runs[0].Branch})[0].Runs[0]
 	if tip != "" {
-		// A fork's branch may have the same name, so the other side's runs count only at the real branch's tip.
-		free := notAmong(taken)
-		runs = seq.Prefer(runs, func(r *schema.Run) bool { return free(r) || strings.HasPrefix(tip, r.Commit) })
-	}
-	ordered := commits.InHistoryOrder(ctx, from.Repo, commits.Standing(runs, itself))
-	last := ordered[len(ordered)-1]
-	if localTip != "" && !strings.HasPrefix(localTip, last.Commit) {
 		side.warnings = append(side.warnings, fmt.Sprintf("%s was last measured at %s, and is now at %s",
-			side.Name, vocab.ShortCommit(last.Commit), vocab.ShortCommit(localTip)))
+			side.Name, vocab.ShortCommit(last.Commit), vocab.ShortCommit(tip)))
 	}
 	return seq.Keep(runs, func(r *schema.Run) bool { return commits.RevisionOf(r) == commits.RevisionOf(last) }), nil
 }
@@ -102,19 +170,33 @@ func (from Source) runsOfCommit(ctx context.Context, name string) ([]*schema.Run
 	if err != nil {
 		return nil, err
 	}
-	runs = seq.Prefer(runs, func(r *schema.Run) bool { return r.Commit == name })
+	if commit.Hash == "" {
+		runs = seq.Prefer(runs, func(r *schema.Run) bool { return r.Commit == name })
+	}
 	for _, r := range runs {
-		first := runs[0].Commit
-		if sameCommit := strings.HasPrefix(r.Commit, first) || strings.HasPrefix(first, r.Commit); !sameCommit {
+		if first := runs[0].Commit; !commits.Same(first, r.Commit) && first != name && r.Commit != name {
 			return nil, fmt.Errorf("%q could be commit %s or %s", name, first, r.Commit)
 		}
 	}
 	return runs, nil
 }
 
-func itself(run *schema.Run) *schema.Run { return run }
-
 func notAmong(runs []*schema.Run) func(*schema.Run) bool {
 	uids := seq.Set(seq.Map(runs, func(r *schema.Run) string { return r.UID }))
 	return func(r *schema.Run) bool { return !uids[r.UID] }
+}
+
+// describe names runs, and their commit if they have one.
+func describe(runs []*schema.Run) string {
+	const most = 5 // fit on a line
+	text := fmt.Sprint(len(runs), " runs")
+	if len(runs) <= most {
+		ids := seq.Map(runs, func(r *schema.Run) string { return strconv.FormatInt(r.ID, 10) })
+		text = english.PluralWord(len(runs), "run", "") + " " + english.WordSeries(ids, "and")
+	}
+	commit := runs[0].Commit
+	if commit != "" && !slices.ContainsFunc(runs, func(r *schema.Run) bool { return !commits.Same(r.Commit, commit) }) {
+		text += " at " + vocab.ShortCommit(commit)
+	}
+	return text
 }

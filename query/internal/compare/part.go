@@ -6,6 +6,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/benchdb/benchdb/internal/seq"
+	"github.com/benchdb/benchdb/query/internal/commits"
 	"github.com/benchdb/benchdb/query/internal/read"
 	"github.com/benchdb/benchdb/query/internal/verdict"
 )
@@ -15,7 +16,7 @@ type part struct {
 	// base and next are all of one machine, or empty.
 	base, next []*read.Series
 
-	baseDoubts, nextDoubts []string
+	baseDoubts, nextDoubts []doubt
 	rows                   []*Row
 	// judged are the rows that wait for a verdict, each with its evidence.
 	judged   []*Row
@@ -52,27 +53,23 @@ type measurements struct {
 	histories  map[int64][]float64
 }
 
-func (part *part) read(ctx context.Context, base, next *Side, history *History) (measurements, error) {
+func (part *part) read(ctx context.Context, base, next *Side, history *History, rules Rules) (measurements, error) {
 	var m measurements
 	var tasks errgroup.Group
 	tasks.Go(func() (err error) {
-		m.base, err = base.measure(ctx, part.base)
+		m.base, err = base.measure(ctx, part.base, rules)
 		return err
 	})
 	tasks.Go(func() (err error) {
-		m.next, err = next.measure(ctx, part.next)
+		m.next, err = next.measure(ctx, part.next, rules)
 		return err
 	})
 	tasks.Go(func() (err error) {
-		m.histories, err = history.of(ctx, part.base)
+		m.histories, err = history.of(ctx, part.base, rules)
 		return err
 	})
 	err := tasks.Wait()
+	m.base, m.next = commits.WithoutRetried(m.base, (*measured).outcome), commits.WithoutRetried(m.next, (*measured).outcome)
 	part.baseDoubts, part.nextDoubts = doubtsOf(m.base), doubtsOf(m.next)
 	return m, err
-}
-
-func doubtsOf(series []*measured) []string {
-	doubts := seq.Map(series, func(m *measured) string { return m.doubt })
-	return seq.Keep(doubts, func(doubt string) bool { return doubt != "" })
 }

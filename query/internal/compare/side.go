@@ -8,27 +8,32 @@ import (
 	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/stats"
 	"github.com/benchdb/benchdb/query/internal/read"
-	"github.com/benchdb/benchdb/query/internal/verdict"
 	"github.com/benchdb/benchdb/schema"
 )
 
 // Side is one side of a comparison: some runs, and what they measured.
 type Side struct {
-	Name   string
+	Name string
+	// Story says in words which runs its name was taken for, and why.
+	Story  string
 	stored bool
-	// ofCommit says that its name is a commit or a branch.
+	// ofCommit says that it stands for a commit as that was committed.
 	ofCommit bool
 	runs     []*schema.Run
-	// standIns are a commit's runs with a lesser claim to it than runs have. They count for a series that those lack.
+	// standIns count only for a series that runs lack, and that the other side has.
 	standIns []*schema.Run
+	// rank is each run's, by id. Of a series' results, only those of the lowest rank count.
+	rank map[int64]int
+	// lacks has the machines of the other side on which it was never measured.
+	lacks map[string]bool
 	// series are all that it has, in the order of tables.
 	series []*read.Series
 	// measure returns what it measured of some of them, which are of one machine.
-	measure func(context.Context, []*read.Series) ([]*measured, error)
+	measure func(context.Context, []*read.Series, Rules) ([]*measured, error)
 
 	warnings []string
-	// doubted says, for each series whose figures may not be of the commit, why.
-	doubted []string
+	// doubts are those of each series that has any.
+	doubts []doubt
 }
 
 // Named returns the side that name stands for in a database. [Source.Find] finds its runs.
@@ -38,110 +43,60 @@ func Named(name string) *Side { return &Side{Name: name, stored: true} }
 func FromRecords(name string, records []schema.Record, f read.SeriesFilter) *Side {
 	side := &Side{Name: name}
 	matches := f.Matcher()
-	var results []result
+	type recorded struct {
+		*schema.Result
+		run *schema.Run
+	}
+	byID := map[int64][]recorded{}
 	for _, record := range records {
 		side.runs = append(side.runs, &record.Run)
-		for _, r := range record.Results {
+		for i, r := range record.Results {
 			series := r.On(record.Machine)
 			if !matches(&series) {
 				continue
 			}
-			summary := stats.OfResult(&r)
-			one := result{
-				series: &read.Series{Series: series, ID: series.ID()},
-				better: r.Better, status: r.Status, note: r.Note, typical: summary.Typical(),
+			id := series.ID()
+			if byID[id] == nil {
+				side.series = append(side.series, &read.Series{Series: series, ID: id})
 			}
-			one.setSamples(r.Samples)
-			results = append(results, one)
+			byID[id] = append(byID[id], recorded{&record.Results[i], &record.Run})
 		}
 	}
-	byID := map[int64]*measured{}
-	for _, m := range measureAll(results) {
-		byID[m.ID] = m
-		side.series = append(side.series, m.Series)
-	}
 	slices.SortFunc(side.series, func(a, b *read.Series) int { return order.Series(&a.Series, &b.Series) })
-	side.measure = func(_ context.Context, series []*read.Series) ([]*measured, error) {
-		return seq.Map(series, func(s *read.Series) *measured { return byID[s.ID] }), nil
+	side.measure = func(_ context.Context, series []*read.Series, rules Rules) ([]*measured, error) {
+		return seq.Map(series, func(s *read.Series) *measured {
+			statistic := rules.statisticOf(s)
+			return measure(seq.Map(byID[s.ID], func(r recorded) result {
+				summary := stats.OfResult(r.Result)
+				one := result{
+					series: s, run: r.run, better: r.Better, status: r.Status, note: r.Note,
+					exact: r.Attrs != nil && r.Attrs.Exact, statistic: statistic, value: statistic.In(&summary),
+				}
+				one.setSamples(r.Samples)
+				return one
+			}))
+		}), nil
 	}
 	return side
 }
 
-// result is one result on its way into a side.
-type result struct {
-	series  *read.Series
-	better  schema.Better
-	status  schema.Status
-	note    string
-	typical float64
-	doubt   string // why it may not be of the commit that it stands for
-
-	values []float64 // of its samples
-	rounds []float64 // the median of each
+// take makes the groups its runs, each of a lower rank than the next.
+func (s *Side) take(groups ...[]*schema.Run) {
+	s.runs = append(s.runs, slices.Concat(groups...)...)
+	slices.SortFunc(s.runs, order.Runs)
+	s.rankNext(groups...)
 }
 
-func (r *result) setSamples(samples []schema.Sample) {
-	r.values = schema.Values(samples)
-	r.rounds = stats.Medians(schema.Rounds(samples))
-}
-
-// measureAll joins the results of each series, which are given oldest first.
-func measureAll(results []result) []*measured {
-	return seq.Map(seq.GroupBy(results, func(r result) int64 { return r.series.ID }), measure)
-}
-
-// measured is one series on one side. Its status is that of its newest result.
-type measured struct {
-	*read.Series
-	better schema.Better
-	status schema.Status
-	note   string
-	doubt  string
-	verdict.Side
-	rounds  []float64 // the median of each
-	samples int
-}
-
-func (m *measured) ok() bool { return m != nil && m.status == schema.OK }
-
-// measure joins a series' results, given oldest first.
-func measure(results []result) *measured {
-	newest := results[len(results)-1]
-	m := &measured{
-		Series: newest.series, better: newest.better, status: newest.status, note: newest.note,
-		doubt: newest.doubt,
+func (s *Side) rankNext(groups ...[]*schema.Run) {
+	if s.rank == nil {
+		s.rank = map[int64]int{}
 	}
-	var values, runMedians, withinCVs []float64
-	for _, r := range results {
-		if r.status != schema.OK || !schema.Finite(r.typical) {
-			continue
+	for _, group := range groups {
+		rank := len(s.rank)
+		for _, run := range group {
+			s.rank[run.ID] = rank
 		}
-		if len(r.values) == 0 { // an aggregate counts as one sample in one round
-			r.values, r.rounds = []float64{r.typical}, []float64{r.typical}
-		}
-		if len(r.rounds) == 1 && len(r.values) > 1 && r.typical != 0 {
-			withinCVs = append(withinCVs, stats.Relative(r.typical, stats.Stddev(r.values)))
-		}
-		if runMedians == nil { // most often the only one, which needs no copy
-			values, m.rounds = r.values, r.rounds
-		} else {
-			values, m.rounds = append(values, r.values...), append(m.rounds, r.rounds...)
-		}
-		runMedians = append(runMedians, r.typical)
 	}
-	m.Runs = len(runMedians)
-	m.Constant = stats.Constant(values)
-	m.samples = len(values)
-	if m.Runs > 1 {
-		m.Median, m.Replicates = stats.Median(values), runMedians
-	} else {
-		m.Median, m.Replicates = newest.typical, m.rounds
-	}
-	if len(withinCVs) > 0 {
-		m.WithinCV = stats.Median(withinCVs)
-	}
-	if m.status == schema.OK && m.Runs == 0 {
-		m.status, m.note = schema.Skipped, "no median or mean was reported"
-	}
-	return m
 }
+
+func (s *Side) last() *schema.Run { return s.runs[len(s.runs)-1] }

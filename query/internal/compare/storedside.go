@@ -1,13 +1,13 @@
 package compare
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
 
 	"github.com/benchdb/benchdb/internal/git"
 	"github.com/benchdb/benchdb/internal/seq"
-	"github.com/benchdb/benchdb/query/internal/commits"
 	"github.com/benchdb/benchdb/query/internal/read"
 	"github.com/benchdb/benchdb/schema"
 )
@@ -21,15 +21,26 @@ type Source struct {
 
 // Find finds the runs and series of those sides that are stored, and returns the base's history.
 func (from Source) Find(ctx context.Context, base, next *Side) (*History, error) {
-	stored := seq.Keep([]*Side{next, base}, func(s *Side) bool { return s.stored })
-	for _, side := range stored { // next first, since the base leaves its runs out
-		if err := from.findRuns(ctx, side, next.runs); err != nil {
+	if next.stored {
+		if err := from.findNew(ctx, next); err != nil {
 			return nil, err
 		}
-		side.measure = from.measurer(side)
+	}
+	if base.stored {
+		if err := from.findBase(ctx, base, next); err != nil {
+			return nil, err
+		}
 	}
 	if err := from.findSeries(ctx, base, next); err != nil {
 		return nil, err
+	}
+	for _, side := range seq.Keep([]*Side{base, next}, func(s *Side) bool { return s.stored }) {
+		full, err := from.DB.RunsByID(ctx, []int64{side.last().ID}) // for its environment
+		if err != nil {
+			return nil, err
+		}
+		side.runs[len(side.runs)-1] = cmp.Or(full[side.last().ID], side.last())
+		side.measure = from.measurer(side)
 	}
 	return newHistory(ctx, from.DB, base, next), nil
 }
@@ -41,8 +52,8 @@ func (from Source) Find(ctx context.Context, base, next *Side) (*History, error)
 func (from Source) findSeries(ctx context.Context, base, next *Side) error {
 	has := map[*Side]holding{}
 	stored := map[int64]bool{}
-	for _, side := range []*Side{base, next} {
-		held, err := from.holdingOf(ctx, side)
+	for _, side := range []*Side{next, base} {
+		held, err := from.holdingOf(ctx, side, has[next].withStandIns)
 		if err != nil {
 			return err
 		}
@@ -66,17 +77,35 @@ func (from Source) findSeries(ctx context.Context, base, next *Side) error {
 // holding has the ids of a side's series.
 type holding struct{ own, withStandIns map[int64]bool }
 
-func (from Source) holdingOf(ctx context.Context, side *Side) (holding, error) {
+// holdingOf takes the other side's series, if they are known. It then keeps only the stand-ins that one of those needs.
+func (from Source) holdingOf(ctx context.Context, side *Side, wanted map[int64]bool) (holding, error) {
 	if !side.stored {
 		ids := seq.Set(seq.Map(side.series, func(s *read.Series) int64 { return s.ID }))
 		return holding{ids, ids}, nil
 	}
 	own, err := from.DB.SeriesIDsIn(ctx, idsOf(side.runs))
+	if err == nil && wanted != nil && len(side.standIns) > 0 {
+		err = from.narrowStandIns(ctx, side, seq.Keep(slices.Sorted(maps.Keys(wanted)), func(id int64) bool { return !own[id] }))
+	}
 	if err != nil || len(side.standIns) == 0 {
 		return holding{own, own}, err
 	}
 	all, err := from.DB.SeriesIDsIn(ctx, side.runIDs())
 	return holding{own, all}, err
+}
+
+// narrowStandIns keeps, for each of the series, the stand-ins of the lowest rank that have it. They may be a whole history.
+func (from Source) narrowStandIns(ctx context.Context, side *Side, seriesIDs []int64) error {
+	best := map[int64]int{} // the lowest rank of each series
+	err := from.DB.EachRunOf(ctx, seriesIDs, func(seriesID, runID int64) {
+		lowest, found := best[seriesID]
+		if rank, isRanked := side.rank[runID]; isRanked && (!found || rank < lowest) {
+			best[seriesID] = rank
+		}
+	})
+	needed := seq.Set(slices.Collect(maps.Values(best)))
+	side.standIns = seq.Keep(side.standIns, func(r *schema.Run) bool { return needed[side.rank[r.ID]] })
+	return err
 }
 
 func idsOf(runs []*schema.Run) []int64 {
@@ -85,12 +114,12 @@ func idsOf(runs []*schema.Run) []int64 {
 
 func (s *Side) runIDs() []int64 { return idsOf(slices.Concat(s.runs, s.standIns)) }
 
-func (from Source) measurer(side *Side) func(context.Context, []*read.Series) ([]*measured, error) {
+func (from Source) measurer(side *Side) func(context.Context, []*read.Series, Rules) ([]*measured, error) {
 	runIDs := map[string][]int64{}
 	for _, run := range slices.Concat(side.runs, side.standIns) {
 		runIDs[run.Machine] = append(runIDs[run.Machine], run.ID)
 	}
-	return func(ctx context.Context, series []*read.Series) ([]*measured, error) {
+	return func(ctx context.Context, series []*read.Series, rules Rules) ([]*measured, error) {
 		if len(series) == 0 {
 			return nil, nil
 		}
@@ -98,41 +127,44 @@ func (from Source) measurer(side *Side) func(context.Context, []*read.Series) ([
 		if !found { // the first release let an edited export add another machine's results to a run
 			ids = side.runIDs()
 		}
-		return from.measure(ctx, side, ids, series)
+		return from.measure(ctx, side, ids, series, rules)
 	}
 }
 
 // measure takes so many series at a time that their samples stay small, however many runs there are.
-func (from Source) measure(ctx context.Context, side *Side, runIDs []int64, series []*read.Series) ([]*measured, error) {
+func (from Source) measure(ctx context.Context, side *Side, runIDs []int64, series []*read.Series, rules Rules) ([]*measured, error) {
 	var all []*measured
 	for batch := range slices.Chunk(series, max(1, read.ResultsPerBatch/len(runIDs))) {
 		stored, err := from.DB.ResultsIn(ctx, runIDs, batch, len(batch) == len(series))
 		if err != nil {
 			return nil, err
 		}
-		if len(side.standIns) > 0 {
-			stored = standing(stored)
-		}
+		stored = side.lowestRanked(stored)
 		results := seq.Map(stored, func(r *read.Result) result {
+			statistic := rules.statisticOf(r.Series)
 			return result{
-				series: r.Series, better: r.Better, status: r.Status, note: r.Note, typical: r.Typical(),
-				doubt: commits.ClaimOf(r.Run).Doubt(),
+				series: r.Series, run: r.Run, better: r.Better, status: r.Status, note: r.Note,
+				exact: r.IsExact(), statistic: statistic, value: statistic.In(&r.Summary),
 			}
 		})
 		err = from.DB.EachSamples(ctx, stored, func(i int, samples []schema.Sample) { results[i].setSamples(samples) })
 		if err != nil {
 			return nil, err
 		}
-		all = append(all, measureAll(results)...)
+		for ofSeries := range seq.Neighbours(results, func(r result) *read.Series { return r.series }) {
+			all = append(all, measure(ofSeries))
+		}
 	}
 	return all, nil
 }
 
-// standing keeps, of each series' results at one commit, those that stand for it.
-func standing(results []*read.Result) []*read.Result {
-	var kept []*read.Result
+// lowestRanked keeps, of each series' results, those that count.
+func (s *Side) lowestRanked(results []*read.Result) []*read.Result {
+	rankOf := func(r *read.Result) int { return s.rank[r.Run.ID] }
+	kept := make([]*read.Result, 0, len(results))
 	for ofSeries := range seq.Neighbours(results, func(r *read.Result) *read.Series { return r.Series }) {
-		kept = append(kept, commits.Standing(ofSeries, func(r *read.Result) *schema.Run { return r.Run })...)
+		lowest := slices.Min(seq.Map(ofSeries, rankOf))
+		kept = append(kept, seq.Keep(ofSeries, func(r *read.Result) bool { return rankOf(r) == lowest })...)
 	}
 	return kept
 }

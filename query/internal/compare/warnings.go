@@ -8,12 +8,13 @@ import (
 
 	"github.com/benchdb/benchdb/internal/runenv"
 	"github.com/benchdb/benchdb/internal/seq"
+	"github.com/benchdb/benchdb/query/internal/commits"
 	"github.com/benchdb/benchdb/schema"
 )
 
 // Warnings lists what may make the comparison of two sides mislead, once [Sides] has made it.
 func Warnings(base, next *Side) []string {
-	warnings := slices.Concat(base.warnings, base.doubts(), next.warnings, next.doubts())
+	warnings := slices.Concat(base.warnings, base.doubtWarnings(), next.warnings, next.doubtWarnings())
 	hardware := func(kind string, field field) {
 		if a, b := base.distinct(field), next.distinct(field); len(a) > 0 && len(b) > 0 && !slices.Equal(a, b) {
 			warnings = append(warnings, fmt.Sprintf("the sides ran on different %s: %s against %s", kind, brief(a, b), brief(b, a)))
@@ -24,27 +25,39 @@ func Warnings(base, next *Side) []string {
 	if len(base.runs) == 0 || len(next.runs) == 0 {
 		return warnings
 	}
-	lastBase, lastNext := base.runs[len(base.runs)-1], next.runs[len(next.runs)-1]
+	lastBase, lastNext := base.last(), next.last()
 	if changed := runenv.Changes(lastBase.Env, lastNext.Env); changed != "" {
 		warnings = append(warnings, "the environment differs: "+changed)
 	}
 	if base.stored && lastBase.UID == lastNext.UID {
-		warnings = append(warnings, "both sides are the same run")
+		warnings = append(warnings, "both sides are the same run, so nothing can be told; measure the change, or name an earlier base such as HEAD~1")
 	}
 	interrupted := func(r *schema.Run) bool { return r.Status == schema.Interrupted }
 	if (base.stored || next.stored) && slices.ContainsFunc(slices.Concat(base.runs, next.runs), interrupted) {
 		warnings = append(warnings, "a run was interrupted, so it may lack results")
 	}
-	return warnings
+	return slices.Compact(warnings)
 }
 
-// doubts says where a commit's figures come from runs that may have measured something else.
-func (s *Side) doubts() []string {
+// doubt is why a series' figures may not be of what its side names.
+type doubt struct{ claim, mixedTag string }
+
+func doubtsOf(series []*measured) []doubt {
+	doubts := seq.Map(series, func(m *measured) doubt { return doubt{commits.ClaimOf(m.run).Doubt(), m.mixedTag} })
+	return seq.Keep(doubts, func(d doubt) bool { return d != doubt{} })
+}
+
+func (s *Side) doubtWarnings() []string {
 	var warnings []string
-	for _, series := range seq.GroupBy(s.doubted, func(doubt string) string { return doubt }) {
-		if doubt := series[0]; s.ofCommit {
+	for _, series := range seq.GroupBy(s.doubts, func(d doubt) string { return d.claim }) {
+		if claim := series[0].claim; s.ofCommit && claim != "" {
 			warnings = append(warnings,
-				fmt.Sprintf("%s has no clean run of %d series, so those figures are from %s", s.Name, len(series), doubt))
+				fmt.Sprintf("%s has no clean run of %d series, so those figures are from %s", s.Name, len(series), claim))
+		}
+	}
+	for _, series := range seq.GroupBy(s.doubts, func(d doubt) string { return d.mixedTag }) {
+		if key := series[0].mixedTag; s.ofCommit && key != "" {
+			warnings = append(warnings, commits.MixedTagWarning(key))
 		}
 	}
 	return warnings

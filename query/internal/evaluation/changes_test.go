@@ -3,6 +3,7 @@ package evaluation
 import (
 	"cmp"
 	"encoding/json"
+	"flag"
 	"maps"
 	"math"
 	"math/rand/v2"
@@ -161,3 +162,35 @@ func TestTuringChangePointDataset(t *testing.T) {
 		t.Error("want 0.70")
 	}
 }
+
+func TestStepsAmongDips(t *testing.T) {
+	for _, length := range []int{30, 100} {
+		rng := rand.New(rand.NewPCG(*seed, uint64(length)))
+		exact, drifts := 0, 0
+		for range 1000 {
+			at := 5 + rng.IntN(length-10)
+			values, dipped := make([]float64, length), false
+			for i := range values {
+				if values[i] = 100 * (1 + 0.06*rng.NormFloat64()); i >= at {
+					values[i] *= 1.5
+				}
+				// The step's own run is spared: with a dip, it is the same as a step one run later.
+				if dipped = !dipped && i != at && rng.Float64() < 0.1; dipped {
+					values[i] *= 0.55 + 0.15*rng.Float64()
+				}
+			}
+			found := changes(values)
+			if len(found) == 1 && !found[0].Drift && found[0].At == at {
+				exact++
+			}
+			if slices.ContainsFunc(found, func(c changepoint.Change) bool { return c.Drift }) {
+				drifts++
+			}
+		}
+		if t.Logf("%d runs: %d of 1000 steps placed exactly and alone; %d called a drift", length, exact, drifts); exact < 900 {
+			t.Error("want 9 in 10")
+		}
+	}
+}
+
+var seed = flag.Uint64("evaluation.seed", 1, "for the simulations that constants were chosen on with other seeds")

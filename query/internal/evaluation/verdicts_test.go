@@ -153,3 +153,32 @@ func TestIntervalsCover(t *testing.T) {
 		}
 	}
 }
+
+func TestSingleProcessGates(t *testing.T) {
+	for _, file := range []string{"a.txt", "b.txt", "jobs.txt", "count10.txt"} {
+		list, failed, found := processes(t, file), 0, 0
+		for i := range len(list) - 1 {
+			base, next := side(t, list[i]), side(t, list[i+1])
+			gate := func() *query.Comparison {
+				c, err := query.Compare(base, next, query.Filter{}, query.CompareOptions{})
+				if err != nil {
+					t.Fatal(err)
+				}
+				return c
+			}
+			if gate().Gate() != "" {
+				failed++
+			}
+			results := next.Records[0].Results
+			slowed := results[i%len(results)].Benchmark
+			double(next.Records, slowed)
+			if slices.Contains(alarms(gate()), slowed) {
+				found++
+			}
+		}
+		t.Logf("%s: %d of %d gates fail on identical code; %d find a doubling", file, failed, len(list)-1, found)
+		if file == "a.txt" && failed > 3 {
+			t.Error("want at most 3")
+		}
+	}
+}

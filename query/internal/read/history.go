@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
+	"maps"
 	"math"
 	"runtime"
 	"slices"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/benchdb/benchdb/internal/order"
 	"github.com/benchdb/benchdb/internal/seq"
+	"github.com/benchdb/benchdb/internal/stats"
 	"github.com/benchdb/benchdb/internal/timestamp"
 	"github.com/benchdb/benchdb/schema"
 )
@@ -20,6 +22,8 @@ import (
 type History struct {
 	*Series
 	Better schema.Better
+	// Exact says that a source of its results calls it so.
+	Exact  bool
 	Points []Point
 }
 
@@ -28,11 +32,14 @@ type Point struct {
 	Run *schema.Run // without tags and environment
 	// Position numbers the run along the timeline.
 	Position int
-	// Value is the typical one, and Statistic says which that is. It is NaN if the result is not ranked.
+	// Value is the statistic that was asked for, and Statistic says which that is. It is NaN if the result is not ranked.
 	Value     float64
 	Statistic string
 	Min, P90  float64
 }
+
+// StatisticOf says which statistic of a series is wanted.
+type StatisticOf func(*Series) stats.Statistic
 
 // Timeline is the runs that histories are to have, in their order.
 type Timeline struct {
@@ -68,7 +75,7 @@ const pointsInMemory = 400_000
 // Histories reads the series' histories in batches that split no problem. It calls work
 // with each batch, on all cores, and yields what that returns in the series' order.
 func Histories[T any](
-	ctx context.Context, db *DB, t *Timeline, series []*Series, work func([]History) ([]T, error),
+	ctx context.Context, db *DB, t *Timeline, series []*Series, statisticOf StatisticOf, work func([]History) ([]T, error),
 ) seq.Stream[T] {
 	return func(yield func(T) error) error {
 		cores := runtime.GOMAXPROCS(0)
@@ -79,7 +86,7 @@ func Histories[T any](
 			outputs := make([][]T, len(together))
 			for i, batch := range together {
 				tasks.Go(func() error {
-					histories, err := db.histories(ctx, t, batch)
+					histories, err := db.histories(ctx, t, batch, statisticOf)
 					if err == nil {
 						outputs[i], err = work(histories)
 					}
@@ -97,29 +104,46 @@ func Histories[T any](
 	}
 }
 
-// rankedFigures selects a result's median and mean, or NULLs if it is not ok.
-const rankedFigures = "CASE r.status WHEN 'ok' THEN r.p50 END, CASE r.status WHEN 'ok' THEN r.mean END"
+// rankedFigures selects a result's statistic, and the mean if that may stand in for it; or NULLs if it is not ok.
+func rankedFigures(s stats.Statistic) string {
+	if s.IsTypical() {
+		return "CASE r.status WHEN 'ok' THEN r.p50 END, CASE r.status WHEN 'ok' THEN r.mean END"
+	}
+	return "CASE r.status WHEN 'ok' THEN r." + string(s) + " END, NULL"
+}
 
 // histories reads one batch.
-func (db *DB) histories(ctx context.Context, t *Timeline, series []*Series) ([]History, error) {
+func (db *DB) histories(ctx context.Context, t *Timeline, series []*Series, statisticOf StatisticOf) ([]History, error) {
 	histories := make([]History, len(series))
 	byID := make(map[int64]*History, len(series))
 	for i, s := range series {
 		histories[i].Series = s
 		byID[s.ID] = &histories[i]
 	}
+	for _, alike := range seq.GroupBy(series, statisticOf) {
+		if err := db.readPoints(ctx, t, alike, statisticOf(alike[0]), byID); err != nil {
+			return nil, err
+		}
+	}
+	for _, h := range histories {
+		slices.SortFunc(h.Points, func(a, b Point) int { return a.Position - b.Position })
+	}
+	return histories, nil
+}
+
+func (db *DB) readPoints(ctx context.Context, t *Timeline, series []*Series, statistic stats.Statistic, byID map[int64]*History) error {
 	// The direction comes as an index into this, since a string would be allocated for every row.
 	directions := [...]schema.Better{"", schema.Lower, schema.Higher}
-	var seriesID, runID, direction int64
+	var seriesID, runID, direction, exact int64
 	var summary schema.Summary
-	err := db.Query(ctx, `
+	return db.Query(ctx, `
 		SELECT r.series_id, r.run_id, CASE r.better WHEN 'lower' THEN 1 WHEN 'higher' THEN 2 ELSE 0 END,
-		       `+rankedFigures+`, r.min, r.p90
+		       `+rankedFigures(statistic)+`, r.min, r.p90, `+db.dialect.position+`(r.attrs, '`+exactAttr+`')
 		FROM results r
 		WHERE r.series_id IN `+seriesIDList(series)+`
 		  AND r.started_at BETWEEN ? AND ?`, []any{t.earliest, t.latest}, func(rows *sql.Rows) error {
 		err := rows.Scan((*integer)(&seriesID), (*integer)(&runID), (*integer)(&direction),
-			(*float)(&summary.P50), (*float)(&summary.Mean), (*float)(&summary.Min), (*float)(&summary.P90))
+			(*float)(&summary.P50), (*float)(&summary.Mean), (*float)(&summary.Min), (*float)(&summary.P90), (*integer)(&exact))
 		i, onTimeline := t.index[runID]
 		if err != nil || !onTimeline {
 			return err
@@ -129,19 +153,31 @@ func (db *DB) histories(ctx context.Context, t *Timeline, series []*Series) ([]H
 			Run: t.runs[i], Position: t.first + i,
 			Value: summary.Typical(), Statistic: summary.Statistic(), Min: summary.Min, P90: summary.P90,
 		})
+		if !statistic.IsTypical() {
+			h.Points[len(h.Points)-1].Statistic = string(statistic)
+		}
+		h.Exact = h.Exact || exact > 0
 		if !math.IsNaN(summary.Typical()) {
 			h.Better = cmp.Or(directions[direction], h.Better)
 		}
 		return nil
 	})
-	for _, h := range histories {
-		slices.SortFunc(h.Points, func(a, b Point) int { return a.Position - b.Position })
-	}
-	return histories, err
 }
 
-// ValuesIn returns each series' typical values in the given runs, in their order and by series id.
-func (db *DB) ValuesIn(ctx context.Context, runIDs []int64, series []*Series, share Share) (map[int64][]float64, error) {
+// ValuesIn returns each series' statistic in the given runs, in their order and by series id.
+func (db *DB) ValuesIn(ctx context.Context, runIDs []int64, series []*Series, share Share, statisticOf StatisticOf) (map[int64][]float64, error) {
+	values := map[int64][]float64{}
+	for _, alike := range seq.GroupBy(series, statisticOf) {
+		found, err := db.valuesIn(ctx, runIDs, alike, share, statisticOf(alike[0]))
+		if err != nil {
+			return nil, err
+		}
+		maps.Copy(values, found)
+	}
+	return values, nil
+}
+
+func (db *DB) valuesIn(ctx context.Context, runIDs []int64, series []*Series, share Share, statistic stats.Statistic) (map[int64][]float64, error) {
 	index := make(map[int64]int, len(runIDs))
 	for i, id := range runIDs {
 		index[id] = i
@@ -153,7 +189,7 @@ func (db *DB) ValuesIn(ctx context.Context, runIDs []int64, series []*Series, sh
 	var tasks errgroup.Group
 	tasks.SetLimit(runtime.GOMAXPROCS(0))
 	for batch := range slices.Chunk(runIDs, db.dialect.batch/2) { // so that two cores share the usual 30 runs
-		query := "SELECT r.series_id, r.run_id, " + rankedFigures + " FROM results r WHERE " + inRuns(batch, series, share)
+		query := "SELECT r.series_id, r.run_id, " + rankedFigures(statistic) + " FROM results r WHERE " + inRuns(batch, series, share)
 		tasks.Go(func() error {
 			var seriesID, runID int64
 			var summary schema.Summary

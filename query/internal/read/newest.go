@@ -5,6 +5,7 @@ import (
 
 	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/sqlrows"
+	"github.com/benchdb/benchdb/query/internal/commits"
 )
 
 // Newest yields the newest result of each series that matches f and that choose, if
@@ -26,13 +27,17 @@ func (db *DB) Newest(ctx context.Context, f Filter, choose func([]*Series) []*Se
 				if err != nil {
 					return err
 				}
-				if err := yield(results); err != nil {
+				if err := yield(commits.WithoutRetried(results, (*Result).outcome)); err != nil {
 					return err
 				}
 			}
 			return nil
 		})
 	}
+}
+
+func (r *Result) outcome() commits.Outcome {
+	return commits.Outcome{Series: &r.Series.Series, Status: r.Status, Run: r.Run}
 }
 
 // fewRuns is how many runs are quicker to read whole than to search by series.

@@ -47,7 +47,7 @@ func (db *DB) records(ctx context.Context, runs []CountedRun, catalog *catalog) 
 		}
 		place := places(series)
 		slices.SortFunc(results, func(a, b *Result) int { return place[a.Series] - place[b.Series] })
-		recorded := seq.Map(results, (*Result).asRecorded)
+		recorded := seq.Map(results, (*Result).AsRecorded)
 		err = db.EachSamples(ctx, results, func(i int, samples []schema.Sample) { recorded[i].Samples = slices.Clone(samples) })
 		if err != nil {
 			return err
@@ -94,8 +94,8 @@ func (db *DB) intact(ctx context.Context, runs []CountedRun) (map[int64]bool, er
 	return intact, err
 }
 
-// asRecorded returns r as it was before it was stored, but for its samples.
-func (r *Result) asRecorded() schema.Result {
+// AsRecorded returns r as it was before it was stored, but for its samples.
+func (r *Result) AsRecorded() schema.Result {
 	out := schema.Result{
 		Series: r.Series.Series, Better: r.Better, Status: r.Status, Note: r.Note,
 		StopReason: r.StopReason, Attrs: r.Attrs(),

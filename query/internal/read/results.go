@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"encoding/json"
 	"slices"
+	"strings"
 
 	"github.com/benchdb/benchdb/internal/order"
 	"github.com/benchdb/benchdb/internal/seq"
@@ -38,6 +39,12 @@ func (r *Result) Attrs() *schema.Attrs {
 	_ = json.Unmarshal([]byte(r.attrs), attrs) // the store wrote it from the same type
 	return attrs
 }
+
+// exactAttr is in the attributes of a result that its source calls exact. Quotes in any text there are escaped.
+const exactAttr = `"exact":true`
+
+// IsExact is [schema.Attrs.Exact], without decoding the rest.
+func (r *Result) IsExact() bool { return strings.Contains(r.attrs, exactAttr) }
 
 // Ranked reports whether the result has a figure to rank or compare.
 func (r *Result) Ranked() bool { return r.Status == schema.OK && schema.Finite(r.Typical()) }

@@ -33,6 +33,20 @@ func (db *DB) RunsByID(ctx context.Context, ids []int64) (map[int64]*schema.Run,
 	return byID, err
 }
 
+// Tags returns those of the runs that match f and have any, by id.
+func (db *DB) Tags(ctx context.Context, f RunFilter) (map[int64]schema.Labels, error) {
+	c := f.clause(db.dialect)
+	tags := map[int64]schema.Labels{}
+	err := db.Query(ctx, "SELECT u.run_id, u.tags FROM runs u WHERE u.tags <> '{}' AND "+c.sql, c.args, func(rows *sql.Rows) error {
+		var id int64
+		var labels text
+		err := rows.Scan((*integer)(&id), &labels)
+		tags[id] = schema.Params(labels).Labels()
+		return err
+	})
+	return tags, err
+}
+
 func (db *DB) loadRuns(ctx context.Context, c clause, full bool) ([]*schema.Run, error) {
 	labels := "'{}', '{}'"
 	if full {

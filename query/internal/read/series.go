@@ -37,10 +37,31 @@ func (db *DB) SeriesWithIDs(ctx context.Context, f SeriesFilter, ids []int64) ([
 	return list, nil
 }
 
+// SeriesOn returns all the series of some machines, in the order of tables.
+func (db *DB) SeriesOn(ctx context.Context, machines []string) ([]*Series, error) {
+	return db.seriesWhere(ctx, in("s.machine", machines))
+}
+
 // SeriesIDsIn returns the set of all the series that some runs have.
 func (db *DB) SeriesIDsIn(ctx context.Context, runIDs []int64) (map[int64]bool, error) {
 	ids, err := db.ids(ctx, "SELECT DISTINCT r.series_id FROM results r WHERE r.run_id IN "+sqlrows.IDList(runIDs), nil)
 	return seq.Set(ids), err
+}
+
+// EachRunOf calls each with every run that has one of the series.
+func (db *DB) EachRunOf(ctx context.Context, seriesIDs []int64, each func(seriesID, runID int64)) error {
+	var seriesID, runID int64
+	for batch := range slices.Chunk(seriesIDs, ResultsPerBatch) {
+		query := "SELECT r.series_id, r.run_id FROM results r WHERE r.series_id IN " + sqlrows.IDList(batch)
+		if err := db.Query(ctx, query, nil, func(rows *sql.Rows) error {
+			err := rows.Scan((*integer)(&seriesID), (*integer)(&runID))
+			each(seriesID, runID)
+			return err
+		}); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // catalog spares a question that goes through many runs reading their series again and again.

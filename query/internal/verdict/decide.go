@@ -1,6 +1,7 @@
 package verdict
 
 import (
+	"fmt"
 	"math"
 
 	"github.com/benchdb/benchdb/internal/stats"
@@ -12,7 +13,7 @@ import (
 func (e *estimate) decide(alpha float64) Outcome {
 	interval := e.interval(alpha)
 	outcome := Outcome{Verdict: Inconclusive, Change: interval, SuiteChange: e.suiteChange, Basis: e.basis}
-	if e.Base.Median == 0 && e.New.Median != 0 {
+	if e.Base.Value == 0 && e.New.Value != 0 {
 		outcome.Change = stats.Bare(math.NaN()) // no fraction of 0
 	}
 
@@ -40,7 +41,7 @@ const powerDeviations = 1.28
 // detectable returns the minimum detectable effect (Bloom, 1995): the smallest true change that a test
 // at the given level finds nine times in ten. A change that was found is detectable, whatever its luck.
 func (e *estimate) detectable(alpha float64, outcome Outcome) float64 {
-	if e.basis == Unknown {
+	if e.basis == Unknown || e.sparse {
 		return math.NaN()
 	}
 	bar, standardError := max(e.noiseFloor, e.scale.shift(e.MinEffect)), 0.0
@@ -63,6 +64,10 @@ func (e *estimate) matters(shift float64) bool {
 // remedy says why a case is open, and what would settle it.
 func (e *estimate) remedy() string {
 	switch {
+	case e.Truncated:
+		return "an average that is cut to a whole number can move by one by itself, and the bytes do not confirm it; more samples would tell"
+	case e.sparse:
+		return fmt.Sprintf("it takes %d samples a side to bound the %s", leastBlocks*blockSize(e.Statistic), e.Statistic)
 	case e.basis == Unknown:
 		return "one round a side cannot show the noise; run several processes, keep 5 runs of history, or use benchdb ab"
 	case e.matters(e.commonShift):

@@ -25,12 +25,17 @@ type estimate struct {
 	commonShift float64
 	suiteChange float64
 
+	// tailP is the p-value for the number of samples in the tail, or 0 if that was not tested.
+	tailP float64
+	// sparse says that there are too few samples to bound the statistic.
+	sparse bool
+
 	significant bool
 }
 
 func newEstimate(c Case, o Options) *estimate {
 	e := &estimate{Case: c, scale: scaleOf(c)}
-	e.shift = e.scale.of(c.New.Median) - e.scale.of(c.Base.Median)
+	e.shift = e.scale.of(c.New.Value) - e.scale.of(c.Base.Value)
 	e.findNoise(o)
 	return e
 }
@@ -48,7 +53,7 @@ func (e *estimate) ownShift() float64 {
 // pValue is the largest that any source of noise gives, so a shift is significant
 // only if it stands out from all of them: an intersection-union test (Berger, 1982).
 func (e *estimate) pValue() float64 {
-	p := 0.0
+	p := e.tailP
 	for _, standardError := range e.standardErrors {
 		p = max(p, standardError.P(e.ownShift()))
 	}
@@ -59,7 +64,7 @@ func (e *estimate) pValue() float64 {
 // any source of noise, around the shift both with the common shift and without it.
 func (e *estimate) interval(alpha float64) stats.Estimate {
 	change := e.scale.fraction(e.shift)
-	if e.basis == Unknown {
+	if e.basis == Unknown || e.sparse {
 		return stats.Bare(change)
 	}
 	margin := 0.0
@@ -83,8 +88,11 @@ type scale struct {
 }
 
 func scaleOf(c Case) scale {
-	values := slices.Concat(c.Base.Replicates, c.New.Replicates, c.History, []float64{c.Base.Median, c.New.Median})
-	return scale{logarithmic: slices.Min(values) > 0, size: math.Abs(cmp.Or(c.Base.Median, c.New.Median, 1))}
+	values := slices.Concat(c.Base.Replicates, c.New.Replicates, c.History, []float64{c.Base.Value, c.New.Value})
+	for _, samples := range slices.Concat(c.Base.Samples, c.New.Samples) {
+		values = append(values, slices.Min(samples))
+	}
+	return scale{logarithmic: slices.Min(values) > 0, size: math.Abs(cmp.Or(c.Base.Value, c.New.Value, 1))}
 }
 
 func (s scale) of(value float64) float64 {

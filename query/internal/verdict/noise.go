@@ -39,23 +39,28 @@ const (
 
 // findNoise sets the basis and the standard errors that a case can tell by itself.
 func (e *estimate) findNoise(o Options) {
-	base, next := e.scale.ofAll(e.Base.Replicates), e.scale.ofAll(e.New.Replicates)
 	hasHistory := len(e.History) >= MinHistory
 	historyNoise := 0.0
 	if hasHistory {
 		historyNoise = stats.SuccessiveDifferenceScale(e.scale.ofAll(e.History), historyPercentile)
 	}
 
-	// These two take the place of every other source of noise.
-	if e.Countable && e.Base.Constant && e.New.Constant && historyNoise == 0 {
+	// These three take the place of every other source of noise.
+	if e.Truncated {
+		return
+	}
+	if e.Base.Constant && e.New.Constant && (e.Declared || e.Countable && historyNoise == 0) {
 		e.basis = Exact
 		return
 	}
+	rounds := e.poolTail()
+	base, next := e.scale.ofAll(e.Base.Replicates), e.scale.ofAll(e.New.Replicates)
 	if o.Paired && len(base) > 1 && len(base) == len(next) {
 		e.usePairs(base, next)
 		return
 	}
 
+	e.addStatisticNoise(base, next)
 	betweenReplicates, replicated := stats.Yuen(base, next)
 	if replicated {
 		e.standardErrors = append(e.standardErrors, betweenReplicates)
@@ -67,6 +72,9 @@ func (e *estimate) findNoise(o Options) {
 	case o.Noise > 0:
 		e.basis = Given
 		e.addRunNoise(o.Noise, givenFreedom)
+	case e.sparse && rounds.areSeveral:
+		e.basis = Rounds
+		e.noiseFloor = rounds.spread
 	case replicated:
 		// Rounds that follow one another share their conditions, so their number
 		// must not make a shift count that is within their own spread.

@@ -16,17 +16,23 @@ const (
 	// have heavy tails, and a MAD of few values is itself uncertain.
 	outlyingDeviations = 4
 
+	// quietSpread is the most that a suite's shifts differ on a machine that does nothing else. Past it, other work
+	// takes a core or its twin now and then, and a lone round may be several times as slow: far more than the spread suggests.
+	quietSpread = 0.02
+	// mostDisturbance is the log of 5. Identical code was seen to differ by a factor of 4.
+	mostDisturbance = 1.6
+
 	// wholeSuiteDeviations is how far a suite of replicated series must move as a
 	// whole for that to be the code's doing: twice the bar for one series.
 	wholeSuiteDeviations = 2 * outlyingDeviations
 )
 
-// borrowSuiteNoise gives the series that know no better a noise between runs.
+// findSuiteChange sets each series' suite change, and returns how the unchanged ones are distributed, if there are enough.
 //
 // A change seldom touches most of a suite. So the bulk of its shifts shows what
 // the machine did between the sides, and a real change is an outlier among them.
 // This is an empirical null (Efron, 2004), with the median and the MAD as its centre and spread.
-func borrowSuiteNoise(suite []*estimate) {
+func findSuiteChange(suite []*estimate) (null empiricalNull, known bool) {
 	var shifts, noisyShifts []float64
 	for _, e := range suite {
 		if !e.scale.logarithmic {
@@ -42,15 +48,19 @@ func borrowSuiteNoise(suite []*estimate) {
 		e.suiteChange = suiteChange
 	}
 	if len(noisyShifts) < minSuite {
-		return
+		return null, false
 	}
-	null := empiricalNull{
+	return empiricalNull{
 		centre:  stats.Median(noisyShifts),
 		spread:  stats.ScaledMAD(noisyShifts),
 		freedom: robustEfficiency * float64(len(noisyShifts)), // generous to a MAD, which outlyingDeviations makes up for
-	}
+	}, true
+}
+
+// borrowSuiteNoise gives the series that know no better a noise between runs.
+func borrowSuiteNoise(suite []*estimate, null empiricalNull) {
 	for _, e := range suite {
-		if e.basis == Rounds || e.basis == Unknown {
+		if (e.basis == Rounds || e.basis == Unknown) && !e.Truncated {
 			e.holdAgainst(null)
 		}
 	}
@@ -73,5 +83,9 @@ func (e *estimate) holdAgainst(null empiricalNull) {
 		e.commonShift = null.centre
 	}
 	e.noiseFloor = max(e.noiseFloor, outlyingDeviations*null.spread)
+	if !replicated {
+		disturbance := outlyingDeviations * null.spread * null.spread / quietSpread
+		e.noiseFloor = max(e.noiseFloor, min(disturbance, mostDisturbance))
+	}
 	e.basis = Suite
 }

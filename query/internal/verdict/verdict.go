@@ -3,7 +3,7 @@
 // [Weigh] takes the first two of four steps, and [Judge] the others:
 //
 //  1. estimate.go measures each series' shift, as a log ratio, and noise.go finds
-//     the sources of noise that it must stand out from.
+//     the sources of noise that it must stand out from. tail.go adds those of a statistic other than the median.
 //  2. suite.go lets the other series stand in where a series knows too little of its own noise.
 //  3. The p-values are corrected for their number (Benjamini and Hochberg, 1995).
 //  4. decide.go holds the shift and its interval against the minimum effect.
@@ -47,11 +47,13 @@ func OfChange(rose bool, better schema.Better) Verdict {
 
 // Side is what one side measured of one series.
 type Side struct {
-	// Median is of all its samples.
-	Median float64
-	// Replicates holds the median of each run if it has several, else of each round.
+	// Value is the case's statistic of all its samples.
+	Value float64
+	// Replicates holds that of each run if it has several, else of each round.
 	Replicates []float64
-	Runs       int
+	// Samples holds each replicate's, if the statistic is a tail's and they are known.
+	Samples [][]float64
+	Runs    int
 	// WithinCV is the coefficient of variation of the samples within a run of one round.
 	WithinCV float64
 	// Constant says that all its samples are equal.
@@ -62,10 +64,15 @@ type Side struct {
 type Case struct {
 	Base, New Side
 	Better    schema.Better
+	Statistic stats.Statistic
 	// Suite groups the cases whose shifts can stand in for each other's noise.
 	Suite string
 	// Countable says that equal samples mean an exact count, as of allocations, and not a coarse clock.
 	Countable bool
+	// Declared says that a user calls it exact. Whatever its history did was then the code's doing.
+	Declared bool
+	// Truncated says that its values were cut to whole numbers, and that they may differ by that alone.
+	Truncated bool
 	// History is its values in other runs, in order.
 	History []float64
 	// MinEffect is the smallest change that matters, as a fraction.
@@ -80,6 +87,8 @@ type Options struct {
 	Noise float64
 	// Alpha, if not 0, replaces [stats.Alpha] as the false discovery rate and as what an interval may miss.
 	Alpha float64
+	// Unlike says that the sides are different things, so that most series may well differ.
+	Unlike bool
 }
 
 // Outcome is the judgement of one case.
@@ -103,10 +112,13 @@ type Evidence struct{ estimate *estimate }
 func Weigh(cases []Case, o Options) []Evidence {
 	estimates := seq.Map(cases, func(c Case) *estimate { return newEstimate(c, o) })
 	for _, suite := range seq.GroupBy(estimates, func(e *estimate) string { return e.Suite }) {
-		borrowSuiteNoise(suite)
+		if null, known := findSuiteChange(suite); known && !o.Unlike {
+			borrowSuiteNoise(suite, null)
+		}
 	}
 	return seq.Map(estimates, func(e *estimate) Evidence {
-		e.History, e.Base.Replicates, e.New.Replicates, e.Suite = nil, nil, nil, ""
+		e.History, e.Suite = nil, ""
+		e.Base, e.New = Side{Value: e.Base.Value}, Side{Value: e.New.Value}
 		return Evidence{e}
 	})
 }

@@ -18,7 +18,7 @@ import (
 
 // rounds returns a side of one run, with the given median in each round.
 func rounds(medians ...float64) verdict.Side {
-	return verdict.Side{Median: stats.Median(medians), Replicates: medians, Runs: 1, Constant: stats.Constant(medians)}
+	return verdict.Side{Value: stats.Median(medians), Replicates: medians, Runs: 1, Constant: stats.Constant(medians)}
 }
 
 func timing(base, next verdict.Side) verdict.Case {

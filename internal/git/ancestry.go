@@ -1,0 +1,89 @@
+package git
+
+import (
+	"context"
+	"slices"
+	"strings"
+)
+
+// Hashes returns the full hash of each of the commits that is a hash, or the start of one, which the repository has.
+func (r Repo) Hashes(ctx context.Context, commits []string) map[string]string {
+	asked := slices.Compact(slices.Sorted(slices.Values(commits)))
+	asked = slices.DeleteFunc(asked, func(commit string) bool { return !hexName.MatchString(commit) })
+	if len(asked) == 0 {
+		return nil
+	}
+	answers, err := r.run(ctx, strings.Join(asked, "\n")+"\n", "cat-file", "--batch-check=%(objectname) %(objecttype)")
+	if err != nil {
+		return nil
+	}
+	hashes := map[string]string{}
+	for i, line := range strings.Split(answers, "\n") {
+		if hash, ok := strings.CutSuffix(line, " commit"); ok && i < len(asked) {
+			hashes[asked[i]] = hash
+		}
+	}
+	return hashes
+}
+
+// Ancestry numbers those of the commits that the repository has, so that
+// ancestors come before their descendants.
+func (r Repo) Ancestry(ctx context.Context, commits []string) map[string]int {
+	if len(commits) < 2 {
+		return nil
+	}
+	hashes := r.Hashes(ctx, commits)
+	names := map[string][]string{} // by full hash
+	var known strings.Builder
+	for _, commit := range commits {
+		if hash := hashes[commit]; hash != "" {
+			names[hash] = append(names[hash], commit)
+			known.WriteString(hash + "\n")
+		}
+	}
+	if len(names) < 2 {
+		return nil
+	}
+	history, _ := r.run(ctx, known.String(), "rev-list", "--topo-order", "--reverse", "--stdin") // no answer is no order
+	rank := map[string]int{}
+	for i, hash := range strings.Fields(history) {
+		for _, name := range names[hash] {
+			rank[name] = i
+		}
+	}
+	return rank
+}
+
+// Distances numbers a commit and its ancestors, from 0. Its line of first parents comes
+// before all that was merged into that, since a side branch may lack the line's own changes.
+func (r Repo) Distances(ctx context.Context, hash string) map[string]int {
+	if hash == "" {
+		return nil
+	}
+	distances := map[string]int{}
+	for _, walk := range []string{"--first-parent", "--date-order"} {
+		for ancestor := range strings.FieldsSeq(r.ask(ctx, "rev-list", walk, hash, "--")) {
+			if _, seen := distances[ancestor]; !seen {
+				distances[ancestor] = len(distances)
+			}
+		}
+	}
+	return distances
+}
+
+// Tips returns the hashes that a branch is at: here and then at origin, or at the remote that its name begins with.
+func (r Repo) Tips(ctx context.Context, branch string) []string {
+	var tips []string
+	for _, ref := range []string{"refs/heads/", "refs/remotes/origin/", "refs/remotes/"} {
+		// Unlike rev-parse, it takes main~1 for no branch.
+		if hash := r.ask(ctx, "show-ref", "--verify", "--hash", ref+branch); hash != "" && branch != "HEAD" {
+			tips = append(tips, hash)
+		}
+	}
+	return tips
+}
+
+// MergeBase returns the last commit that one shares with any of the others, or "".
+func (r Repo) MergeBase(ctx context.Context, hash string, others ...string) string {
+	return r.ask(ctx, append([]string{"merge-base", hash}, others...)...)
+}

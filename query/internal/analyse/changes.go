@@ -1,0 +1,108 @@
+package analyse
+
+import (
+	"math"
+
+	"github.com/benchdb/benchdb/internal/seq"
+	"github.com/benchdb/benchdb/internal/stats"
+	"github.com/benchdb/benchdb/query/internal/changepoint"
+)
+
+// Change is a place where a history shifted. It names points by their index.
+type Change struct {
+	changepoint.Change
+	// Unconfirmed says that it is in the newest point or two.
+	Unconfirmed bool
+	// UndoneAt, if not 0, is where a later change took it back.
+	UndoneAt int
+}
+
+// Changes returns where h shifted by more than minEffect, other than with its machine. The suite may be nil.
+func (h History) Changes(minEffect float64, suite *Suite) []Change {
+	raw := values(h.Points)
+	if h.Exact {
+		return markUndone(confirmed(changepoint.Exact(raw, minEffect)))
+	}
+	factors := suite.factorsOf(h)
+	if factors == nil {
+		return markUndone(findChanges(raw, minEffect))
+	}
+	divided := make([]float64, len(raw))
+	for i := range raw {
+		divided[i] = raw[i] / math.Exp(factors[i])
+	}
+	// One that sleeps, say, does not follow the machine, and dividing would only lend it the machine's noise.
+	const clearlySmoother = 0.8
+	if roughness(raw) < clearlySmoother*roughness(divided) {
+		return markUndone(seq.Keep(findChanges(raw, minEffect), func(c Change) bool {
+			_, common := commonShift(factors, c.Change)
+			return isOwn(math.Log(c.After/c.Before)-common, common)
+		}))
+	}
+	var own []Change
+	for _, c := range findChanges(divided, minEffect) {
+		if _, common := commonShift(factors, c.Change); isOwn(math.Log(c.After/c.Before), common) {
+			own = append(own, c)
+		}
+	}
+	own = markUndone(own)
+	for i, c := range own { // the levels are given at the machine's speed of that time
+		level, _ := commonShift(factors, c.Change)
+		own[i].Before, own[i].After = c.Before*math.Exp(level), c.After*math.Exp(level)
+	}
+	return own
+}
+
+func confirmed(changes []changepoint.Change) []Change {
+	return seq.Map(changes, func(c changepoint.Change) Change { return Change{Change: c} })
+}
+
+func findChanges(values []float64, minEffect float64) []Change {
+	newest, found := changepoint.Newest(values, minEffect)
+	if !found {
+		return confirmed(changepoint.Find(values, minEffect))
+	}
+	return append(confirmed(changepoint.Find(values[:newest.At], minEffect)), Change{Change: newest, Unconfirmed: true})
+}
+
+// roughness sums the ratios between neighbours, on the log scale.
+func roughness(values []float64) (sum float64) {
+	for i := 1; i < len(values); i++ {
+		sum += math.Abs(math.Log(values[i] / values[i-1]))
+	}
+	return sum
+}
+
+// commonShift returns the median of a few log values right before a change, and how far from that a few at its end are.
+func commonShift(logs []float64, c changepoint.Change) (before, shift float64) {
+	const few = 3 // as many as make a level
+	if c.Drift {
+		before = stats.Median(logs[c.At : c.At+few])
+		return before, stats.Median(logs[c.End+1-few:c.End+1]) - before
+	}
+	before = stats.Median(logs[max(0, c.At-few):c.At])
+	return before, stats.Median(logs[c.At:min(len(logs), c.At+few)]) - before
+}
+
+// isOwn reports whether what is left of a shift, once the common one is taken out, is the series' own.
+// Some series feel the machine a half more than most do, and some not at all.
+func isOwn(left, common float64) bool {
+	if left*common >= 0 {
+		return math.Abs(left) > math.Abs(common)/2
+	}
+	return math.Abs(left) > math.Abs(common)*3/2
+}
+
+// markUndone finds, for each change, the first later one that leaves little of it.
+func markUndone(changes []Change) []Change {
+	const little = 0.25
+	for i, c := range changes {
+		for _, later := range changes[i+1:] {
+			if left := (later.After - c.Before) / (c.After - c.Before); left < little && !later.Unconfirmed {
+				changes[i].UndoneAt = later.End
+				break
+			}
+		}
+	}
+	return changes
+}

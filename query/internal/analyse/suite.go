@@ -1,0 +1,170 @@
+package analyse
+
+import (
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/benchdb/benchdb/internal/seq"
+	"github.com/benchdb/benchdb/internal/stats"
+	"github.com/benchdb/benchdb/query/internal/read"
+	"github.com/benchdb/benchdb/query/internal/verdict"
+	"github.com/benchdb/benchdb/schema"
+)
+
+const (
+	// leastMembers is the fewest series whose shared shift may be the machine's. Two of them can change, and leave the median to the rest.
+	leastMembers = 5
+	// mostMembers know the machine's speed well enough, and bound what is read twice.
+	mostMembers = 32
+)
+
+// Hardware is what the series of one suite share.
+type Hardware struct{ Machine, Backend, Device string }
+
+// HardwareOf returns that of a series.
+func HardwareOf(s *read.Series) Hardware { return Hardware{s.Machine, s.Backend, s.Device} }
+
+// Members chooses the series that show how fast each hardware was, with those of one together. Each benchmark has one voice.
+func Members(series []*read.Series) []*read.Series {
+	var members []*read.Series
+	timed := seq.Keep(series, func(s *read.Series) bool { return verdict.TimeSign(&s.Series) != 0 })
+	for _, suite := range seq.GroupBy(timed, HardwareOf) {
+		benchmarks := seq.GroupBy(suite, func(s *read.Series) schema.Series { return verdict.AnyMetric(s.Series) })
+		if len(benchmarks) < leastMembers {
+			continue
+		}
+		for i := range min(len(benchmarks), mostMembers) {
+			metrics := benchmarks[i*len(benchmarks)/min(len(benchmarks), mostMembers)]
+			members = append(members, seq.Prefer(metrics, func(s *read.Series) bool { return s.Metric == schema.MetricTime })[0])
+		}
+	}
+	return members
+}
+
+// Suite is how fast a machine was in each run, going by what most of its series did.
+type Suite struct {
+	Hardware
+	// Points are the runs that enough members were in. Their values are the time that work took, as a multiple of its usual time.
+	Points []read.Point
+	// Shifts are where that changed for most members.
+	Shifts []Change
+	// factors are the logs of those values, by position.
+	factors map[int]float64
+}
+
+// NewSuite fits each member's log time as its own level plus the run's factor, by median polish (Tukey, 1977). It may return nil.
+func NewSuite(members []History, minEffect float64) *Suite {
+	members = seq.Keep(members, func(h History) bool { return len(h.Points) > 1 && h.followsMachine() })
+	s := &Suite{}
+	const rounds = 3 // it has all but settled after two
+	var residuals []map[int]float64
+	for range rounds {
+		residuals = seq.Map(members, s.withoutLevel)
+		s.fitFactors(residuals)
+	}
+	if len(s.factors) == 0 {
+		return nil
+	}
+	s.Hardware = HardwareOf(members[0].Series)
+	s.setPoints(members)
+	s.Shifts = markUndone(seq.Keep(findChanges(values(s.Points), minEffect), func(c Change) bool { return s.isShared(c, residuals) }))
+	return s
+}
+
+func (h History) followsMachine() bool {
+	return !h.Exact && verdict.TimeSign(&h.Series.Series) != 0 && len(h.Points) > 0 && slices.Min(values(h.Points)) > 0
+}
+
+// withoutLevel returns a member's log times by position, less the level that the present factors leave it.
+func (s *Suite) withoutLevel(h History) map[int]float64 {
+	sign := verdict.TimeSign(&h.Series.Series)
+	logs := seq.Map(h.Points, func(p read.Point) float64 { return sign * math.Log(p.Value) })
+	own := make([]float64, len(logs))
+	for i, p := range h.Points {
+		own[i] = logs[i] - s.factors[p.Position]
+	}
+	level := stats.Median(own)
+	residuals := make(map[int]float64, len(logs))
+	for i, p := range h.Points {
+		residuals[p.Position] = logs[i] - level
+	}
+	return residuals
+}
+
+func (s *Suite) fitFactors(residuals []map[int]float64) {
+	byRun := map[int][]float64{}
+	for _, member := range residuals {
+		for position, residual := range member {
+			byRun[position] = append(byRun[position], residual)
+		}
+	}
+	s.factors = map[int]float64{}
+	for position, inRun := range byRun {
+		if len(inRun) >= leastMembers {
+			s.factors[position] = stats.Median(inRun)
+		}
+	}
+}
+
+func (s *Suite) setPoints(members []History) {
+	runs := map[int]*schema.Run{}
+	for _, h := range members {
+		for _, p := range h.Points {
+			runs[p.Position] = p.Run
+		}
+	}
+	for _, position := range slices.Sorted(maps.Keys(s.factors)) {
+		s.Points = append(s.Points, read.Point{Run: runs[position], Position: position, Value: math.Exp(s.factors[position])})
+	}
+}
+
+// isShared reports whether most members made half of a shift or more. A large minority moves a median too, though only within its noise.
+func (s *Suite) isShared(c Change, residuals []map[int]float64) bool {
+	const (
+		most = 0.6
+		span = 10 // runs on each side even out a member's noise
+	)
+	before, after := s.Points[max(0, c.At-span):c.At], s.Points[c.At:min(len(s.Points), c.At+span)]
+	if c.Drift {
+		third := (c.End + 1 - c.At) / 3
+		before, after = s.Points[c.At:c.At+third], s.Points[c.End+1-third:c.End+1]
+	}
+	shiftOf := func(logs map[int]float64) float64 { return meanAt(logs, after) - meanAt(logs, before) }
+	shifts := seq.Keep(seq.Map(residuals, shiftOf), schema.Finite)
+	common := shiftOf(s.factors)
+	alike := seq.Keep(shifts, func(shift float64) bool { return shift/common > 0.5 })
+	return float64(len(alike)) >= most*float64(len(shifts))
+}
+
+// meanAt is NaN if the logs have none of the points.
+func meanAt(logs map[int]float64, points []read.Point) float64 {
+	var found []float64
+	for _, p := range points {
+		if x, ok := logs[p.Position]; ok {
+			found = append(found, x)
+		}
+	}
+	return stats.Mean.Of(found)
+}
+
+// factorsOf returns the log of what the machine did to each of a history's points, or nil if that is not known. s may be nil.
+func (s *Suite) factorsOf(h History) []float64 {
+	if s == nil || !h.followsMachine() {
+		return nil
+	}
+	const knownShare = 0.8 // the rest, such as runs of one benchmark alone, take the factor before
+	sign := verdict.TimeSign(&h.Series.Series)
+	factors, last, known := make([]float64, len(h.Points)), 0.0, 0
+	for i, p := range h.Points {
+		if factor, ok := s.factors[p.Position]; ok {
+			last = factor
+			known++
+		}
+		factors[i] = sign * last
+	}
+	if float64(known) < knownShare*float64(len(factors)) {
+		return nil
+	}
+	return factors
+}

@@ -1,0 +1,72 @@
+package changepoint
+
+import (
+	"math"
+	"slices"
+
+	"github.com/benchdb/benchdb/internal/seq"
+	"github.com/benchdb/benchdb/internal/stats"
+)
+
+const (
+	// leastBefore is the fewest earlier values that show a noise to hold the newest against.
+	leastBefore = 5
+	// The newest must be this many standard deviations out,
+	newestDeviations = 6
+	// this many times as far as any earlier excursion of their length,
+	newestOverExcursion = 1.25
+	// and this far on the log scale, since a short and quiet history says little of its outliers.
+	leastNewest = 0.1
+)
+
+// Newest returns a step in the last value or two, which are too few for [Find] to tell from outliers.
+func Newest(values []float64, minEffect float64) (Change, bool) {
+	if len(values) <= leastBefore || slices.Min(values) <= 0 {
+		return Change{}, false
+	}
+	logs := stats.Logs(values)
+	for length := minSegment - 1; length > 0; length-- {
+		at := len(logs) - length
+		if at < leastBefore {
+			continue
+		}
+		before := logs[:at]
+		level := localMedian(before, at-1)
+		direction := math.Copysign(1, logs[at]-level)
+		bar := max(
+			leastNewest, math.Log1p(minEffect),
+			newestDeviations*stats.SuccessiveDifferenceScale(before, noisePercentile),
+		)
+		reach := slices.Min(seq.Map(logs[at:], func(x float64) float64 { return direction * (x - level) }))
+		isOlder := direction*(before[at-1]-level) > reach/2
+		if reach > bar && !isOlder && reach > newestOverExcursion*farthestExcursion(before, length, direction) {
+			return Change{At: at, End: at, Before: math.Exp(level), After: stats.Median(values[at:])}, true
+		}
+	}
+	return Change{}, false
+}
+
+// farthestExcursion returns how far so many values in a row ever strayed from their neighbours, in one direction.
+func farthestExcursion(values []float64, length int, direction float64) (farthest float64) {
+	strays := make([]float64, len(values))
+	for i, value := range values {
+		strays[i] = direction * (value - localMedian(values, i))
+		if i+1 >= length {
+			farthest = max(farthest, slices.Min(strays[i+1-length:i+1]))
+		}
+	}
+	return farthest
+}
+
+// Exact returns the steps of values that have no noise: wherever they have moved by more than minEffect since the last.
+func Exact(values []float64, minEffect float64) []Change {
+	var changes []Change
+	level := 0
+	for i, value := range values {
+		if math.Abs(value-values[level]) > minEffect*math.Abs(values[level]) {
+			changes = append(changes, Change{At: i, End: i, Before: values[level], After: value})
+			level = i
+		}
+	}
+	return changes
+}

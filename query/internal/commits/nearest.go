@@ -1,0 +1,93 @@
+package commits
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/benchdb/benchdb/internal/git"
+	"github.com/benchdb/benchdb/internal/order"
+	"github.com/benchdb/benchdb/internal/seq"
+	"github.com/benchdb/benchdb/schema"
+)
+
+// Start is where a search for measured ancestors begins.
+type Start struct {
+	// Commit is a hash that the repository has, or empty.
+	Commit string
+	// Branch, if not empty, lets runs that name it count where git cannot place them.
+	Branch string
+	// IsMergeBase says that a commit which git has, and which is no ancestor, came later or was dropped.
+	IsMergeBase bool
+	// OnlyOnBranch leaves out the ancestors that were measured on other branches, and All leaves out nothing.
+	OnlyOnBranch, All bool
+}
+
+// Tier is the runs of one revision that have the same claim to it.
+type Tier struct {
+	Runs []*schema.Run
+	// IsAncestor says that git found it in the start's history. Distance is 0 for the start,
+	// or where git found nothing for the last that was measured, and grows from there.
+	IsAncestor bool
+	Distance   int
+}
+
+// NearestFirst returns the runs, given oldest first, that may stand for the start: those with the
+// best claim first, and then the nearest. A clean run of an ancestor says more than an edit of the start.
+func NearestFirst(ctx context.Context, repo git.Repo, runs []*schema.Run, start Start) []Tier {
+	if start.OnlyOnBranch {
+		runs = seq.Keep(runs, func(r *schema.Run) bool { return r.Branch == start.Branch })
+	}
+	hashes := repo.Hashes(ctx, seq.Map(runs, func(r *schema.Run) string { return r.Commit }))
+	distances := repo.Distances(ctx, start.Commit)
+	var tiers []Tier
+	var unplaced []*schema.Run
+	for _, revision := range seq.GroupBy(runs, func(r *schema.Run) Revision { return revisionIn(hashes, r) }) {
+		hash := hashes[revision[0].Commit]
+		if distance, isAncestor := distances[hash]; isAncestor {
+			tiers = append(tiers, tiersOf(revision, true, distance)...)
+		} else if hash == "" || !start.IsMergeBase {
+			unplaced = append(unplaced, seq.Keep(revision, func(r *schema.Run) bool {
+				return start.All || start.Branch != "" && r.Branch == start.Branch
+			})...)
+		}
+	}
+	behind := len(distances)
+	for i, revision := range lastFirst(ctx, repo, unplaced) {
+		if len(tiers) == 0 {
+			behind = 0
+		}
+		tiers = append(tiers, tiersOf(revision, false, behind+i)...)
+	}
+	slices.SortStableFunc(tiers, func(a, b Tier) int {
+		return cmp.Or(cmp.Compare(ClaimOf(b.Runs[0]), ClaimOf(a.Runs[0])), cmp.Compare(a.Distance, b.Distance))
+	})
+	return tiers
+}
+
+// revisionIn is like [RevisionOf], but takes a short hash and a full one for the same.
+func revisionIn(hashes map[string]string, run *schema.Run) Revision {
+	if hash := hashes[run.Commit]; hash != "" {
+		return Revision{commit: hash}
+	}
+	return RevisionOf(run)
+}
+
+func tiersOf(revision []*schema.Run, isAncestor bool, distance int) []Tier {
+	return seq.Map(ByClaim(revision), func(runs []*schema.Run) Tier { return Tier{runs, isAncestor, distance} })
+}
+
+// lastFirst returns the runs of each revision. Where git cannot order them, the one that was
+// measured last is the last: a branch that was reset to an old commit measures that again.
+func lastFirst(ctx context.Context, repo git.Repo, runs []*schema.Run) [][]*schema.Run {
+	byRevision := map[Revision][]*schema.Run{}
+	var newest []*schema.Run
+	for _, revision := range seq.GroupBy(runs, RevisionOf) {
+		byRevision[RevisionOf(revision[0])] = revision
+		newest = append(newest, revision[len(revision)-1])
+	}
+	slices.SortFunc(newest, order.Runs)
+	ordered := InHistoryOrder(ctx, repo, newest)
+	slices.Reverse(ordered)
+	return seq.Map(ordered, func(r *schema.Run) []*schema.Run { return byRevision[RevisionOf(r)] })
+}

@@ -1,0 +1,55 @@
+package commits
+
+import (
+	"slices"
+
+	"github.com/benchdb/benchdb/internal/order"
+	"github.com/benchdb/benchdb/internal/seq"
+	"github.com/benchdb/benchdb/internal/vocab"
+	"github.com/benchdb/benchdb/schema"
+)
+
+// Outcome is what became of a series in a run.
+type Outcome struct {
+	*schema.Series
+	Status schema.Status
+	Run    *schema.Run
+}
+
+// WithoutRetried takes the newest outcome of each series, and leaves out the failures that a later run made good.
+//
+// Those are series of their own: Go does not say at how many threads a benchmark failed, nor which benchmarks a package had.
+func WithoutRetried[T any](items []T, outcomeOf func(T) Outcome) []T {
+	if !slices.ContainsFunc(items, func(item T) bool { return outcomeOf(item).Status.Broken() }) {
+		return items
+	}
+	lastPass := map[schema.Series]*schema.Run{}
+	for _, item := range items {
+		if o := outcomeOf(item); o.Status == schema.OK {
+			ofBenchmark, ofPackage := FailuresOf(*o.Series)
+			for _, failure := range []schema.Series{ofBenchmark, ofPackage} {
+				if lastPass[failure] == nil || order.Runs(o.Run, lastPass[failure]) > 0 {
+					lastPass[failure] = o.Run
+				}
+			}
+		}
+	}
+	return seq.Keep(items, func(item T) bool {
+		o := outcomeOf(item)
+		pass := lastPass[*o.Series]
+		return !o.Status.Broken() || pass == nil || order.Runs(pass, o.Run) <= 0
+	})
+}
+
+// FailuresOf returns the series that s would have been stored as, had it or its package failed.
+func FailuresOf(s schema.Series) (ofBenchmark, ofPackage schema.Series) {
+	s.Threads = 0
+	ofPackage = schema.Series{
+		Machine: s.Machine, Benchmark: vocab.PackageBenchmark, Params: schema.NoParams,
+		Metric: schema.MetricTime, Unit: schema.Nanoseconds,
+	}
+	if pkg := s.Params.Labels()["pkg"]; pkg != "" {
+		ofPackage.Params = schema.Labels{"pkg": pkg}.Params()
+	}
+	return s, ofPackage
+}

@@ -1,0 +1,228 @@
+package compare
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/benchdb/benchdb/internal/order"
+	"github.com/benchdb/benchdb/internal/seq"
+	"github.com/benchdb/benchdb/internal/vocab"
+	"github.com/benchdb/benchdb/query/internal/commits"
+	"github.com/benchdb/benchdb/query/internal/read"
+	"github.com/benchdb/benchdb/schema"
+)
+
+// NoBaseError says that the base is a real commit or branch, but has no run that the new side can be held against.
+type NoBaseError struct{ Reason string }
+
+func (e NoBaseError) Error() string { return e.Reason }
+
+// origin is what the new side grew from.
+type origin struct {
+	commits.Start
+	// why says what its commit is, if git knows it.
+	why string
+	// named are the runs of a commit that is known only by its stored name.
+	named []*schema.Run
+}
+
+// findBase gives the base, for each machine of the new side, the runs of the nearest measured ancestor. Those further back stand in.
+func (from Source) findBase(ctx context.Context, base, next *Side) error {
+	if base.namesRuns() {
+		return from.findNamed(ctx, base, next.runs)
+	}
+	base.ofCommit = true
+	runs, err := from.runs(ctx, read.RunFilter{})
+	if err != nil {
+		return err
+	}
+	o, err := from.originOf(ctx, base, next, runs)
+	if err != nil {
+		return err
+	}
+	if o.named != nil {
+		runs = o.named
+	}
+	tiers := leaveToNew(commits.NearestFirst(ctx, from.Repo, runs, o.Start), next, o.Start)
+	switch {
+	case len(tiers) == 0 && o.Commit == "":
+		return NoRunsError{base.Name}
+	case len(tiers) == 0:
+		return NoBaseError{fmt.Sprintf("%s has not been measured, at %s or before; record it, or use `benchdb gate`, which needs no history",
+			base.Name, vocab.ShortCommit(o.Commit))}
+	}
+	machines, err := from.machinesOfBase(tiers, base, next)
+	if err != nil {
+		return err
+	}
+	base.takeNearest(tiers, machines, o)
+	return nil
+}
+
+// originOf takes a branch for its merge base with the new side, and any other name for its commit.
+func (from Source) originOf(ctx context.Context, base, next *Side, runs []*schema.Run) (origin, error) {
+	p := placeOf(base.Name)
+	newCommit := from.commitOf(ctx, next)
+	if tips := p.tips(ctx, from.Repo); len(tips) > 0 {
+		return from.forkOf(ctx, base, next, newCommit, tips), nil
+	}
+	if p.mayBeBranch && slices.ContainsFunc(runs, func(r *schema.Run) bool { return r.Branch == p.name }) {
+		// The repository lacks the branch, but may know that some of its commits lead to the new side.
+		return origin{Start: commits.Start{Commit: newCommit, Branch: p.name, OnlyOnBranch: true}}, nil
+	}
+	if !p.mayBeCommit {
+		return origin{}, NoRunsError{base.Name}
+	}
+	named, err := from.runsOfCommit(ctx, p.name)
+	hash := from.Repo.Resolve(ctx, p.name)
+	if storedByName := slices.ContainsFunc(named, func(r *schema.Run) bool { return !commits.Same(r.Commit, hash) }); storedByName {
+		return origin{Start: commits.Start{All: true}, named: named}, err
+	}
+	return origin{Start: commits.Start{Commit: hash}, why: "the commit that was named"}, err
+}
+
+// commitOf returns the hash of what a side measured, or "". A file that names no commit is taken to be of the working tree.
+func (from Source) commitOf(ctx context.Context, side *Side) string {
+	switch {
+	case len(side.runs) > 0 && side.last().Commit != "":
+		return from.Repo.Resolve(ctx, side.last().Commit)
+	case !side.stored:
+		return from.Repo.Resolve(ctx, "HEAD")
+	}
+	return ""
+}
+
+func (from Source) forkOf(ctx context.Context, base, next *Side, newCommit string, tips []string) origin {
+	branch := placeOf(base.Name).branch()
+	atTip := origin{Start: commits.Start{Commit: tips[0], Branch: branch}, why: "its tip"}
+	if newCommit == "" {
+		return atTip
+	}
+	fork := from.Repo.MergeBase(ctx, newCommit, tips...)
+	isWork := next.isWorkingTree() || !next.stored || next.last().IsDirty() || len(placeOf(next.Name).tips(ctx, from.Repo)) > 0
+	switch {
+	case fork == "":
+		base.warnings = append(base.warnings, fmt.Sprintf(
+			"git finds no commit that %s and %s share, so the base may hold later changes; if the clone is shallow, run `git fetch --unshallow`",
+			base.Name, next.Name))
+		return atTip
+	case fork == newCommit && !isWork: // an old commit of that branch, which did not grow from it
+		return atTip
+	}
+	o := origin{Start: commits.Start{Commit: fork, Branch: branch, IsMergeBase: true}, why: "its tip"}
+	if fork != tips[0] {
+		o.why = "where " + next.Name + " left it"
+	}
+	return o
+}
+
+// leaveToNew takes the new side's runs out of the base's. Where both sides are at one commit, the
+// new one is first narrowed to what was measured on top of it. If nothing was, they stay the same runs.
+func leaveToNew(tiers []commits.Tier, next *Side, start commits.Start) []commits.Tier {
+	if !next.stored || len(tiers) == 0 {
+		return tiers
+	}
+	commit := commits.RevisionOf(next.last())
+	isShared := func(t commits.Tier) bool { return commits.RevisionOf(t.Runs[0]) == commit && t.Distance == 0 }
+	sameCommit := slices.ContainsFunc(tiers, isShared)
+	if sameCommit && next.ofCommit && !next.takeEdits() && !next.takeOtherBranches(start.Branch) {
+		return tiers
+	}
+	free := notAmong(next.runs)
+	var left []commits.Tier
+	for _, tier := range tiers {
+		if tier.Runs = seq.Keep(tier.Runs, free); len(tier.Runs) > 0 {
+			left = append(left, tier)
+		}
+	}
+	return left
+}
+
+// takeOtherBranches narrows a side to its runs that name a branch other than the base's, if there are any.
+func (s *Side) takeOtherBranches(baseBranch string) bool {
+	others := seq.Keep(s.runs, func(r *schema.Run) bool { return r.Branch != "" && r.Branch != baseBranch })
+	if baseBranch == "" || len(others) == 0 {
+		return false
+	}
+	s.runs, s.standIns = others, nil
+	s.Story = fmt.Sprintf("%s is %s.", s.Name, describe(s.runs))
+	return true
+}
+
+func machinesOf(runs []*schema.Run) []string {
+	return slices.Compact(slices.Sorted(slices.Values(seq.Map(runs, func(r *schema.Run) string { return r.Machine }))))
+}
+
+// machinesOfBase returns those of the new side's machines that the base ran on. With
+// none, it takes other hardware only on request, or where the names may be of one machine.
+func (from Source) machinesOfBase(tiers []commits.Tier, base, next *Side) ([]string, error) {
+	all := machinesOf(slices.Concat(seq.Map(tiers, func(t commits.Tier) []*schema.Run { return t.Runs })...))
+	has, wanted := seq.Set(all), machinesOf(next.runs)
+	if shared := seq.Keep(wanted, func(machine string) bool { return has[machine] }); len(shared) > 0 {
+		base.lacks = seq.Set(seq.Keep(wanted, func(machine string) bool { return !has[machine] }))
+		return shared, nil
+	}
+	alike := seq.Keep(all, func(machine string) bool {
+		return len(wanted) == 1 && (vocab.MachineFits(machine, wanted[0]) || vocab.MachineFits(wanted[0], machine))
+	})
+	switch {
+	case len(alike) == 1:
+		return alike, nil
+	case next.namesRuns() || len(from.Filter.Runs.Machines) > 0:
+		return machinesOf(tiers[0].Runs), nil
+	}
+	return nil, NoBaseError{fmt.Sprintf("%s has not been measured on %s, but only on %s; record it there, "+
+		"use `benchdb gate`, or name two machines with --machine to compare across them", base.Name, brief(wanted, all), brief(all, wanted))}
+}
+
+// takeNearest gives s the first tier of each machine as its runs, and the others as stand-ins.
+func (s *Side) takeNearest(tiers []commits.Tier, machines []string, o origin) {
+	wanted, served := seq.Set(machines), map[string]bool{}
+	var stories []string
+	for _, tier := range tiers {
+		var own []*schema.Run
+		for _, run := range tier.Runs {
+			switch {
+			case served[run.Machine]:
+				s.standIns = append(s.standIns, run)
+			case wanted[run.Machine]:
+				own = append(own, run)
+			}
+		}
+		s.rankNext(seq.Keep(tier.Runs, func(r *schema.Run) bool { return wanted[r.Machine] }))
+		s.runs = append(s.runs, own...)
+		for _, run := range own {
+			served[run.Machine] = true
+		}
+		if len(own) > 0 {
+			stories = append(stories, describe(own)+o.explain(tier, own[0].Machine))
+		}
+	}
+	slices.SortFunc(s.runs, order.Runs)
+	const most = 3 // of a fleet's
+	s.Story = s.Name + " is " + strings.Join(seq.First(stories, most), "; and ")
+	if len(stories) > most {
+		s.Story += "; and so on for its other machines"
+	}
+	s.Story += "."
+}
+
+// explain says why a tier was taken for a machine.
+func (o origin) explain(tier commits.Tier, machine string) string {
+	switch {
+	case o.named != nil:
+		return ""
+	case !tier.IsAncestor:
+		return fmt.Sprintf(", its last on %s, though git cannot confirm the ancestry", machine)
+	case o.why == "":
+		return fmt.Sprintf(", its nearest ancestor of the new side that was measured on %s", machine)
+	case tier.Distance == 0:
+		return ", " + o.why
+	}
+	return fmt.Sprintf(", the nearest that was measured on %s: %s before %s, %s",
+		machine, english.Plural(tier.Distance, "commit", ""), vocab.ShortCommit(o.Commit), o.why)
+}

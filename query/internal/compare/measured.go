@@ -1,0 +1,117 @@
+package compare
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/benchdb/benchdb/internal/seq"
+	"github.com/benchdb/benchdb/internal/stats"
+	"github.com/benchdb/benchdb/query/internal/commits"
+	"github.com/benchdb/benchdb/query/internal/read"
+	"github.com/benchdb/benchdb/query/internal/verdict"
+	"github.com/benchdb/benchdb/schema"
+)
+
+// result is one result on its way into a side.
+type result struct {
+	series *read.Series
+	run    *schema.Run
+	better schema.Better
+	status schema.Status
+	note   string
+	exact  bool
+
+	statistic stats.Statistic
+	value     float64
+	values    []float64   // of its samples
+	rounds    []float64   // the statistic of each
+	samples   [][]float64 // of each round, for a tail's statistic
+}
+
+func (r *result) setSamples(samples []schema.Sample) {
+	rounds := schema.Rounds(samples)
+	r.values = schema.Values(samples)
+	r.rounds = seq.Map(rounds, r.statistic.Of)
+	if r.statistic.IsTail() {
+		r.samples = rounds
+	}
+}
+
+// measured is one series on one side. Its status is that of its newest result, and run is that one's.
+type measured struct {
+	*read.Series
+	run    *schema.Run
+	better schema.Better
+	status schema.Status
+	note   string
+	exact  bool
+	// lacksStatistic says that it was measured, but that its source gave other figures.
+	lacksStatistic bool
+	// mixedTag, if not empty, has different values in the runs that it joins.
+	mixedTag string
+	verdict.Side
+	rounds  []float64 // the statistic of each
+	samples int
+}
+
+func (m *measured) ok() bool { return m != nil && m.status == schema.OK }
+
+func (m *measured) outcome() commits.Outcome {
+	return commits.Outcome{Series: &m.Series.Series, Status: m.status, Run: m.run}
+}
+
+// measure joins a series' results, given oldest first.
+func measure(results []result) *measured {
+	newest := results[len(results)-1]
+	m := &measured{
+		Series: newest.series, run: newest.run,
+		better: newest.better, status: newest.status, note: newest.note, exact: newest.exact,
+	}
+	results = slices.DeleteFunc(results, func(r result) bool { return r.status != schema.OK || !schema.Finite(r.value) })
+	if len(results) == 0 {
+		if m.ok() {
+			m.status, m.lacksStatistic = schema.Skipped, true
+			m.note = "no " + cmp.Or(string(newest.statistic), "median or mean") + " was reported"
+		}
+		return m
+	}
+	m.mixedTag = commits.MixedTag(seq.Map(results, func(r result) schema.Labels { return r.run.Tags }))
+	m.join(results)
+	return m
+}
+
+// join sets m's figures from results that all have a value.
+func (m *measured) join(results []result) {
+	var values, withinCVs []float64
+	allSampled := true
+	for i, r := range results {
+		if len(r.values) == 0 { // an aggregate counts as one sample in one round
+			r.values, r.rounds, allSampled = []float64{r.value}, []float64{r.value}, false
+		}
+		if len(r.rounds) == 1 && len(r.values) > 1 && r.value != 0 {
+			withinCVs = append(withinCVs, stats.Relative(r.value, stats.Stddev(r.values)))
+		}
+		if i == 0 { // most often the only one, which needs no copy
+			values, m.rounds = r.values, r.rounds
+		} else {
+			values, m.rounds = append(values, r.values...), append(m.rounds, r.rounds...)
+		}
+	}
+	m.Runs, m.samples, m.Constant = len(results), len(values), stats.Constant(values)
+	if len(withinCVs) > 0 {
+		m.WithinCV = stats.Median(withinCVs)
+	}
+	first := results[0]
+	if len(results) == 1 {
+		m.Value, m.Replicates, m.Samples = first.value, m.rounds, first.samples
+		return
+	}
+	m.Replicates = seq.Map(results, func(r result) float64 { return r.value })
+	m.Value = first.statistic.Of(values)
+	switch {
+	case !allSampled && first.statistic.IsTail(): // a percentile of percentiles would be further out than either
+		m.Value = stats.Median(m.Replicates)
+	case first.statistic.IsTail():
+		m.Samples = seq.Map(results, func(r result) []float64 { return r.values })
+	}
+}

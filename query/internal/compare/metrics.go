@@ -1,0 +1,58 @@
+package compare
+
+import (
+	"math"
+	"strings"
+
+	"github.com/benchdb/benchdb/internal/vocab"
+	"github.com/benchdb/benchdb/query/internal/verdict"
+	"github.com/benchdb/benchdb/schema"
+)
+
+// This file holds what is known of particular metrics, and of how they bear on each other.
+
+// countable says whether equal samples are exact. A lone one is, only of allocations.
+func countable(base, next *measured) bool {
+	allocations := vocab.IsAllocation(base.Metric)
+	timed := strings.Contains(base.Unit, schema.Nanoseconds) || strings.HasSuffix(base.Unit, "/s") || base.Unit == "unknown"
+	return allocations || !timed && min(base.samples, next.samples) > 1
+}
+
+// allocBytesMoved says of each benchmark that counts its allocated bytes whether they moved by more than truncation can.
+func allocBytesMoved(pairs []pair) map[schema.Series]bool {
+	moved := map[schema.Series]bool{}
+	for _, p := range pairs {
+		if p.base.ok() && p.next.ok() && p.next.Metric == vocab.AllocBytes {
+			moved[verdict.AnyMetric(p.next.Series.Series)] = math.Abs(p.next.Value-p.base.Value) > min(1, p.base.Value, p.next.Value)
+		}
+	}
+	return moved
+}
+
+// mayBeTruncation reports whether a lone count of allocations may have moved only from 9.99 to 10, which Go prints as 9 and 10.
+// Where the bytes are not known, a first allocation is believed.
+func mayBeTruncation(p pair, bytesMoved map[schema.Series]bool) bool {
+	if p.next.Metric != vocab.Allocs || min(p.base.samples, p.next.samples) > 1 || math.Abs(p.next.Value-p.base.Value) != 1 {
+		return false
+	}
+	if moved, known := bytesMoved[verdict.AnyMetric(p.next.Series.Series)]; known {
+		return !moved
+	}
+	return min(p.base.Value, p.next.Value) > 0
+}
+
+// markRestated marks the rows that say no more than their benchmark's time does.
+func markRestated(rows []*Row) {
+	times := map[schema.Series]*Row{}
+	for _, r := range rows {
+		if r.Metric == schema.MetricTime {
+			times[verdict.AnyMetric(*r.Series)] = r
+		}
+	}
+	for _, r := range rows {
+		time := times[verdict.AnyMetric(*r.Series)]
+		if time != nil && time.Verdict == r.Verdict && verdict.RestatesTime(r.Series, r.Change.Value, time.Change.Value) {
+			r.Restates = schema.MetricTime
+		}
+	}
+}

@@ -1,0 +1,141 @@
+package query
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"runtime"
+	"slices"
+
+	"github.com/dustin/go-humanize/english"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/benchdb/benchdb/internal/order"
+	"github.com/benchdb/benchdb/internal/seq"
+	"github.com/benchdb/benchdb/internal/stats"
+	"github.com/benchdb/benchdb/query/internal/analyse"
+	"github.com/benchdb/benchdb/query/internal/commits"
+	"github.com/benchdb/benchdb/query/internal/read"
+	"github.com/benchdb/benchdb/query/internal/verdict"
+	"github.com/benchdb/benchdb/schema"
+)
+
+// line is one branch's runs on some machines, with those machines' selected series. Every question about the past reads it.
+type line struct {
+	db         *DB
+	thresholds thresholds
+	timeline   *read.Timeline
+	series     []*read.Series
+	// tags are those of its runs, by id.
+	tags map[int64]schema.Labels
+}
+
+// eachLine follows each branch that f names, or else the default one. Runs or commits that f names are taken wherever they lie.
+func (db *DB) eachLine(ctx context.Context, f Filter, t thresholds, each func(*line) error) error {
+	byBranch, branches := len(f.Runs)+len(f.Commits) == 0, []string{""}
+	if byBranch && len(f.Branches) > 0 {
+		branches, f.Branches = f.Branches, nil
+	}
+	lines := commits.NewLines(ctx, db.repo)
+	positions, leftOut := 0, 0
+	err := db.read.ByMachines(ctx, db.resolve(ctx, f), func(filter read.RunFilter, series []*read.Series) error {
+		all, runsErr := db.read.BareRuns(ctx, filter)
+		tags, tagsErr := db.read.Tags(ctx, filter)
+		if err := cmp.Or(runsErr, tagsErr); err != nil {
+			return err
+		}
+		for _, branch := range branches {
+			runs := all
+			if byBranch {
+				runs = runsOn(ctx, lines, branch, all)
+			}
+			if branch == "" {
+				leftOut += len(all) - len(runs)
+			}
+			timeline := read.NewTimeline(commits.InHistoryOrder(ctx, db.repo, runs), positions)
+			positions += len(runs)
+			if err := each(&line{db, t, timeline, series, tags}); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if leftOut > 0 {
+		db.warn(fmt.Sprintf("this follows the default branch, and leaves out %s on others; --branch follows one of those",
+			english.Plural(leftOut, "run", "")))
+	}
+	if err == nil && positions > 0 {
+		db.warn(t.unmatched(f)...)
+	}
+	return err
+}
+
+// runsOn keeps the runs, given oldest first, that lie on a branch, or with none on each machine's default one.
+func runsOn(ctx context.Context, lines *commits.Lines, branch string, runs []*schema.Run) []*schema.Run {
+	var kept []*schema.Run
+	for _, ofMachine := range seq.GroupBy(runs, func(r *schema.Run) string { return r.Machine }) {
+		if branch == "" {
+			kept = append(kept, lines.Default(ofMachine)...)
+		} else {
+			kept = append(kept, lines.Of(ctx, branch, ofMachine)...)
+		}
+	}
+	slices.SortFunc(kept, order.Runs)
+	return kept
+}
+
+// histories calls work with batches of a line's whole problems, on all cores, and yields what that returns in order.
+func histories[T any](ctx context.Context, l *line, work func([]analyse.History) ([]T, error)) seq.Stream[T] {
+	return read.Histories(ctx, l.db.read, l.timeline, l.series, l.thresholds.statisticOf, func(stored []read.History) ([]T, error) {
+		batch := seq.Map(stored, analyse.NewHistory)
+		if len(l.tags) > 1 && len(batch) > 0 { // variants are of whole runs, so one series in a batch tells
+			l.warnOfVariants(slices.MaxFunc(batch, func(a, b analyse.History) int { return len(a.Points) - len(b.Points) }))
+		}
+		return work(batch)
+	})
+}
+
+func (l *line) warnOfVariants(h analyse.History) {
+	tagsOf := func(p read.Point) schema.Labels { return l.tags[p.Run.ID] }
+	key := commits.AlternatingTag(seq.Map(h.Points, tagsOf))
+	if first := h.Points; key == "" && len(first) > 0 && commits.RevisionOf(first[0].Run) == commits.RevisionOf(first[len(first)-1].Run) {
+		key = commits.MixedTag(seq.Map(h.Points, tagsOf)) // one commit is too short for a tag to come back
+	}
+	if key != "" {
+		l.db.warn(commits.MixedTagWarning(key))
+	}
+}
+
+// suites returns how fast each hardware of the line was. Series that a filter hides bear on that too.
+func (l *line) suites(ctx context.Context, f Filter) ([]*analyse.Suite, error) {
+	series := l.series
+	if !f.WholeRuns() {
+		var err error
+		machines := slices.Compact(seq.Map(series, func(s *read.Series) string { return s.Machine }))
+		if series, err = l.db.read.SeriesOn(ctx, machines); err != nil {
+			return nil, err
+		}
+		selected := seq.Set(seq.Map(seq.Keep(l.series, isTimed), analyse.HardwareOf))
+		series = seq.Keep(series, func(s *read.Series) bool { return selected[analyse.HardwareOf(s)] })
+	}
+	members := seq.GroupBy(analyse.Members(series), analyse.HardwareOf)
+	suites := make([]*analyse.Suite, len(members))
+	var tasks errgroup.Group
+	tasks.SetLimit(runtime.GOMAXPROCS(0))
+	for i := range members {
+		tasks.Go(func() error {
+			typical := func(*read.Series) stats.Statistic { return stats.P50 }
+			found, err := read.Histories(ctx, l.db.read, l.timeline, members[i], typical, func(stored []read.History) ([]analyse.History, error) {
+				return seq.Map(stored, analyse.NewHistory), nil
+			}).All()
+			if err == nil {
+				suites[i] = analyse.NewSuite(found, l.thresholds.leastEffect())
+			}
+			return err
+		})
+	}
+	err := tasks.Wait()
+	return seq.Keep(suites, func(s *analyse.Suite) bool { return s != nil }), err
+}
+
+func isTimed(s *read.Series) bool { return verdict.TimeSign(&s.Series) != 0 }

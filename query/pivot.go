@@ -1,0 +1,137 @@
+package query
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strconv"
+
+	"github.com/benchdb/benchdb/internal/order"
+	"github.com/benchdb/benchdb/internal/seq"
+	"github.com/benchdb/benchdb/query/internal/commits"
+	"github.com/benchdb/benchdb/query/internal/compare"
+	"github.com/benchdb/benchdb/query/internal/read"
+	"github.com/benchdb/benchdb/schema"
+)
+
+// PivotOptions vary a pivot.
+type PivotOptions struct {
+	// Rows and Columns are each a field of a series, a param, a tag, "commit", "branch", or "sub" for the last part
+	// of a benchmark's name. The prefixes param: and tag: settle any doubt. Rows is "benchmark" if it is empty.
+	Rows, Columns string
+	// First, if not empty, is the column that the others are held against.
+	First      string
+	Thresholds []Threshold
+}
+
+// Pivoted is results side by side.
+type Pivoted struct {
+	RowKey, ColumnKey string
+	Columns           []string
+	Rows              []PivotRow
+	Warnings          []string
+}
+
+// PivotRow is the results that differ only in their column. Its series lacks what the two keys stand for.
+type PivotRow struct {
+	schema.Series
+	Label string
+	// Cells has one for each column, which is nil where nothing was measured.
+	Cells []*PivotCell
+}
+
+// PivotCell is one result.
+type PivotCell struct {
+	schema.Series
+	Run    *schema.Run
+	Status schema.Status
+	// Value is the Statistic. Low and High bound its 95% interval, if it is the median.
+	Value, Low, High float64
+	Statistic        string
+	// Against compares it with the row's first cell, or is nil.
+	Against *CompareRow
+}
+
+// mostColumns is more than any screen holds, and bounds what is read.
+const mostColumns = 100
+
+// Pivot is like [DB.Pivot] for runs that are in memory, given oldest first.
+func Pivot(ctx context.Context, records []schema.Record, f Filter, o PivotOptions) (*Pivoted, error) {
+	var entries []entry
+	matches := f.series().Matcher()
+	for i := range records {
+		for _, r := range records[i].Results {
+			if r.Series = r.On(records[i].Machine); matches(&r.Series) {
+				entries = append(entries, entry{r, &records[i].Run})
+			}
+		}
+	}
+	return o.axes(entries).pivot(ctx, entries, f, o)
+}
+
+// Pivot lays each series' newest result out by two keys, and judges each column against the first. Results that differ in anything else keep rows of their own.
+func (db *DB) Pivot(ctx context.Context, f Filter, o PivotOptions) (*Pivoted, error) {
+	filter := db.resolve(ctx, f)
+	entries, err := db.newestEntries(ctx, filter)
+	if err != nil {
+		return nil, err
+	}
+	axes := o.axes(entries)
+	if axes.rows.OfRun || axes.columns.OfRun {
+		if entries, err = db.entriesByRun(ctx, filter, axes); err != nil {
+			return nil, err
+		}
+	}
+	return axes.pivot(ctx, entries, f, o)
+}
+
+// entry is a result with its run.
+type entry struct {
+	schema.Result
+	run *schema.Run
+}
+
+// newestEntries returns each series' newest result, in the order in which they were stored.
+func (db *DB) newestEntries(ctx context.Context, f read.Filter) ([]entry, error) {
+	results, err := seq.Flatten(db.read.Newest(ctx, f, nil)).All()
+	if err != nil {
+		return nil, err
+	}
+	slices.SortFunc(results, func(a, b *read.Result) int {
+		return cmp.Or(order.Runs(a.Run, b.Run), cmp.Compare(a.ResultID, b.ResultID))
+	})
+	entries := seq.Map(results, func(r *read.Result) entry { return entry{r.AsRecorded(), r.Run} })
+	err = db.read.EachSamples(ctx, results, func(i int, samples []schema.Sample) { entries[i].Samples = slices.Clone(samples) })
+	return entries, err
+}
+
+// entriesByRun returns the newest results for each value of the axes that runs have, in the order of history.
+func (db *DB) entriesByRun(ctx context.Context, f read.Filter, a axes) ([]entry, error) {
+	runs, runsErr := db.read.BareRuns(ctx, f.Runs)
+	tags, tagsErr := db.read.Tags(ctx, f.Runs)
+	if err := cmp.Or(runsErr, tagsErr); err != nil {
+		return nil, err
+	}
+	valuesOf := func(run *schema.Run) (values [2]string) {
+		run.Tags = tags[run.ID]
+		for i, axis := range []compare.Axis{a.rows, a.columns} {
+			if axis.OfRun {
+				values[i], _ = axis.Cut(schema.Series{}, run)
+			}
+		}
+		return values
+	}
+	var entries []entry
+	for _, group := range seq.GroupBy(commits.InHistoryOrder(ctx, db.repo, runs), valuesOf) {
+		if a.rows.Key == "commit" || a.columns.Key == "commit" {
+			group = commits.ByClaim(group)[0]
+		}
+		f.Runs.Names = seq.Map(group, func(r *schema.Run) string { return strconv.FormatInt(r.ID, 10) })
+		newest, err := db.newestEntries(ctx, f)
+		if err != nil {
+			return nil, err
+		}
+		entries = append(entries, newest...)
+	}
+	return entries, nil
+}

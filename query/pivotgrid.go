@@ -1,0 +1,203 @@
+package query
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/benchdb/benchdb/internal/misuse"
+	"github.com/benchdb/benchdb/internal/order"
+	"github.com/benchdb/benchdb/internal/seq"
+	"github.com/benchdb/benchdb/internal/stats"
+	"github.com/benchdb/benchdb/query/internal/commits"
+	"github.com/benchdb/benchdb/query/internal/compare"
+	"github.com/benchdb/benchdb/query/internal/read"
+	"github.com/benchdb/benchdb/query/internal/verdict"
+	"github.com/benchdb/benchdb/schema"
+)
+
+// axes are those of a pivot.
+type axes struct{ rows, columns compare.Axis }
+
+func (o PivotOptions) axes(entries []entry) axes {
+	isParam := func(key string) bool {
+		return slices.ContainsFunc(entries, func(e entry) bool { return e.Params.Labels()[key] != "" })
+	}
+	return axes{compare.NewAxis(cmp.Or(o.Rows, "benchmark"), isParam), compare.NewAxis(o.Columns, isParam)}
+}
+
+// spot is where an entry lies.
+type spot struct {
+	entry
+	row, column string
+	rest        schema.Series
+}
+
+// rowKey tells a spot's row from all others.
+type rowKey struct {
+	label string
+	rest  schema.Series
+}
+
+func (s spot) rowKey() rowKey { return rowKey{s.row, s.rest} }
+
+func (a axes) pivot(ctx context.Context, entries []entry, f Filter, o PivotOptions) (*Pivoted, error) {
+	if a.columns.Key == "" || a.columns.Key == "metric" || a.columns.Key == a.rows.Key && o.Rows != "" {
+		return nil, misuse.Errorf("the columns need a key other than the rows' and than metric, such as impl, a param, a tag or commit")
+	}
+	thresholds, err := compileThresholds(o.Thresholds, DefaultMinEffect)
+	if err != nil {
+		return nil, err
+	}
+	spots := seq.Map(entries, func(e entry) spot {
+		s := spot{entry: e}
+		s.column, s.rest = a.columns.Cut(e.Series, e.run)
+		s.row, s.rest = a.rows.Cut(s.rest, e.run)
+		return s
+	})
+	spots = slices.DeleteFunc(spots, func(s spot) bool { return s.column == "" })
+	p := &Pivoted{RowKey: a.rows.Key, ColumnKey: a.columns.Key}
+	if err := p.setColumns(spots, len(entries), o.First); err != nil {
+		return nil, err
+	}
+	rows := seq.GroupBy(spots, spot.rowKey)
+	if len(spots) > 0 && !slices.ContainsFunc(spots, func(s spot) bool { return s.row != "" }) && o.Rows != "" {
+		return nil, misuse.Errorf("no result has %s as a field, a param or a tag", a.rows.Key)
+	}
+	for _, row := range rows {
+		p.Rows = append(p.Rows, p.newRow(row, thresholds))
+	}
+	if err := p.judge(ctx, rows, thresholds); err != nil {
+		return nil, err
+	}
+	slices.SortStableFunc(p.Rows, func(a, b PivotRow) int {
+		return cmp.Or(cmp.Compare(a.Machine, b.Machine), cmp.Compare(a.Metric, b.Metric), order.Series(&a.Series, &b.Series), byNumber(a.Label, b.Label))
+	})
+	if len(spots) > 0 {
+		p.Warnings = append(p.Warnings, thresholds.unmatched(f)...)
+	}
+	return p, nil
+}
+
+// byNumber orders two numbers, and leaves any other text where it is.
+func byNumber(a, b string) int {
+	x, errA := strconv.ParseFloat(a, 64)
+	y, errB := strconv.ParseFloat(b, 64)
+	if errA != nil || errB != nil {
+		return 0
+	}
+	return cmp.Compare(x, y)
+}
+
+// setColumns takes them in the order of their first results, or of their values if those are numbers.
+func (p *Pivoted) setColumns(spots []spot, results int, first string) error {
+	p.Columns = seq.Map(seq.GroupBy(spots, func(s spot) string { return s.column }), func(column []spot) string { return column[0].column })
+	if p.ColumnKey != "commit" {
+		slices.SortStableFunc(p.Columns, byNumber)
+	}
+	switch {
+	case results > 0 && len(spots) == 0:
+		return misuse.Errorf("no result has %s as a field, a param or a tag", p.ColumnKey)
+	case len(p.Columns) > mostColumns:
+		return misuse.Errorf("%s has %d values, and the limit is %d columns; filter them, or make them the rows", p.ColumnKey, len(p.Columns), mostColumns)
+	case len(spots) < results:
+		p.Warnings = append(p.Warnings, fmt.Sprintf("%d of %d results have no %s, and are left out", results-len(spots), results, p.ColumnKey))
+	}
+	if first == "" || len(spots) == 0 {
+		return nil
+	}
+	at := slices.IndexFunc(p.Columns, func(column string) bool {
+		return column == first || p.ColumnKey == "commit" && commits.Same(column, first)
+	})
+	if at < 0 {
+		return misuse.Unknown("column", first, p.Columns)
+	}
+	p.Columns = slices.Concat(p.Columns[at:at+1], p.Columns[:at], p.Columns[at+1:])
+	return nil
+}
+
+func (p *Pivoted) newRow(spots []spot, t thresholds) PivotRow {
+	row := PivotRow{Series: spots[0].rest, Label: spots[0].row, Cells: make([]*PivotCell, len(p.Columns))}
+	for _, runs := range seq.GroupBy(spots, func(s spot) string { return s.column }) {
+		newest := runs[len(runs)-1]
+		statistic := t.of(&newest.Series, newest.Better).Statistic
+		estimate := stats.Bare(math.NaN())
+		if newest.Status == schema.OK {
+			estimate = estimateOf(runs, statistic)
+		}
+		row.Cells[slices.Index(p.Columns, newest.column)] = &PivotCell{
+			Series: newest.Series, Run: newest.run, Status: newest.Status,
+			Value: estimate.Value, Low: estimate.Low, High: estimate.High, Statistic: string(cmp.Or(statistic, stats.P50)),
+		}
+	}
+	return row
+}
+
+// estimateOf returns the figure of one cell, which in files may have several runs.
+func estimateOf(runs []spot, statistic stats.Statistic) stats.Estimate {
+	newest := runs[len(runs)-1]
+	replicates := schema.Rounds(newest.Samples)
+	if sampled := seq.Keep(runs, func(s spot) bool { return s.Status == schema.OK && len(s.Samples) > 0 }); len(sampled) > 1 {
+		replicates = seq.Map(sampled, func(s spot) []float64 { return schema.Values(s.Samples) })
+	}
+	switch {
+	case len(replicates) == 0:
+		return stats.Bare(statistic.In(new(stats.OfResult(&newest.Result))))
+	case statistic.IsTypical():
+		return stats.MedianEstimate(replicates)
+	}
+	return stats.Bare(statistic.Of(slices.Concat(replicates...)))
+}
+
+// judge compares each column with the first. The rows are p's, as their spots.
+func (p *Pivoted) judge(ctx context.Context, rows [][]spot, t thresholds) error {
+	const rowParam = "row"
+	records := map[string][]schema.Record{}
+	for i, row := range rows {
+		inOneRun := !slices.ContainsFunc(row, func(s spot) bool { return s.run.UID != row[0].run.UID })
+		for _, s := range row {
+			// The series of a row get one name, which says what row that is. Thresholds go by its benchmark and metric.
+			s.Series = schema.Series{
+				Benchmark: row[0].Benchmark, Params: schema.Labels{rowParam: strconv.Itoa(i)}.Params(), Metric: s.Metric, Unit: s.Unit,
+			}
+			if inOneRun {
+				s.Samples = asRounds(s.Samples)
+			}
+			records[s.column] = append(records[s.column], schema.Record{Results: []schema.Result{s.Result}})
+		}
+	}
+	sideOf := func(column string) *compare.Side {
+		return compare.FromRecords(column, records[column], read.SeriesFilter{})
+	}
+	for column := 1; column < len(p.Columns); column++ {
+		judging := compare.Options{Rules: t.of, Options: verdict.Options{Unlike: p.ColumnKey != "commit" && p.ColumnKey != "branch"}}
+		judged, err := compare.Sides(ctx, sideOf(p.Columns[0]), sideOf(p.Columns[column]), nil, judging)
+		if err != nil {
+			return err
+		}
+		for _, r := range judged {
+			i, _ := strconv.Atoi(r.Params.Labels()[rowParam]) // it was written above
+			if cells := p.Rows[i].Cells; cells[0] != nil && cells[column] != nil {
+				against := newCompareRow(r, p.Columns[column])
+				against.Series, against.BaseRun, against.NewRun, against.Restates = cells[column].Series, cells[0].Run, cells[column].Run, ""
+				cells[column].Against = &against
+			}
+		}
+	}
+	return nil
+}
+
+// asRounds makes each sample of a lone round a replicate. No noise between runs lies between two results of one run.
+func asRounds(samples []schema.Sample) []schema.Sample {
+	if len(schema.Rounds(samples)) > 1 {
+		return samples
+	}
+	samples = slices.Clone(samples)
+	for i := range samples {
+		samples[i].Round = int32(i)
+	}
+	return samples
+}
