@@ -51,7 +51,8 @@ func WriteReport(ctx context.Context, w io.Writer, db *query.DB, f query.Filter,
 const (
 	aboutTrends = "The median by commit. The band runs from the least sample to the 90th percentile, " +
 		"and a dashed line marks a change. Drag the bar to zoom; click a point to open its commit."
-	aboutChanges = "Where a series' history stepped or drifted. Those that ended last come first."
+	aboutChanges = "Where a series' history stepped or drifted; a suite is most of a machine's series at once. " +
+		"Those that ended last come first."
 	aboutEnergy  = "Joules for one operation: the whole device's or package's draw, idle power included."
 	aboutSamples = "Each series' newest samples in the order taken, with every other round hollow, " +
 		"and their distribution. Drift and two modes show here."

@@ -61,7 +61,7 @@ func (db *DB) eachLine(ctx context.Context, f Filter, t thresholds, each func(*l
 		return nil
 	})
 	if leftOut > 0 {
-		db.warn(fmt.Sprintf("this follows the default branch, and leaves out %s on others; --branch follows one of those",
+		db.warn(fmt.Sprintf("this follows the default branch, and leaves out %s of commits that are not on it; --branch follows another",
 			english.Plural(leftOut, "run", "")))
 	}
 	if err == nil && positions > 0 {
@@ -75,7 +75,7 @@ func runsOn(ctx context.Context, lines *commits.Lines, branch string, runs []*sc
 	var kept []*schema.Run
 	for _, ofMachine := range seq.GroupBy(runs, func(r *schema.Run) string { return r.Machine }) {
 		if branch == "" {
-			kept = append(kept, lines.Default(ofMachine)...)
+			kept = append(kept, lines.Default(ctx, ofMachine)...)
 		} else {
 			kept = append(kept, lines.Of(ctx, branch, ofMachine)...)
 		}

@@ -2,6 +2,7 @@ package query_test
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -135,5 +136,51 @@ func TestCompare_TakesEachSeriesFromItsNearestMeasuredAncestor(t *testing.T) {
 
 	if want := []string{"slow regressed", "quick unchanged"}; !slices.Equal(got, want) {
 		t.Errorf("rows = %q, want %q", got, want)
+	}
+}
+
+func TestChanges_KeepsAnExcursionOfThreeRuns(t *testing.T) {
+	s, db := newDatabase(t, "")
+	nightly(t, s, "main", 0, 100, 101, 99, 100, 101, 99, 200, 201, 199, 100, 101, 99, 100)
+
+	checkChanges(t, db, query.Filter{}, "sort step regressed at main6, recovered at main9", "sort step improved at main9")
+}
+
+func TestTrend_LeavesOutCommitsThatMainDropped(t *testing.T) {
+	repo := gittest.New(t)
+	s, db := newDatabase(t, repo.Dir)
+	storetest.MustAdd(t, s, onMain(0, repo.Commit("kept")), storetest.Timed("sort", "", 1))
+	storetest.MustAdd(t, s, onMain(1, repo.Commit("dropped")), storetest.Timed("sort", "", 2))
+	repo.Git("reset", "-q", "--hard", "HEAD~1")
+	storetest.MustAdd(t, s, onMain(2, repo.Commit("instead")), storetest.Timed("sort", "", 3))
+
+	if got := all(t, db.Trend(t.Context(), query.Filter{}, query.TrendOptions{}))[0].Values(); !slices.Equal(got, []float64{1, 3}) {
+		t.Errorf("main's trend is %v, want the two commits that it has", got)
+	}
+}
+
+func TestCompare_ASecondRunThatAgreesKeepsTheVerdict(t *testing.T) {
+	s, db := newDatabase(t, "")
+	nightly(t, s, "main", 0, 100, 101, 99, 100, 101, 99, 100, 100.5, 99.5, 100)
+	for i, value := range []float64{110, 111.5} {
+		run := onMain(20+i, "slow")
+		run.Branch = "topic"
+		storetest.MustAdd(t, s, run, storetest.Timed("sort", "", value))
+
+		if row := mustCompare(t, db, "main", "topic", query.Filter{}).Rows[0]; row.Verdict != query.Regressed {
+			t.Errorf("with %d runs it is %s, from %v to %v", i+1, row.Verdict, row.CILow, row.CIHigh)
+		}
+	}
+}
+
+func TestCompare_TellsAnUnmeasuredDefaultBranchFromATypo(t *testing.T) {
+	s, db := newDatabase(t, "")
+	nightly(t, s, "topic", 0, 100)
+
+	for base, want := range map[string]bool{"main": true, "origin/main": true, "mian": false} {
+		_, err := db.Compare(t.Context(), query.Side{Name: base}, query.Side{Name: "topic"}, query.Filter{}, query.CompareOptions{})
+		if err == nil || errors.Is(err, query.ErrNoBase) != want {
+			t.Errorf("%s gave %v; want ErrNoBase: %t", base, err, want)
+		}
 	}
 }

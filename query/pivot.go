@@ -91,7 +91,7 @@ type entry struct {
 	run *schema.Run
 }
 
-// newestEntries returns each series' newest result, in the order in which they were stored.
+// newestEntries returns each series' newest result, by run. A run keeps no order of its results, so those that are named as a baseline often is come first.
 func (db *DB) newestEntries(ctx context.Context, f read.Filter) ([]entry, error) {
 	results, err := seq.Flatten(db.read.Newest(ctx, f, nil)).All()
 	if err != nil {

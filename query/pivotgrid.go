@@ -183,6 +183,9 @@ func (p *Pivoted) judge(ctx context.Context, rows [][]spot, t thresholds) error 
 			if cells := p.Rows[i].Cells; cells[0] != nil && cells[column] != nil {
 				against := newCompareRow(r, p.Columns[column])
 				against.Series, against.BaseRun, against.NewRun, against.Restates = cells[column].Series, cells[0].Run, cells[column].Run, ""
+				if against.Verdict == Inconclusive && against.NoiseBasis == "" && against.Judged() {
+					against.Note = "too few rounds to show the noise; record several, or use compare, which takes it from the history"
+				}
 				cells[column].Against = &against
 			}
 		}

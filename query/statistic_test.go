@@ -70,7 +70,7 @@ func TestCompare_SaysThatASourceLacksTheStatistic(t *testing.T) {
 
 	c, err := query.Compare(inMemory(onlyMean), inMemory(onlyMean), query.Filter{}, query.CompareOptions{Thresholds: by("p99")})
 
-	if err != nil || c.Rows[0].Note != "no p99 was reported" || c.Gate() != "nothing was compared" {
+	if err != nil || c.Rows[0].Note != "no p99 of time was reported" || c.Gate() != "nothing was compared" {
 		t.Errorf("Compare() = %+v, %v; want a row that says what is missing", c, err)
 	}
 }

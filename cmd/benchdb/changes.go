@@ -1,9 +1,11 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -32,10 +34,10 @@ What most of a machine's series share is one row of the kind suite. --since sele
 		if err != nil {
 			return err
 		}
-		failing, searchedNothing := 0, ""
+		failing, searched := 0, true
 		err = q.answer("no series shifted by more than its noise and the minimum effect", func(db *query.DB) (_ *table.Table, err error) {
 			if failOn != nil {
-				searchedNothing, err = db.WhyEmpty(cmd.Context(), *q.filter)
+				searched, err = hasHistory(cmd.Context(), db, *q.filter, thresholds)
 			}
 			rows := db.Changes(cmd.Context(), *q.filter, query.ChangesOptions{Thresholds: thresholds})
 			return present.Changes(seq.Expand(seq.From(rows), func(r query.ChangeRow) []query.ChangeRow {
@@ -48,12 +50,28 @@ What most of a machine's series share is one row of the kind suite. --since sele
 		switch {
 		case err == nil && failing > 0:
 			return gateError{fmt.Errorf("the gate tripped: %s for the worse", present.Count(failing, "change"))}
-		case err == nil && searchedNothing != "":
-			return gateError{errors.New("the gate tripped: nothing was searched")}
+		case err == nil && !searched:
+			return gateError{errors.New("the gate tripped: nothing was searched, since no selected series has two runs with that statistic")}
 		}
 		return err
 	}
 	return cmd
+}
+
+// hasHistory reports whether some series could show a change at a run that f selects.
+func hasHistory(ctx context.Context, db *query.DB, f query.Filter, thresholds []query.Threshold) (bool, error) {
+	since := f.Since
+	f.Since = time.Time{}
+	for trend, err := range db.Trend(ctx, f, query.TrendOptions{Thresholds: thresholds}) {
+		if err != nil {
+			return false, err
+		}
+		isRecent := func(p query.TrendPoint) bool { return !p.Run.StartedAt.Before(since) }
+		if (len(trend.Points) > 1 || trend.Points[0].Runs > 1) && slices.ContainsFunc(trend.Points, isRecent) {
+			return true, nil
+		}
+	}
+	return false, nil
 }
 
 const unconfirmed = "unconfirmed"

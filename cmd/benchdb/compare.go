@@ -14,6 +14,7 @@ import (
 	"github.com/benchdb/benchdb/internal/git"
 	"github.com/benchdb/benchdb/internal/misuse"
 	"github.com/benchdb/benchdb/internal/seq"
+	"github.com/benchdb/benchdb/internal/vocab"
 	"github.com/benchdb/benchdb/query"
 	"github.com/benchdb/benchdb/schema"
 )
@@ -116,7 +117,11 @@ func compareSides(cmd *cobra.Command, base, next query.Side, f query.Filter, o q
 		if !reflect.ValueOf(f).IsZero() {
 			runs = "stored run that the filters select"
 		}
-		advice := cmp.Or(git.Repo(workingFolder).Refusal(cmd.Context()), "see `benchdb runs`")
+		repo := git.Repo(workingFolder)
+		if hash := repo.Resolve(cmd.Context(), unknown.Name); hash != "" {
+			return nil, fmt.Errorf("%s is at %s, which no %s measured; see `benchdb runs`", unknown.Name, vocab.ShortCommit(hash), runs)
+		}
+		advice := cmp.Or(repo.Refusal(cmd.Context()), "see `benchdb runs`")
 		return nil, fmt.Errorf("%q is no file, and no %s has it as its %s; %s", unknown.Name, runs, kinds, advice)
 	}
 	switch {

@@ -35,7 +35,7 @@ func newSpeedup() *cobra.Command {
 		if flags.Changed("top") && o.Top < 1 || flags.Changed("below") && !(o.Below > 0) {
 			return misuse.Errorf("--top and --below must be positive")
 		}
-		otherwise := "no problem has both the baseline " + string(o.Baseline) + " and another impl; see --baseline"
+		otherwise := "no problem has both the baseline " + string(o.Baseline) + " and another impl, machine or param to hold against it; see --baseline"
 		if o.Below > 0 {
 			otherwise = "no speedup over " + string(o.Baseline) + " is under --below"
 		}

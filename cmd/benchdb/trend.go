@@ -29,7 +29,11 @@ func newTrend() *cobra.Command {
 		if o.Thresholds, err = loadThresholds(); err != nil {
 			return err
 		}
-		return q.answer("no result that matches is ok, or has that baseline at its commit", func(db *query.DB) (*table.Table, error) {
+		otherwise := "no result that matches is ok, and has that statistic"
+		if o.Baseline != "" {
+			otherwise = "no result that matches is ok, or has that baseline at its commit"
+		}
+		return q.answer(otherwise, func(db *query.DB) (*table.Table, error) {
 			trends := seq.From(db.Trend(cmd.Context(), *q.filter, o))
 			if *everyPoint || !q.style.ForPeople() {
 				return present.Trend(trends), nil

@@ -6,10 +6,13 @@ import (
 	"strings"
 )
 
+// IsHash reports whether a name may be a hash, or the start of one.
+func IsHash(name string) bool { return hexName.MatchString(name) }
+
 // Hashes returns the full hash of each of the commits that is a hash, or the start of one, which the repository has.
 func (r Repo) Hashes(ctx context.Context, commits []string) map[string]string {
 	asked := slices.Compact(slices.Sorted(slices.Values(commits)))
-	asked = slices.DeleteFunc(asked, func(commit string) bool { return !hexName.MatchString(commit) })
+	asked = slices.DeleteFunc(asked, func(commit string) bool { return !IsHash(commit) })
 	if len(asked) == 0 {
 		return nil
 	}

@@ -9,10 +9,13 @@ import (
 	"strings"
 )
 
+// UsualDefaults lists the names that a default branch mostly has.
+func UsualDefaults() []string { return []string{"main", "master", "trunk"} }
+
 // DefaultBranch returns the name of the branch that changes are merged into, or "".
 func (r Repo) DefaultBranch(ctx context.Context) string {
 	remoteHead := strings.TrimPrefix(r.ask(ctx, "symbolic-ref", "--quiet", "refs/remotes/origin/HEAD"), "refs/remotes/origin/")
-	for _, name := range []string{remoteHead, "main", "master", r.ask(ctx, "config", "init.defaultBranch"), "trunk"} {
+	for _, name := range slices.Concat([]string{remoteHead}, UsualDefaults(), []string{r.ask(ctx, "config", "init.defaultBranch")}) {
 		if name != "" && len(r.tipsOf(ctx, name)) > 0 {
 			return name
 		}

@@ -20,6 +20,8 @@ const (
 	sizeMargin = 0.02
 	// or, if it is a large one, than this share of its size.
 	sizeShare = 0.1
+	// countNoise is how much counts of equal code differ where no garbage is collected. A benchmark whose turns differ more is held to that.
+	countNoise = 0.001
 )
 
 // judged returns those of a trial's results that the verdict rests on. The others are only stored.
@@ -120,11 +122,16 @@ func (s *session) compare(records [2]schema.Record) (*query.Comparison, error) {
 		}
 		return t
 	})
+	options := query.CompareOptions{Thresholds: thresholds, Paired: true}
+	if s.Method == Count { // which gains nothing from pairing, and whose three turns alone say too little of their noise
+		options.Paired, options.Noise = false, new(countNoise)
+	}
 	at := func(alpha float64) (*query.Comparison, error) {
+		options.Alpha = alpha
 		return query.Compare(
 			query.Side{Name: s.sides[baseSide].Name, Records: records[baseSide:][:1]},
 			query.Side{Name: s.sides[nextSide].Name, Records: records[nextSide:]},
-			filter, query.CompareOptions{Thresholds: thresholds, Paired: true, Alpha: alpha})
+			filter, options)
 	}
 	usual, usualErr := at(stats.Alpha)
 	strict, strictErr := at(strictAlpha)

@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/benchdb/benchdb/collect/internal/count"
 	"github.com/benchdb/benchdb/collect/internal/sched"
 	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/query"
@@ -43,6 +44,9 @@ const mostDuets = 4
 func (s *session) nextTrials() []*trial {
 	open := seq.Keep(s.trials, (*trial).isOpen)
 	slices.SortStableFunc(open, func(a, b *trial) int { return cmp.Compare(a.shareUsed(), b.shareUsed()) })
+	if s.Method == Count { // some are owed turns that the first is not
+		open = seq.Keep(open, s.hasTimeFor)
+	}
 	if len(open) == 0 || !s.hasTimeFor(open[0]) {
 		return nil
 	}
@@ -66,8 +70,10 @@ func (s *session) hasTimeFor(t *trial) bool {
 	hasFixedTurns := s.LeastTurns > 0 && s.LeastTurns == s.MostTurns
 	// A count takes a few turns and no more, so a budget that cut it short would save little and lose all.
 	isOwedFirstVisit := t.method == "" && (s.Method == Count || t == s.trials[0])
+	const owedSuspectTurns = 2 * count.Rounds
+	isOwedSecondLook := s.Method == Count && t.suspect && t.turns < owedSuspectTurns
 	turn := t.spent / time.Duration(t.turns+1)
-	return hasFixedTurns || isOwedFirstVisit || time.Since(s.start)+turn <= s.budget()
+	return hasFixedTurns || isOwedFirstVisit || isOwedSecondLook || time.Since(s.start)+turn <= s.budget()
 }
 
 // visit gives each of the trials a turn. A first visit probes before that, and completes a count.

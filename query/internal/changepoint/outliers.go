@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/stats"
 )
 
@@ -73,7 +74,8 @@ func replaceOutliers(values []float64, deviation float64) []float64 {
 	filtered := slices.Clone(values)
 	for i, value := range values {
 		median := localMedian(values, i)
-		if math.Abs(value-median) > tolerance && !inSteadyEnd(values, i, tolerance) {
+		isFar := func(x float64) bool { return math.Abs(x-median) > tolerance }
+		if isFar(value) && !inSteadyStretch(values, i, tolerance, isFar) {
 			filtered[i] = median
 		}
 	}
@@ -86,17 +88,16 @@ func localMedian(values []float64, i int) float64 {
 	return stats.Median(values[from:to])
 }
 
-// inSteadyEnd reports whether value i is in a shortest segment at either end, whose
-// values agree. There a median cannot tell a new level from outliers.
-func inSteadyEnd(values []float64, i int, tolerance float64) bool {
-	var end []float64
-	switch {
-	case i >= len(values)-minSegment:
-		end = values[len(values)-minSegment:]
-	case i < minSegment:
-		end = values[:minSegment]
-	default:
-		return false
+// inSteadyStretch reports whether value i is in a shortest segment whose values agree,
+// and which is at either end or all far out. There a median cannot tell a level from outliers.
+func inSteadyStretch(values []float64, i int, tolerance float64, isFar func(float64) bool) bool {
+	last := len(values) - minSegment
+	for from := max(0, i+1-minSegment); from <= min(i, last); from++ {
+		stretch := values[from : from+minSegment]
+		standsApart := from == 0 || from == last || len(seq.Keep(stretch, isFar)) == minSegment
+		if standsApart && slices.Max(stretch)-slices.Min(stretch) < tolerance {
+			return true
+		}
 	}
-	return slices.Max(end)-slices.Min(end) < tolerance
+	return false
 }

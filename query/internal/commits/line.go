@@ -2,6 +2,7 @@ package commits
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"sync"
 
@@ -17,6 +18,8 @@ type Lines struct {
 	defaultBranch func() string
 	// onDefault has the commits of the default branch's own line, whatever branch they were measured on.
 	onDefault func() map[string]bool
+	// inDefault has all of its ancestors.
+	inDefault func() map[string]int
 }
 
 // NewLines returns those of a repository, which may be none.
@@ -24,11 +27,15 @@ func NewLines(ctx context.Context, repo git.Repo) *Lines {
 	l := &Lines{repo: repo}
 	l.defaultBranch = sync.OnceValue(func() string { return repo.DefaultBranch(ctx) })
 	l.onDefault = sync.OnceValue(func() map[string]bool { return repo.OnBranch(ctx, l.defaultBranch()) })
+	l.inDefault = sync.OnceValue(func() map[string]int {
+		ancestors := map[string]int{}
+		for _, tip := range slices.Compact(repo.Tips(ctx, l.defaultBranch())) {
+			maps.Copy(ancestors, repo.Distances(ctx, tip))
+		}
+		return ancestors
+	})
 	return l
 }
-
-// usualDefaults are tried where there is no repository to ask.
-var usualDefaults = []string{"main", "master", "trunk"}
 
 // DefaultOf returns the branch that a history of the runs follows unless it is told
 // otherwise: the default one or, if none of them lies on that, the one with the most.
@@ -41,31 +48,50 @@ func (l *Lines) DefaultOf(runs []*schema.Run) string {
 	if name := l.defaultBranch(); name != "" && (has[name] || has[""]) {
 		return name
 	}
-	if i := slices.IndexFunc(usualDefaults, func(name string) bool { return has[name] }); i >= 0 {
-		return usualDefaults[i]
+	if i := slices.IndexFunc(git.UsualDefaults(), func(name string) bool { return has[name] }); i >= 0 {
+		return git.UsualDefaults()[i]
 	}
 	return slices.MaxFunc(byBranch, func(a, b []*schema.Run) int { return len(a) - len(b) })[0].Branch
 }
 
 // Default keeps the runs that lie on that branch. Those that name none do, and so does a commit that was merged as it was.
-func (l *Lines) Default(runs []*schema.Run) []*schema.Run {
+func (l *Lines) Default(ctx context.Context, runs []*schema.Run) []*schema.Run {
 	branch := l.DefaultOf(runs)
-	return seq.Keep(runs, func(r *schema.Run) bool {
-		return r.Branch == "" || r.Branch == branch || branch == l.defaultBranch() && !r.IsDirty() && l.onDefault()[r.Commit]
+	dropped := l.dropped(ctx, seq.Keep(runs, func(r *schema.Run) bool { return r.Branch == branch && branch != "" }))
+	return seq.Prefer(runs, func(r *schema.Run) bool {
+		if r.Branch == "" || r.Branch == branch {
+			return !dropped[r]
+		}
+		return branch == l.defaultBranch() && !r.IsDirty() && l.onDefault()[r.Commit]
 	})
+}
+
+// dropped returns those of a branch's runs whose commits a reset or a rebase took out of it, if it is the default one.
+func (l *Lines) dropped(ctx context.Context, runs []*schema.Run) map[*schema.Run]bool {
+	runs = seq.Keep(runs, func(r *schema.Run) bool { return git.IsHash(r.Commit) })
+	if len(runs) == 0 || runs[0].Branch != l.defaultBranch() {
+		return nil
+	}
+	isAncestor := func(hash string) bool {
+		_, is := l.inDefault()[hash]
+		return is
+	}
+	runs = seq.Keep(runs, func(r *schema.Run) bool { return !isAncestor(r.Commit) })
+	hashes := l.repo.Hashes(ctx, seq.Map(runs, func(r *schema.Run) string { return r.Commit }))
+	return seq.Set(seq.Keep(runs, func(r *schema.Run) bool { return hashes[r.Commit] != "" && !isAncestor(hashes[r.Commit]) }))
 }
 
 // Of keeps one machine's runs, given oldest first, that lie on a branch. Any but the default one continues from its fork.
 func (l *Lines) Of(ctx context.Context, branch string, runs []*schema.Run) []*schema.Run {
 	usual := l.DefaultOf(runs)
-	if usual == branch || usual == "" && (branch == l.defaultBranch() || slices.Contains(usualDefaults, branch)) {
-		return l.Default(runs)
+	if usual == branch || usual == "" && (branch == l.defaultBranch() || slices.Contains(git.UsualDefaults(), branch)) {
+		return l.Default(ctx, runs)
 	}
 	own := seq.Keep(runs, func(r *schema.Run) bool { return r.Branch == branch })
 	if len(own) == 0 {
 		return nil
 	}
-	onDefault := seq.Set(l.Default(runs))
+	onDefault := seq.Set(l.Default(ctx, runs))
 	hashes := l.repo.Hashes(ctx, seq.Map(runs, func(r *schema.Run) string { return r.Commit }))
 	ancestors := l.repo.Distances(ctx, hashes[own[len(own)-1].Commit])
 	return seq.Keep(runs, func(r *schema.Run) bool {

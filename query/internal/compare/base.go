@@ -8,6 +8,7 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/benchdb/benchdb/internal/git"
 	"github.com/benchdb/benchdb/internal/order"
 	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/vocab"
@@ -20,6 +21,8 @@ import (
 type NoBaseError struct{ Reason string }
 
 func (e NoBaseError) Error() string { return e.Reason }
+
+const recordOrGate = "record it, or use `benchdb gate`, which needs no history"
 
 // origin is what the new side grew from.
 type origin struct {
@@ -49,11 +52,12 @@ func (from Source) findBase(ctx context.Context, base, next *Side) error {
 	}
 	tiers := leaveToNew(commits.NearestFirst(ctx, from.Repo, runs, o.Start), next, o.Start)
 	switch {
+	case len(tiers) == 0 && o.Commit == "" && slices.Contains(git.UsualDefaults(), placeOf(base.Name).branch()): // a job's checkout may lack it
+		return NoBaseError{base.Name + " has not been measured; " + recordOrGate}
 	case len(tiers) == 0 && o.Commit == "":
 		return NoRunsError{base.Name}
 	case len(tiers) == 0:
-		return NoBaseError{fmt.Sprintf("%s has not been measured, at %s or before; record it, or use `benchdb gate`, which needs no history",
-			base.Name, vocab.ShortCommit(o.Commit))}
+		return NoBaseError{fmt.Sprintf("%s has not been measured, at %s or before; %s", base.Name, vocab.ShortCommit(o.Commit), recordOrGate)}
 	}
 	machines, err := from.machinesOfBase(tiers, base, next)
 	if err != nil {
@@ -70,9 +74,11 @@ func (from Source) originOf(ctx context.Context, base, next *Side, runs []*schem
 	if tips := p.tips(ctx, from.Repo); len(tips) > 0 {
 		return from.forkOf(ctx, base, next, newCommit, tips), nil
 	}
-	if p.mayBeBranch && slices.ContainsFunc(runs, func(r *schema.Run) bool { return r.Branch == p.name }) {
-		// The repository lacks the branch, but may know that some of its commits lead to the new side.
-		return origin{Start: commits.Start{Commit: newCommit, Branch: p.name, OnlyOnBranch: true}}, nil
+	for _, branch := range []string{p.name, p.branch()} {
+		if p.mayBeBranch && slices.ContainsFunc(runs, func(r *schema.Run) bool { return r.Branch == branch }) {
+			// The repository lacks the branch, but may know that some of its commits lead to the new side.
+			return origin{Start: commits.Start{Commit: newCommit, Branch: branch, OnlyOnBranch: true}}, nil
+		}
 	}
 	if !p.mayBeCommit {
 		return origin{}, NoRunsError{base.Name}

@@ -71,7 +71,7 @@ func measure(results []result) *measured {
 	if len(results) == 0 {
 		if m.ok() {
 			m.status, m.lacksStatistic = schema.Skipped, true
-			m.note = "no " + cmp.Or(string(newest.statistic), "median or mean") + " was reported"
+			m.note = "no " + cmp.Or(string(newest.statistic), "median or mean") + " of " + m.Metric + " was reported"
 		}
 		return m
 	}

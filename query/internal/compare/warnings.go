@@ -8,6 +8,7 @@ import (
 
 	"github.com/benchdb/benchdb/internal/runenv"
 	"github.com/benchdb/benchdb/internal/seq"
+	"github.com/benchdb/benchdb/internal/vocab"
 	"github.com/benchdb/benchdb/query/internal/commits"
 	"github.com/benchdb/benchdb/schema"
 )
@@ -20,7 +21,10 @@ func Warnings(base, next *Side) []string {
 			warnings = append(warnings, fmt.Sprintf("the sides ran on different %s: %s against %s", kind, brief(a, b), brief(b, a)))
 		}
 	}
-	hardware("machines", machineField)
+	// A file's name for its machine may only say less.
+	if a, b := base.distinct(machineField), next.distinct(machineField); len(a) != 1 || len(b) != 1 || !namesAgree(a[0], b[0]) {
+		hardware("machines", machineField)
+	}
 	hardware("devices", deviceField)
 	if len(base.runs) == 0 || len(next.runs) == 0 {
 		return warnings
@@ -37,6 +41,12 @@ func Warnings(base, next *Side) []string {
 		warnings = append(warnings, "a run was interrupted, so it may lack results")
 	}
 	return slices.Compact(warnings)
+}
+
+// namesAgree reports whether two names may be of one machine, and both say what its processor is.
+func namesAgree(a, b string) bool {
+	isUnknown := strings.HasPrefix(a, schema.UnknownMachine) || strings.HasPrefix(b, schema.UnknownMachine)
+	return !isUnknown && (vocab.MachineFits(a, b) || vocab.MachineFits(b, a))
 }
 
 // doubt is why a series' figures may not be of what its side names.

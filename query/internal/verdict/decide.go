@@ -23,7 +23,7 @@ func (e *estimate) decide(alpha float64) Outcome {
 	equivalent := interval.Low >= -e.MinEffect && interval.High <= e.MinEffect
 	switch {
 	case changed && e.Better == "":
-		outcome.Note = "it changed, but the metric has no better direction; set one in benchdb.toml"
+		outcome.Note = "it changed, but the metric has no better direction; set `better` in a threshold of benchdb.toml"
 	case changed:
 		outcome.Verdict = OfChange(shift > 0, e.Better)
 	case equivalent:
@@ -41,7 +41,7 @@ const powerDeviations = 1.28
 // detectable returns the minimum detectable effect (Bloom, 1995): the smallest true change that a test
 // at the given level finds nine times in ten. A change that was found is detectable, whatever its luck.
 func (e *estimate) detectable(alpha float64, outcome Outcome) float64 {
-	if e.basis == Unknown || e.sparse {
+	if e.basis == Unknown || e.sparse || e.Better == "" && outcome.Verdict == Inconclusive {
 		return math.NaN()
 	}
 	bar, standardError := max(e.noiseFloor, e.scale.shift(e.MinEffect)), 0.0

@@ -63,6 +63,11 @@ func (e *estimate) findNoise(o Options) {
 	e.addStatisticNoise(base, next)
 	betweenReplicates, replicated := stats.Yuen(base, next)
 	if replicated {
+		// A second run that agrees with the first must not widen the interval. By itself it has one degree
+		// of freedom, but a history, or a user's word, has already shown how large that noise can be.
+		if hasHistory || o.Noise > 0 {
+			betweenReplicates.DF += robustEfficiency * float64(max(len(e.History), MinHistory))
+		}
 		e.standardErrors = append(e.standardErrors, betweenReplicates)
 	}
 	switch {
