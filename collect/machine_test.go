@@ -65,7 +65,7 @@ func machinesIn(t *testing.T, path string) map[string]bool {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer db.Close()
+	t.Cleanup(func() { _ = db.Close() })
 	machines := map[string]bool{}
 	for run, err := range db.Runs(t.Context(), query.Filter{}) {
 		if err != nil {

@@ -3,11 +3,13 @@ package query
 import (
 	"cmp"
 	"context"
+	"path"
 	"slices"
 	"strconv"
 
 	"github.com/benchdb/benchdb/internal/order"
 	"github.com/benchdb/benchdb/internal/seq"
+	"github.com/benchdb/benchdb/internal/vocab"
 	"github.com/benchdb/benchdb/query/internal/commits"
 	"github.com/benchdb/benchdb/query/internal/compare"
 	"github.com/benchdb/benchdb/query/internal/read"
@@ -85,6 +87,8 @@ func (db *DB) Pivot(ctx context.Context, f Filter, o PivotOptions) (*Pivoted, er
 	return axes.pivot(ctx, entries, f, o)
 }
 
+var usualBaselines = []string{vocab.Scalar, vocab.Naive, "std", "stdlib", "baseline", "reference"}
+
 // entry is a result with its run.
 type entry struct {
 	schema.Result
@@ -97,9 +101,13 @@ func (db *DB) newestEntries(ctx context.Context, f read.Filter) ([]entry, error)
 	if err != nil {
 		return nil, err
 	}
-	slices.SortFunc(results, func(a, b *read.Result) int {
-		return cmp.Or(order.Runs(a.Run, b.Run), cmp.Compare(a.ResultID, b.ResultID))
-	})
+	rank := func(r *read.Result) int {
+		if slices.Contains(usualBaselines, r.Impl) || slices.Contains(usualBaselines, path.Base(r.Benchmark)) {
+			return 0
+		}
+		return 1
+	}
+	slices.SortStableFunc(results, func(a, b *read.Result) int { return cmp.Or(order.Runs(a.Run, b.Run), rank(a)-rank(b)) })
 	entries := seq.Map(results, func(r *read.Result) entry { return entry{r.AsRecorded(), r.Run} })
 	err = db.read.EachSamples(ctx, results, func(i int, samples []schema.Sample) { entries[i].Samples = slices.Clone(samples) })
 	return entries, err

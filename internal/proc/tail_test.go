@@ -1,7 +1,6 @@
 package proc_test
 
 import (
-	"fmt"
 	"strings"
 	"testing"
 
@@ -44,7 +43,7 @@ func TestTail_KeepsTheCauseAndPlaceOfAGoCrash(t *testing.T) {
 		"example.com/work.(*T).Sum(...)\n\t/checkout/work.go:3\n",
 		strings.Repeat("\ngoroutine 8 [sleep]:\nmain.wait()\n\t/checkout/main.go:9\n", 100),
 	} {
-		fmt.Fprint(&tail, text)
+		_, _ = tail.Write([]byte(text))
 	}
 
 	if got, want := tail.After("failed"), "failed: panic: no sum, in example.com/work.(*T).Sum at work.go:3"; got != want {

@@ -185,7 +185,7 @@ func (s *session) unjudged() []query.CompareRow {
 		}
 		unknown := math.NaN()
 		row := query.CompareRow{
-			Series: t.method.measures(t.series()).On(s.sides[nextSide].Run.Machine),
+			Series: t.method.measures(t.series()).On(s.sides[nextSide].Machine),
 			Side:   s.sides[nextSide].Name, Better: schema.Lower, Method: string(t.method),
 			Verdict: query.Inconclusive, Note: "the budget ran out before its turn; raise --budget",
 			BaseP50: unknown, NewP50: unknown, Change: unknown, CILow: unknown, CIHigh: unknown,

@@ -73,7 +73,7 @@ func (e *entrant) probe(ctx context.Context, p Plan) error {
 	case ctx.Err() != nil:
 		e.failure = nil
 		return ctx.Err()
-	case e.failure != nil:
+	case !e.isIn(): // its row will say why
 		return nil
 	case whole != nil && whole.LooksLikeHarness():
 		return fmt.Errorf("the output of %q looks like a benchmark harness's, but is in no format that benchdb reads, "+

@@ -60,22 +60,23 @@ func withoutOutliers(values []float64) (filtered []float64, deviation float64) {
 	deviation = max(stats.SuccessiveDifferenceScale(values, noisePercentile), least)
 	// Spikes that doubled that are no part of the noise, unless some outliers are not lone. It then has two modes.
 	plain := max(stats.SuccessiveDifferenceScale(filtered, noisePercentile), least)
-	if deviation > 2*plain && slices.Equal(replaceOutliers(filtered, plain), filtered) {
+	if deviation > 2*plain && slices.Equal(replaceOutliers(filtered, values, plain), filtered) {
 		deviation = spikeOverPlain * plain
 	}
-	return replaceOutliers(filtered, deviation), deviation
+	return replaceOutliers(filtered, values, deviation), deviation
 }
 
 // replaceOutliers returns the values with each that is far from the median of its
 // neighbourhood replaced by that median. This is a Hampel filter, but with one
 // standard deviation for the whole history: a window is too short to give its own.
-func replaceOutliers(values []float64, deviation float64) []float64 {
+// The measured values are from before any spike was replaced, which would make its neighbours seem to agree.
+func replaceOutliers(values, measured []float64, deviation float64) []float64 {
 	tolerance := outlierDeviations * deviation
 	filtered := slices.Clone(values)
 	for i, value := range values {
 		median := localMedian(values, i)
 		isFar := func(x float64) bool { return math.Abs(x-median) > tolerance }
-		if isFar(value) && !inSteadyStretch(values, i, tolerance, isFar) {
+		if isFar(value) && !inSteadyStretch(measured, i, tolerance, isFar) {
 			filtered[i] = median
 		}
 	}

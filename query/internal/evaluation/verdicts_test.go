@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -33,7 +34,11 @@ func side(t *testing.T, text string) query.Side {
 }
 
 func compare(t *testing.T, base, next string, paired bool) *query.Comparison {
-	c, err := query.Compare(side(t, base), side(t, next), query.Filter{}, query.CompareOptions{Paired: paired})
+	return compareSides(t, side(t, base), side(t, next), paired)
+}
+
+func compareSides(t *testing.T, base, next query.Side, paired bool) *query.Comparison {
+	c, err := query.Compare(base, next, query.Filter{}, query.CompareOptions{Paired: paired})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -49,36 +54,52 @@ func alarms(c *query.Comparison) (names []string) {
 	return names
 }
 
-// benchstatAlarms counts the changes that benchstat shows, or gives -1 if it is not on PATH.
-func benchstatAlarms(t *testing.T, base, next string) int {
+var benchstatSlowdown = regexp.MustCompile(`\+[\d.]+% \(p=`)
+
+// benchstatShowsSlowdown reads its first table, which is of the times.
+func benchstatShowsSlowdown(t *testing.T, base, next string) bool {
+	times, _, _ := strings.Cut(benchstat(t, base, next), "geomean")
+	return benchstatSlowdown.MatchString(times)
+}
+
+// benchstat returns its output, or nothing if it is not on PATH.
+func benchstat(t *testing.T, base, next string) string {
 	a, b := filepath.Join(t.TempDir(), "a"), filepath.Join(t.TempDir(), "b")
 	_, _ = os.WriteFile(a, []byte(base), 0o600), os.WriteFile(b, []byte(next), 0o600)
 	out, err := exec.CommandContext(t.Context(), "benchstat", a, b).Output()
 	if err != nil && testenv.All() {
 		t.Fatalf("benchstat: %v", err)
 	}
-	if err != nil {
-		return -1
-	}
-	return strings.Count(string(out), "% (p=")
+	return string(out)
 }
 
+// Each side has some processes, and the new one's follow the base's. Its gates are run again with one benchmark doubled.
 func TestIdenticalCode(t *testing.T) {
 	for _, c := range []struct {
-		file         string
-		size, target int
-	}{{"a.txt", 10, 1}, {"count10.txt", 1, 2}} {
-		list, wrong, theirs, anyWrong, anyTotal := processes(t, c.file), 0, 0, 0, 0
+		file             string
+		size, mostFailed int
+	}{{"a.txt", 1, 3}, {"b.txt", 1, 3}, {"jobs.txt", 1, 3}, {"count10.txt", 1, 0}, {"a.txt", 10, 0}} {
+		list := processes(t, c.file)
+		var gates, failed, theirs, found int
 		for i := 0; i+2*c.size <= len(list); i++ {
-			base, next := strings.Join(list[i:i+c.size], ""), strings.Join(list[i+c.size:i+2*c.size], "")
-			n := len(alarms(compare(t, base, next, false)))
-			if anyWrong, anyTotal = anyWrong+n, anyTotal+20; i%c.size == 0 {
-				wrong, theirs = wrong+n, theirs+benchstatAlarms(t, base, next)
+			baseText, nextText := strings.Join(list[i:i+c.size], ""), strings.Join(list[i+c.size:i+2*c.size], "")
+			base, next := side(t, baseText), side(t, nextText)
+			if gates++; compareSides(t, base, next, false).Gate() != "" {
+				failed++
+			}
+			if benchstatShowsSlowdown(t, baseText, nextText) {
+				theirs++
+			}
+			results := next.Records[0].Results
+			slowed := results[i%len(results)].Benchmark
+			double(next.Records, slowed)
+			if slices.Contains(alarms(compareSides(t, base, next, false)), slowed) {
+				found++
 			}
 		}
-		t.Logf("%s, %d against the next %[2]d: %d false in 100 (benchstat %d); from every offset, %d in %d", c.file, c.size, wrong, theirs, anyWrong, anyTotal)
-		if wrong > c.target {
-			t.Errorf("want at most %d", c.target)
+		t.Logf("%s, %d against the next %[2]d: %d of %d gates fail (benchstat %d); %d find a doubling", c.file, c.size, failed, gates, theirs, found)
+		if failed > c.mostFailed {
+			t.Errorf("want at most %d", c.mostFailed)
 		}
 	}
 }
@@ -89,7 +110,7 @@ func TestPairedSlowdowns(t *testing.T) {
 	wrong := slices.DeleteFunc(slices.Clone(found), func(name string) bool {
 		return slices.Contains([]string{"SHA256", "MapInsert", "SortInts", "JSONMarshal", "RegexpMatch", "AllocSmall"}, name)
 	})
-	t.Logf("paired: %d of 6 slowdowns, %d false (benchstat shows %d changes)", len(found)-len(wrong), len(wrong), benchstatAlarms(t, base, next))
+	t.Logf("paired: %d of 6 slowdowns, %d false (benchstat shows %d changes)", len(found)-len(wrong), len(wrong), strings.Count(benchstat(t, base, next), "% (p="))
 	if len(found) < 5 || len(wrong) > 0 {
 		t.Errorf("found %v", found)
 	}
@@ -150,35 +171,6 @@ func TestIntervalsCover(t *testing.T) {
 			if t.Logf("%d rounds, paired %v: intervals cover %d of %d", count, paired, covered, total); covered < total*93/100 {
 				t.Error("want 95%")
 			}
-		}
-	}
-}
-
-func TestSingleProcessGates(t *testing.T) {
-	for _, file := range []string{"a.txt", "b.txt", "jobs.txt", "count10.txt"} {
-		list, failed, found := processes(t, file), 0, 0
-		for i := range len(list) - 1 {
-			base, next := side(t, list[i]), side(t, list[i+1])
-			gate := func() *query.Comparison {
-				c, err := query.Compare(base, next, query.Filter{}, query.CompareOptions{})
-				if err != nil {
-					t.Fatal(err)
-				}
-				return c
-			}
-			if gate().Gate() != "" {
-				failed++
-			}
-			results := next.Records[0].Results
-			slowed := results[i%len(results)].Benchmark
-			double(next.Records, slowed)
-			if slices.Contains(alarms(gate()), slowed) {
-				found++
-			}
-		}
-		t.Logf("%s: %d of %d gates fail on identical code; %d find a doubling", file, failed, len(list)-1, found)
-		if file == "a.txt" && failed > 3 {
-			t.Error("want at most 3")
 		}
 	}
 }
