@@ -106,7 +106,11 @@ func (from Source) findNew(ctx context.Context, side *Side) error {
 	side.standIns = slices.Concat(byClaim[1:]...)
 	side.rankNext(byClaim[1:]...)
 	side.Story = fmt.Sprintf("%s is %s.", side.Name, describe(side.runs))
-	if side.isWorkingTree() && (side.last().IsDirty() || from.Repo.IsDirty(ctx)) && !side.takeEdits() {
+	switch {
+	case !side.isWorkingTree():
+	case side.last().IsDirty():
+		side.takeEdits()
+	case from.Repo.IsDirty(ctx) && !side.takeEdits():
 		side.warnings = append(side.warnings, "the working tree has edits that were not measured, so "+side.Name+" is its commit without them")
 	}
 	return nil
