@@ -122,14 +122,19 @@ func (u *user) importFile() {
 	u.change([]string{"import", fmt.Sprint(u.machine, "-", file, ".csv")}, u.withFile(file))
 }
 
+// merge may be killed between any two runs. The first is excluded in the file.
 func (u *user) merge() {
 	file := u.rng.IntN(filesEach)
-	after := u.withFile(file)
-	first := fmt.Sprintf("f%d-0", file)
-	run := after[first]
-	run.excluded = true
-	after[first] = run
-	u.change([]string{"merge", fmt.Sprint(u.machine, "-", file, ".db")}, after)
+	whole, soFar := u.withFile(file), maps.Clone(u.stored)
+	var stages []state
+	for i := range runsInFile {
+		commit := fmt.Sprintf("f%d-%d", file, i)
+		run := whole[commit]
+		run.excluded = run.excluded || i == 0
+		soFar[commit] = run
+		stages = append(stages, maps.Clone(soFar))
+	}
+	u.change([]string{"merge", fmt.Sprint(u.machine, "-", file, ".db")}, stages...)
 }
 
 // collecting returns a command that times three problems, and the states that it passes through.
