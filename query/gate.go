@@ -2,6 +2,7 @@ package query
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -33,9 +34,11 @@ func (c *Comparison) Gate(failOn ...Verdict) string {
 	if i := slices.IndexFunc(c.Rows, func(r CompareRow) bool { return r.NewlyFailed }); i >= 0 {
 		reasons = append(reasons, c.Rows[i].Name()+" now fails")
 	}
-	sides := seq.GroupBy(c.Rows, func(r CompareRow) string { return r.Side })
-	isUnjudged := func(rows []CompareRow) bool { return !slices.ContainsFunc(rows, CompareRow.Judged) }
-	if len(sides) < max(1, c.sides) || slices.ContainsFunc(sides, isUnjudged) {
+	judged := map[string]bool{} // by side
+	for i := range c.Rows {
+		judged[c.Rows[i].Side] = judged[c.Rows[i].Side] || c.Rows[i].Judged()
+	}
+	if len(judged) < max(1, c.sides) || slices.Contains(slices.Collect(maps.Values(judged)), false) {
 		reasons = append(reasons, "nothing was compared")
 	}
 	return strings.Join(reasons, "; ")
@@ -43,6 +46,9 @@ func (c *Comparison) Gate(failOn ...Verdict) string {
 
 // Join returns comparisons of several sides with one base as one. Each row's Side says whose it is.
 func Join(comparisons ...*Comparison) *Comparison {
+	if len(comparisons) == 1 { // which spares a copy of a fleet's rows
+		return comparisons[0]
+	}
 	joined := &Comparison{}
 	var names []string
 	for _, c := range comparisons {

@@ -49,7 +49,7 @@ func compareColumns() []table.Column[query.CompareRow] {
 func Compare(c *query.Comparison, style table.Style) *table.Table {
 	type row = query.CompareRow
 	title, columns, rows := c.New+" against "+c.Base, compareColumns(), c.Rows
-	if style.ForPeople() {
+	if style.ForPeople() && slices.ContainsFunc(rows, func(r row) bool { return r.Restates != "" }) {
 		rows = seq.Keep(rows, func(r row) bool { return r.Restates == "" })
 	}
 	if slices.ContainsFunc(rows, func(r row) bool { return r.Method != "" }) {
@@ -60,14 +60,14 @@ func Compare(c *query.Comparison, style table.Style) *table.Table {
 		at := slices.IndexFunc(columns, func(c table.Column[row]) bool { return c.Key == "base_p50" })
 		columns = slices.Insert(columns, at, column(h, cell))
 	}
-	if len(seq.GroupBy(rows, func(r row) string { return r.Statistic })) > 1 {
+	if differIn(rows, statisticOf) {
 		insertBeforeFigures(header{Title: "statistic"}, func(r row) table.Cell { return table.Text(r.Statistic) })
 	}
-	sides := seq.GroupBy(rows, func(r row) string { return r.Side })
+	sideOf := func(r row) string { return r.Side }
 	var means []string
-	if len(sides) > 1 {
+	if differIn(rows, sideOf) {
 		insertBeforeFigures(header{Title: "side"}, func(r row) table.Cell { return table.Text(r.Side) })
-		for _, side := range sides {
+		for _, side := range seq.GroupBy(rows, sideOf) {
 			means = append(means, geomeans(" of "+side[0].Side, side)...)
 		}
 	} else {
@@ -81,10 +81,16 @@ func Compare(c *query.Comparison, style table.Style) *table.Table {
 	return t
 }
 
+func statisticOf(r query.CompareRow) string { return r.Statistic }
+
+// differIn reports whether the rows have several values of a field. It copies nothing, since a fleet's rows are many.
+func differIn(rows []query.CompareRow, field func(query.CompareRow) string) bool {
+	return slices.ContainsFunc(rows, func(r query.CompareRow) bool { return field(r) != field(rows[0]) })
+}
+
 // statisticIn returns the words for a title that name the statistic of all the rows, unless that is the usual one.
 func statisticIn(rows []query.CompareRow) string {
-	byStatistic := seq.GroupBy(rows, func(r query.CompareRow) string { return r.Statistic })
-	if len(byStatistic) != 1 || stats.Statistic(rows[0].Statistic).IsTypical() {
+	if len(rows) == 0 || differIn(rows, statisticOf) || stats.Statistic(rows[0].Statistic).IsTypical() {
 		return ""
 	}
 	return ", by " + rows[0].Statistic

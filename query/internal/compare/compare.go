@@ -92,7 +92,9 @@ func Sides(ctx context.Context, base, next *Side, history *History, o Options) (
 	for i, outcome := range verdict.Judge(evidence, o.Options) {
 		judged[i].setOutcome(outcome)
 	}
-	markRestated(judged)
+	for _, part := range parts {
+		markRestated(part.judged)
+	}
 	slices.SortStableFunc(rows, func(a, b *Row) int { return cmp.Compare(b.size(), a.size()) })
 	return rows, nil
 }
