@@ -45,6 +45,7 @@ The exit status is 4 if it has not been measured there. Files need no database.`
 			return err
 		}
 		limitGarbage(compareGarbage)
+		limitMemory(compareMemory)
 		sides := make([]query.Side, len(args))
 		for i, name := range args {
 			if sides[i], err = findSide(j.output, name, read); err != nil {
