@@ -45,6 +45,7 @@ var mayImport = map[string]string{
 	"collect":                      "./* kernels query internal/formats internal/git internal/store " + forJobs,
 	"collect/internal/ab":          "collect/internal/harness collect/internal/sampler query",
 	"collect/internal/count":       forJobs,
+	"collect/internal/exchange":    "collect/internal/importer internal/formats internal/git internal/store",
 	"collect/internal/gate":        "collect/internal/harness query internal/proc " + forReadings,
 	"collect/internal/harness":     "query internal/formats " + forReadings + " " + forJobs,
 	"collect/internal/profile":     "",

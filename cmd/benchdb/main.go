@@ -90,7 +90,7 @@ func newRoot() *cobra.Command {
 	}{
 		{"Measure:", []*cobra.Command{newCollect(), newImport(), newGate(), newBisect(), newBackfill(), newAB(), newDevices()}},
 		{"Ask:", []*cobra.Command{newRuns(), newStats(), newFastest(), newSpeedup(), newTrend(), newCompare(), newPivot(), newChanges(), newMatrix(), newSQL(), newReport()}},
-		{"Keep:", []*cobra.Command{newExport(), newMerge(), newExclude(), newDelete(), newCheck(), newTrinoSetup()}},
+		{"Keep:", []*cobra.Command{newSync(), newExport(), newMerge(), newExclude(), newDelete(), newCheck(), newTrinoSetup()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
 		for _, cmd := range group.commands {

@@ -21,6 +21,8 @@ type Input struct {
 	Path string // "-" is standard input
 	// Found says that a search of a folder came upon it, so it may be no result file.
 	Found bool
+	// Label, if not empty, is its name in messages.
+	Label string
 
 	criterion []string
 }
@@ -28,9 +30,9 @@ type Input struct {
 // Name is the input's name in messages.
 func (in Input) Name() string {
 	if in.Path == "-" {
-		return "standard input"
+		return cmp.Or(in.Label, "standard input")
 	}
-	return in.Path
+	return cmp.Or(in.Label, in.Path)
 }
 
 // IsStray reports whether err only says that a file which was found in a folder is no result file.

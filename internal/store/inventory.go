@@ -9,25 +9,37 @@ import (
 
 	"github.com/benchdb/benchdb/internal/order"
 	"github.com/benchdb/benchdb/internal/seq"
+	"github.com/benchdb/benchdb/internal/vocab"
 	"github.com/benchdb/benchdb/schema"
 )
 
-// holding is what a database has of one run, in brief.
-type holding struct {
-	id                 int64
-	source, recordedAt string
-	status             schema.RunStatus
-	excluded           bool
-	// results and seriesSum stand for its set of series, whose ids are hashes.
-	results, seriesSum int64
+// Holding is what a database has of one run, in brief. Its JSON is part of what sync keeps in a remote.
+type Holding struct {
+	ID         int64            `json:"-"`
+	UID        string           `json:"uid"`
+	Machine    string           `json:"machine"`
+	StartedAt  string           `json:"started_at"`
+	RecordedAt string           `json:"recorded_at"`
+	Source     string           `json:"source"`
+	Status     schema.RunStatus `json:"status"`
+	Excluded   bool             `json:"-"`
+	// Results and SeriesSum stand for its set of series, whose ids are hashes.
+	Results   int64 `json:"results"`
+	SeriesSum int64 `json:"series_sum"`
 }
 
-// covers reports whether merging another copy of the run would change nothing.
-func (h holding) covers(other holding) bool {
-	sameResults := h.source == other.source && h.results == other.results && h.seriesSum == other.seriesSum
-	asFinished := h.status == schema.Complete || other.status != schema.Complete
-	asExcluded := h.excluded || !other.excluded
-	return sameResults && asFinished && asExcluded && h.recordedAt <= other.recordedAt
+// Covers reports whether merging another copy of the run would change nothing.
+func (h Holding) Covers(other Holding) bool {
+	sameResults := h.Source == other.Source && h.Results == other.Results && h.SeriesSum == other.SeriesSum
+	asExcluded := h.Excluded || !other.Excluded
+	return sameResults && asExcluded && !other.Exceeds(h)
+}
+
+// Exceeds reports whether h, into which the other copy was merged, has more to tell than that.
+func (h Holding) Exceeds(other Holding) bool {
+	finished := h.Status == schema.Complete && other.Status != schema.Complete
+	original := h.Source != vocab.SourceCSV && other.Source == vocab.SourceCSV
+	return h.Results > other.Results || finished || original || h.RecordedAt < other.RecordedAt
 }
 
 // Lacks returns the runs of the database at path that merging could learn from,
@@ -54,10 +66,10 @@ func (s *Store) Lacks(ctx context.Context, path string) (runIDs []int64, covered
 			return nil, 0, err
 		}
 		for _, uid := range batch {
-			if have, ok := ours[uid]; ok && have.covers(theirs[uid]) {
+			if have, ok := ours[uid]; ok && have.Covers(theirs[uid]) {
 				covered++
 			} else {
-				runIDs = append(runIDs, theirs[uid].id)
+				runIDs = append(runIDs, theirs[uid].ID)
 			}
 		}
 	}
@@ -65,20 +77,33 @@ func (s *Store) Lacks(ctx context.Context, path string) (runIDs []int64, covered
 }
 
 // holdings returns what s has of the runs with the given uids, of which there must be some.
-func (s *Store) holdings(ctx context.Context, uids []string) (map[string]holding, error) {
-	holdings := make(map[string]holding, len(uids))
+func (s *Store) holdings(ctx context.Context, uids []string) (map[string]Holding, error) {
+	condition := "u.uid IN (?" + strings.Repeat(", ?", len(uids)-1) + ")"
+	found, err := s.holdingsWhere(ctx, condition, seq.Map(uids, func(uid string) any { return uid }))
+	byUID := make(map[string]Holding, len(found))
+	for _, h := range found {
+		byUID[h.UID] = h
+	}
+	return byUID, err
+}
+
+// Holdings returns what s has of every run, oldest first.
+func (s *Store) Holdings(ctx context.Context) ([]Holding, error) {
+	return s.holdingsWhere(ctx, "TRUE", nil)
+}
+
+func (s *Store) holdingsWhere(ctx context.Context, condition string, args []any) (holdings []Holding, err error) {
 	// The sum is of 32 bits of each id, so that it cannot overflow.
 	query := `
-		SELECT u.uid, u.id, u.source, u.recorded_at, u.status, u.excluded,
+		SELECT u.id, u.uid, u.machine, u.started_at, u.recorded_at, u.source, u.status, u.excluded,
 		       count(r.series), coalesce(sum(r.series & 0xffffffff), 0)
 		FROM run_row u LEFT JOIN result_row r ON r.run = u.id
-		WHERE u.uid IN (?` + strings.Repeat(", ?", len(uids)-1) + `)
-		GROUP BY u.uid`
-	err := s.Query(ctx, query, seq.Map(uids, func(uid string) any { return uid }), func(rows *sql.Rows) error {
-		var uid string
-		var h holding
-		err := rows.Scan(&uid, &h.id, &h.source, &h.recordedAt, &h.status, &h.excluded, &h.results, &h.seriesSum)
-		holdings[uid] = h
+		WHERE ` + condition + `
+		GROUP BY u.id ORDER BY ` + order.RunKey
+	err = s.Query(ctx, query, args, func(rows *sql.Rows) error {
+		var h Holding
+		err := rows.Scan(&h.ID, &h.UID, &h.Machine, &h.StartedAt, &h.RecordedAt, &h.Source, &h.Status, &h.Excluded, &h.Results, &h.SeriesSum)
+		holdings = append(holdings, h)
 		return err
 	})
 	return holdings, err

@@ -30,7 +30,7 @@ func (t *Tx) Merge(ctx context.Context, r *schema.Record) (added bool, stored []
 	case ours == nil:
 		err = t.insertRun(ctx, &r.Run)
 	case ours.Machine != r.Machine: // a run has one machine, so this is an edited copy and a run of its own
-		r.UID = uuid.NewSHA1(uuid.NameSpaceOID, []byte(r.UID+"\x00"+r.Machine)).String()
+		r.UID = UIDOn(r.Machine, r.UID)
 		return t.Merge(ctx, r)
 	case vocab.IsCSVCopy(ours, &r.Run):
 		err = t.replace(ctx, ours, r)
@@ -46,6 +46,11 @@ func (t *Tx) Merge(ctx context.Context, r *schema.Record) (added bool, stored []
 		return false, nil, err
 	}
 	return ours == nil, stored, t.AddResults(ctx, &r.Run, stored)
+}
+
+// UIDOn returns the uid that a run is stored under if its own is taken, by a run on another machine.
+func UIDOn(machine, uid string) string {
+	return uuid.NewSHA1(uuid.NameSpaceOID, []byte(uid+"\x00"+machine)).String()
 }
 
 func recordedEarlier(run, other *schema.Run) bool {

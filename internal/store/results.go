@@ -52,7 +52,7 @@ func (t *Tx) AddResults(ctx context.Context, run *schema.Run, results []schema.R
 	for batch := range encodeAhead(order) {
 		for i, e := range batch {
 			if e.id == last {
-				return fmt.Errorf("%s appears twice in one run", e.Name())
+				return errTwice(e.Result)
 			}
 			if err := t.addResult(ctx, run.ID, startedAt, e); err != nil {
 				return err
@@ -61,6 +61,21 @@ func (t *Tx) AddResults(ctx context.Context, run *schema.Run, results []schema.R
 		}
 	}
 	return nil
+}
+
+func errTwice(r *schema.Result) error { return fmt.Errorf("%s appears twice in one run", r.Name()) }
+
+// Validate returns the error that a record which was read from JSON would be refused with. Storing it would spoil a whole transaction.
+func Validate(r *schema.Record) error {
+	seen := make(map[schema.Series]bool, len(r.Results))
+	for i := range r.Results {
+		series := r.Results[i].On(r.Machine)
+		if seen[series] {
+			return errTwice(&r.Results[i])
+		}
+		seen[series] = true
+	}
+	return checkTime(&r.Run)
 }
 
 // encodeAhead yields the results in batches, summarised and packed. Of several

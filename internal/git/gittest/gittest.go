@@ -18,11 +18,16 @@ type Repo struct {
 }
 
 // New returns a repository with no commits, on the branch main.
-func New(tb testing.TB) Repo {
+func New(tb testing.TB) Repo { return create(tb) }
+
+// NewBare is like [New], for a repository with no working tree.
+func NewBare(tb testing.TB) Repo { return create(tb, "--bare") }
+
+func create(tb testing.TB, options ...string) Repo {
 	tb.Helper()
 	testenv.Program(tb, "git")
 	r := Repo{Dir: tb.TempDir(), tb: tb}
-	r.Git("init", "--quiet", "--initial-branch=main")
+	r.Git(append([]string{"init", "--quiet", "--initial-branch=main"}, options...)...)
 	r.Git("config", "user.name", "test")
 	r.Git("config", "user.email", "test@example.com")
 	return r

@@ -1,0 +1,76 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/benchdb/benchdb/collect"
+	"github.com/benchdb/benchdb/internal/present"
+)
+
+func newSync() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "sync [REMOTE]",
+		Short: "Exchange runs with a git remote",
+		Long: `Take the runs that a git remote has and the database lacks, and send it those that it lacks.
+
+REMOTE is a remote's name or address, by default origin. The runs live under refs/benchdb/history, which
+ordinary clones do not fetch. Exclusions travel too. With no right to push it still takes, and warns.`,
+		Example: `  benchdb sync
+  benchdb sync --last 30 --no-push
+  benchdb sync git@example.com:team/history.git --since 90d`,
+		Args: cobra.MaximumNArgs(1),
+	}
+	var remote collect.Remote
+	flags := cmd.Flags()
+	timeFlag(flags, &remote.Since, "since", "take only runs from this `time` on (UTC), or this age, such as 30d", false)
+	flags.IntVar(&remote.Last, "last", 0, "take only each machine's newest `N` runs")
+	flags.BoolVar(&remote.NoPush, "no-push", false, "take, and send nothing")
+	mustPush := flags.Bool("must-push", false, "fail if the remote refuses what is sent")
+	cmd.MarkFlagsMutuallyExclusive("no-push", "must-push")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if len(args) > 0 {
+			remote.Name = args[0]
+		}
+		return runSync(cmd, remote, *mustPush)
+	}
+	return cmd
+}
+
+func runSync(cmd *cobra.Command, remote collect.Remote, mustPush bool) error {
+	o, p := storing(cmd, new(collect.Options)), newProgress(cmd)
+	p.follow(&o)
+	synced, err := collect.Sync(cmd.Context(), remote, o)
+	p.clear()
+	if err == nil || synced.Taken+synced.Sent > 0 {
+		say(cmd, describeSync(synced))
+	}
+	if synced.Refusal == nil {
+		return err
+	}
+	refusal := fmt.Errorf("could not push to %s, so what is new here stays in %s; is there a right to push? %w", synced.Remote, o.DB, synced.Refusal)
+	if mustPush {
+		return errors.Join(err, refusal)
+	}
+	warn(cmd, refusal.Error())
+	return err
+}
+
+func describeSync(s collect.Synced) string {
+	count := func(runs, exclusions int) string {
+		if exclusions == 0 {
+			return present.Count(runs, "run")
+		}
+		return present.Count(runs, "run") + " and " + present.Count(exclusions, "change") + " of exclusion"
+	}
+	line := fmt.Sprintf("%s: took %s, sent %s", s.Remote, count(s.Taken, s.ExclusionsTaken), count(s.Sent, s.ExclusionsSent))
+	if s.Left > 0 {
+		line += "; left " + present.Count(s.Left, "older run") + " there"
+	}
+	if s.Unsent > 0 {
+		line += fmt.Sprintf("; %d still to send", s.Unsent)
+	}
+	return line + "."
+}

@@ -1,0 +1,15 @@
+// Package exchange keeps a database's runs in a git remote, under [Ref].
+//
+// Every commit there holds one file. The ref is at a commit with the index, which has a
+// line for each run and names the commit that holds it, as a JSON export:
+//
+//	index ◀── index ◀── index    the ref
+//	  │         │         │
+//	 run       run       run
+//	  │                   │
+//	 run                 run
+//
+// So the index, and then any run, can be fetched without the others, from a server that
+// knows nothing of benchdb. A push adds some runs and a new index on top of the one that it
+// has read. Git refuses it whole if another came first, and it is then made anew.
+package exchange

@@ -1,0 +1,175 @@
+package exchange
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"time"
+
+	"github.com/benchdb/benchdb/internal/formats"
+	"github.com/benchdb/benchdb/internal/git"
+	"github.com/benchdb/benchdb/internal/seq"
+	"github.com/benchdb/benchdb/internal/store"
+)
+
+// Options say what to exchange.
+type Options struct {
+	// Since and Last, if not zero, bound the runs that are taken: to those from that time on, and to so many of each machine's newest.
+	Since time.Time
+	Last  int
+	// NoPush sends nothing.
+	NoPush   bool
+	Progress func(done, total int, next string)
+}
+
+// Outcome is what was exchanged.
+type Outcome struct {
+	Taken, Sent int
+	// FlipsTaken and FlipsSent count the runs that both ends had, and of which only the exclusion changed.
+	FlipsTaken, FlipsSent int
+	// Left counts the remote's runs that were not asked for, and Unsent the runs and exclusions that it still lacks.
+	Left, Unsent int
+	// Refusal, if not nil, is why the remote took nothing.
+	Refusal error
+}
+
+// Database is the near end.
+type Database struct {
+	*store.Store
+	// Records yields those of the given runs that exist.
+	Records func(ctx context.Context, runIDs []int64) formats.Records
+}
+
+// Exchange is one under way.
+type Exchange struct {
+	Options
+	Outcome
+	remote *git.Remote
+	db     Database
+
+	// tip is the commit that holds index, or "" if the remote has none yet.
+	tip   string
+	index *index
+	// holdings are the database's, and flips its runs' counts by id.
+	holdings []store.Holding
+	flips    map[int64]store.Flips
+	// faults has the reason for each commit whose run could not be taken, and nil for each whose run was.
+	faults map[string]error
+}
+
+// Open reads the remote's index.
+func Open(ctx context.Context, remote *git.Remote, o Options) (*Exchange, error) {
+	e := &Exchange{Options: o, remote: remote, faults: map[string]error{}}
+	return e, e.readIndex(ctx)
+}
+
+func (e *Exchange) readIndex(ctx context.Context) (err error) {
+	e.index = newIndex()
+	if e.tip, err = e.remote.Tip(ctx); err != nil || e.tip == "" {
+		return err
+	}
+	if err := e.remote.Fetch(ctx, e.tip); err != nil {
+		return err
+	}
+	return e.remote.ReadFiles(ctx, []string{e.tip}, indexFile, func(_ int, content io.Reader) (err error) {
+		if content == nil {
+			return fmt.Errorf("%s of %s has no %s, so it is not benchdb's; it was left untouched", Ref, e.remote, indexFile)
+		}
+		e.index, err = readIndex(fmt.Sprintf("%s %s:%s", e.remote, Ref, indexFile), content)
+		return err
+	})
+}
+
+const (
+	// mostRaces is how many pushes may lose to others'. Each loss is another runner's success, so that many can start at once.
+	mostRaces = 100
+	// mostRefusals is how many may fail with no other to blame. The first may have met a lock whose holder then gave up.
+	mostRefusals = 2
+)
+
+// Run takes what db lacks, and sends what the remote does. It goes on after a run that cannot be read, and returns all such errors.
+func (e *Exchange) Run(ctx context.Context, db Database) (err error) {
+	e.db = db
+	if e.holdings, err = db.Holdings(ctx); err != nil {
+		return err
+	}
+	err = e.converge(ctx)
+	return errors.Join(err, e.fault())
+}
+
+func (e *Exchange) converge(ctx context.Context) error {
+	for races, refusals := 0, 0; ; {
+		if err := e.take(ctx); err != nil {
+			return err
+		}
+		err := e.send(ctx)
+		rejected, wasRejected := errors.AsType[pushError](err)
+		if !wasRejected {
+			return err
+		}
+		if err := pause(ctx, races); err != nil {
+			return err
+		}
+		builtOn := e.tip
+		if err := e.readIndex(ctx); err != nil {
+			return err
+		}
+		if e.tip == builtOn {
+			refusals++
+		} else {
+			races, refusals = races+1, 0
+		}
+		switch {
+		case refusals == mostRefusals:
+			e.Refusal = rejected.error
+			return nil
+		case races == mostRaces:
+			return fmt.Errorf("others pushed to %s first, %d times; run sync again: %w", e.remote, races, rejected.error)
+		}
+	}
+}
+
+// pause spreads the runners that lost a race over a time that grows with their losses.
+func pause(ctx context.Context, races int) error {
+	const (
+		step    = 200 * time.Millisecond // about one push to a near server
+		longest = 5 * time.Second
+	)
+	select {
+	case <-time.After(rand.N(min(step*time.Duration(races+1), longest))):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// fault names the first few runs that could not be taken.
+func (e *Exchange) fault() error {
+	const most = 5 // show what kind of damage there is
+	var faults []error
+	if e.index != nil {
+		faults = seq.Map(e.index.entries, func(theirs *entry) error { return e.faults[theirs.Commit] })
+	}
+	faults = seq.Keep(faults, func(err error) bool { return err != nil })
+	if len(faults) > most {
+		faults = append(faults[:most], fmt.Errorf("and %d more runs could not be taken", len(faults)-most))
+	}
+	return errors.Join(faults...)
+}
+
+// inBatches bounds one fetch or push to some tens of megabytes, so that little is lost if it is cut short.
+func inBatches[T any](runs []T, resultsOf func(T) int64) [][]T {
+	const (
+		resultsEach = 100_000
+		runWeight   = 100 // so a batch has 1,000 runs at most
+	)
+	return seq.Batches(runs, resultsEach, func(run T) int { return runWeight + int(min(max(resultsOf(run), 0), resultsEach)) })
+}
+
+func (e *Exchange) report(done, total int, next string) {
+	if total > 1 {
+		e.Progress(done, total, next)
+	}
+}

@@ -1,0 +1,141 @@
+package exchange
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/klauspost/compress/gzip"
+
+	"github.com/benchdb/benchdb/collect/internal/importer"
+	"github.com/benchdb/benchdb/internal/formats"
+	"github.com/benchdb/benchdb/internal/seq"
+	"github.com/benchdb/benchdb/internal/store"
+	"github.com/benchdb/benchdb/internal/timestamp"
+	"github.com/benchdb/benchdb/internal/vocab"
+	"github.com/benchdb/benchdb/schema"
+)
+
+// take stores the runs that are wanted, and then agrees on which are excluded.
+func (e *Exchange) take(ctx context.Context) (err error) {
+	batches := inBatches(e.wanted(), func(theirs entry) int64 { return theirs.Results })
+	for i, batch := range batches {
+		e.report(i, len(batches), fmt.Sprintf("taking %d runs", len(batch)))
+		if err := e.takeBatch(ctx, batch); err != nil {
+			return err
+		}
+	}
+	if len(batches) > 0 {
+		if e.holdings, err = e.db.Holdings(ctx); err != nil {
+			return err
+		}
+	}
+	theirFlips := map[int64]store.Flips{}
+	for _, ours := range e.holdings {
+		if theirs := e.index.find(ours); theirs != nil {
+			theirFlips[ours.ID] = theirs.Flips
+		}
+	}
+	return e.db.Write(ctx, func(tx *store.Tx) (err error) {
+		var flipped int
+		e.flips, flipped, err = tx.JoinFlips(ctx, theirFlips)
+		e.FlipsTaken += flipped
+		return err
+	})
+}
+
+// wanted returns the entries to take, oldest first, and counts those that are left.
+// A run that both ends hold in different states is always wanted, since what is sent must hold both.
+func (e *Exchange) wanted() []entry {
+	held := map[*entry]store.Holding{}
+	for _, ours := range e.holdings {
+		held[e.index.find(ours)] = ours
+	}
+	newestFirst := slices.SortedStableFunc(slices.Values(e.index.entries), func(a, b *entry) int {
+		return cmp.Or(cmp.Compare(b.StartedAt, a.StartedAt), cmp.Compare(b.RecordedAt, a.RecordedAt))
+	})
+	var wanted []entry
+	newer := map[string]int{} // by machine
+	e.Left = 0
+	for _, theirs := range newestFirst {
+		isRecent := !timestamp.Parse(theirs.StartedAt).Before(e.Since) && (e.Last == 0 || newer[theirs.Machine] < e.Last)
+		newer[theirs.Machine]++
+		_, tried := e.faults[theirs.Commit]
+		ours, isHeld := held[theirs]
+		switch {
+		case tried || isHeld && ours.Covers(theirs.Holding):
+		case isHeld || isRecent:
+			toTake := *theirs
+			// A new run is never seen without its exclusion. That of a held one is for its flips to settle.
+			toTake.Excluded = !isHeld && theirs.Flips.Excluded()
+			wanted = append(wanted, toTake)
+		default:
+			e.Left++
+		}
+	}
+	slices.Reverse(wanted)
+	return wanted
+}
+
+// takeBatch stores in one transaction those of the runs that pass an import's checks.
+func (e *Exchange) takeBatch(ctx context.Context, batch []entry) error {
+	commits := seq.Map(batch, func(theirs entry) string { return theirs.Commit })
+	if err := e.remote.Fetch(ctx, commits...); err != nil {
+		return err
+	}
+	records := func(yield func(schema.Record) error) error {
+		return e.remote.ReadFiles(ctx, commits, runFile, func(i int, content io.Reader) error {
+			record, err := e.readRun(ctx, batch[i], content)
+			if e.faults[commits[i]] = err; err != nil {
+				return ctx.Err()
+			}
+			return yield(record)
+		})
+	}
+	taken := 0
+	err := e.db.Write(ctx, func(tx *store.Tx) error {
+		return seq.Flatten(importer.Batches(records).Ahead())(func(record schema.Record) error {
+			added, stored, err := tx.Merge(ctx, &record)
+			if added || len(stored) > 0 {
+				taken++
+			}
+			return err
+		})
+	})
+	if err == nil {
+		e.Taken += taken
+	}
+	return err
+}
+
+// readRun returns the run that an entry stands for, if it is sound.
+func (e *Exchange) readRun(ctx context.Context, theirs entry, content io.Reader) (schema.Record, error) {
+	var record schema.Record
+	name := fmt.Sprintf("%s %s:%s", e.remote, vocab.ShortCommit(theirs.Commit), runFile)
+	if content == nil {
+		return record, fmt.Errorf("%s: the index names it, but it is not there", name)
+	}
+	text, err := gzip.NewReader(content)
+	if err != nil {
+		return record, fmt.Errorf("%s: %w", name, err)
+	}
+	input := formats.Input{Path: "-", Label: name}
+	_, err = input.ReadContext(ctx, text, formats.Options{From: "json"}, func(read schema.Record) error {
+		if record.UID != "" || read.UID != theirs.UID || read.Machine != theirs.Machine {
+			return errors.New(name + ": it holds a run other than the one that the index names")
+		}
+		record = read
+		return nil
+	})
+	if err != nil {
+		return record, err
+	}
+	if err := store.Validate(&record); err != nil {
+		return record, fmt.Errorf("%s: %w", name, err)
+	}
+	record.Excluded = theirs.Excluded
+	return record, nil
+}

@@ -1,0 +1,160 @@
+package git
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/benchdb/benchdb/internal/scratch"
+)
+
+// Remote is the way to a ref of another repository.
+//
+// What passes goes through a temporary repository. In the user's own, a fetch
+// without history would make the clone shallow, and its objects would stay.
+type Remote struct {
+	name, ref string
+	// dir is where git runs, and so what a relative address starts from.
+	dir    string
+	gitDir string
+	env    []string
+	remove func()
+}
+
+// OpenRemote prepares to exchange a ref with one of r's remotes, or with any address. The caller closes it.
+func (r Repo) OpenRemote(ctx context.Context, name, ref string) (*Remote, error) {
+	remote := &Remote{name: name, ref: ref, dir: string(r), env: Environ()}
+	if slices.Contains(strings.Split(r.ask(ctx, "remote"), "\n"), name) {
+		remote.dir = cmp.Or(r.ask(ctx, "rev-parse", "--show-toplevel"), remote.dir)
+	} else if !mayBeAddress(remote.dir, name) {
+		advice := cmp.Or(r.Refusal(ctx), "add one with `git remote add`, or give an address")
+		return nil, fmt.Errorf("there is no git remote %q here; %s", name, advice)
+	}
+	var err error
+	if remote.gitDir, remote.remove, err = scratch.Dir("remote"); err != nil {
+		return nil, err
+	}
+	format := cmp.Or(r.ask(ctx, "rev-parse", "--show-object-format"), "sha1")
+	_, err = remote.output(ctx, "", "init", "--quiet", "--bare", "--template=", "--object-format="+format)
+	if err == nil { // a search for deltas between compressed files only costs time
+		err = appendTo(filepath.Join(remote.gitDir, "info/attributes"), "*.gz -delta\n")
+	}
+	if err != nil {
+		remote.Close()
+		return nil, err
+	}
+	remote.borrowSettings(ctx, r)
+	return remote, nil
+}
+
+func mayBeAddress(dir, name string) bool {
+	_, err := os.Stat(filepath.Join(dir, name))
+	return err == nil || strings.ContainsAny(name, `:/\`)
+}
+
+// Close removes the temporary repository.
+func (m *Remote) Close() { m.remove() }
+
+// String names the remote, without the credentials that its address may hold.
+func (m *Remote) String() string { return credentials.ReplaceAllString(m.name, "://") }
+
+var credentials = regexp.MustCompile(`://[^/]*@`)
+
+// transportSetting matches the keys that say where a remote is, and how to be let in.
+var transportSetting = regexp.MustCompile(
+	`^(?:(?:credential|http|protocol|ssh|url)\..*|core\.(?:askpass|gitproxy|sshcommand)|` +
+		`remote\..*\.(?:url|pushurl|proxy|proxyauthmethod|receivepack|uploadpack))$`)
+
+// borrowSettings takes over the transport settings that hold only in r, as a CI job's token does.
+// The others must not come twice: a server refuses two Authorization headers.
+func (m *Remote) borrowSettings(ctx context.Context, r Repo) {
+	common, _ := m.output(ctx, "", "config", "--list", "--null") // no answer is no settings
+	held := map[string]int{}
+	for entry := range strings.SplitSeq(common, "\x00") {
+		held[entry]++
+	}
+	count, _ := strconv.Atoi(os.Getenv("GIT_CONFIG_COUNT")) // 0 if it is not set
+	for entry := range strings.SplitSeq(r.ask(ctx, "config", "--list", "--null"), "\x00") {
+		key, value, hasValue := strings.Cut(entry, "\n")
+		if held[entry]--; held[entry] >= 0 || !transportSetting.MatchString(key) {
+			continue
+		}
+		if !hasValue {
+			value = "true"
+		}
+		m.env = append(m.env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", count, key), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", count, value))
+		count++
+	}
+	m.env = append(m.env, fmt.Sprintf("GIT_CONFIG_COUNT=%d", count))
+}
+
+// stream runs git in the temporary repository. It shares the terminal, and so can ask for a password.
+func (m *Remote) stream(ctx context.Context, in io.Reader, out io.Writer, args ...string) error {
+	options := []string{"--git-dir=" + m.gitDir, "-c", "gc.auto=0", "-c", "maintenance.auto=false"}
+	cmd := exec.CommandContext(ctx, "git", append(options, args...)...)
+	var complaint bytes.Buffer
+	cmd.Dir, cmd.Env = m.dir, m.env
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = in, out, &complaint
+	cmd.WaitDelay = time.Second // an ssh that it started may hold its pipes for longer
+	err := cmd.Run()
+	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case errors.Is(err, exec.ErrWaitDelay):
+		return nil
+	case errors.As(err, new(*exec.ExitError)):
+		message := strings.Join(strings.Fields(complaint.String()), " ")
+		return fmt.Errorf("git %s: %s", args[0], credentials.ReplaceAllString(cmp.Or(message, err.Error()), "://"))
+	}
+	return err
+}
+
+func (m *Remote) output(ctx context.Context, input string, args ...string) (string, error) {
+	var out strings.Builder
+	err := m.stream(ctx, strings.NewReader(input), &out, args...)
+	return strings.TrimRight(out.String(), "\r\n"), err
+}
+
+// fetchOptions keep the user's settings from adding to what is asked for.
+var fetchOptions = []string{"fetch", "--quiet", "--no-tags", "--no-recurse-submodules"}
+
+// Tip returns the commit that the ref is at, or "" if the remote has no such ref.
+func (m *Remote) Tip(ctx context.Context) (string, error) {
+	refs, err := m.output(ctx, "", "ls-remote", "--", m.name, m.ref)
+	for line := range strings.Lines(refs) {
+		if hash, ref, _ := strings.Cut(strings.TrimSpace(line), "\t"); ref == m.ref {
+			return hash, err
+		}
+	}
+	return "", err
+}
+
+// Fetch takes some commits of the ref, with their files and without their ancestors.
+func (m *Remote) Fetch(ctx context.Context, hashes ...string) error {
+	_, err := m.output(ctx, strings.Join(hashes, "\n")+"\n", slices.Concat(fetchOptions, []string{"--depth=1", "--stdin", "--", m.name})...)
+	if err == nil || ctx.Err() != nil {
+		return err
+	}
+	// A server that speaks only git's first protocol gives no commit by its hash, so it is asked for them all.
+	const wholeDepth = "--depth=2147483647"
+	_, err = m.output(ctx, "", slices.Concat(fetchOptions, []string{wholeDepth, "--", m.name, "+" + m.ref + ":" + m.ref})...)
+	return err
+}
+
+// Push moves the ref to a commit, if that descends from the one that it is at.
+func (m *Remote) Push(ctx context.Context, hash string) error {
+	_, err := m.output(ctx, "", "push", "--quiet", "--no-verify", "--no-signed", "--no-follow-tags", "--recurse-submodules=no",
+		"--", m.name, hash+":"+m.ref)
+	return err
+}
