@@ -17,18 +17,20 @@ const module = "github.com/benchdb/benchdb"
 
 // basics are small and pure, and every package may import them.
 var basics = strings.Fields(`
-	schema internal/glob internal/misuse internal/order internal/runenv internal/seq internal/stats
+	schema internal/glob internal/misuse internal/order internal/rename internal/runenv internal/seq internal/stats
 	internal/textin internal/textout internal/timestamp internal/version internal/vocab`)
 
 // mayImport lists every other package, with what it may import besides the basics.
 // "./*" stands for every package below it.
 var mayImport = map[string]string{
-	".":                           "collect kernels kernels/cpu",
-	"cmd/benchdb":                 "./* charts collect kernels kernels/backends query " + forCommands,
-	"cmd/benchdb/internal/config": "collect kernels query",
-	"cmd/benchdb-cuda":            "kernels/backends",
-	"examples/ownkernel":          ".",
-	"examples/readresults":        "charts query",
+	".":                            "collect kernels kernels/cpu",
+	"cmd/benchdb":                  "./* charts collect kernels kernels/backends query " + forCommands,
+	"cmd/benchdb/internal/config":  "collect kernels query internal/formats",
+	"cmd/benchdb/internal/github":  "",
+	"cmd/benchdb/internal/starter": "collect",
+	"cmd/benchdb-cuda":             "kernels/backends",
+	"examples/ownkernel":           ".",
+	"examples/readresults":         "charts query",
 
 	"kernels":                     "internal/buffer",
 	"kernels/cpu":                 "kernels internal/buffer",

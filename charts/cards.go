@@ -52,7 +52,9 @@ func (r *report) cards() []card {
 }
 
 func (r *report) lately(title string, v query.Verdict) card {
-	changes := seq.Keep(r.changes, func(c query.ChangeRow) bool { return c.Recent && c.Verdict == v && c.Recovered == nil })
+	changes := seq.Keep(r.changes, func(c query.ChangeRow) bool {
+		return c.Recent && c.Verdict == v && c.Recovered == nil && c.Accept == nil
+	})
 	slices.SortStableFunc(changes, func(a, b query.ChangeRow) int { return cmp.Compare(math.Abs(b.Change), math.Abs(a.Change)) })
 	return newCard(title, changes, func(c query.ChangeRow) item {
 		return item{

@@ -5,11 +5,13 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/go-echarts/go-echarts/v2/charts"
 	"github.com/go-echarts/go-echarts/v2/opts"
 
 	"github.com/benchdb/benchdb/internal/table"
+	"github.com/benchdb/benchdb/internal/textout"
 	"github.com/benchdb/benchdb/query"
 	"github.com/benchdb/benchdb/schema"
 )
@@ -38,6 +40,7 @@ func (p palette) trends(problem []query.History, most int) problemTrends {
 		var values, ratios points
 		var marks []opts.MarkLineNameXAxisItem
 		var pinned []int
+		labels := map[int][]string{} // by point
 		for _, c := range t.Changes {
 			at, _ := slices.BinarySearchFunc(t.Points, c.Position, func(p query.TrendPoint, position int) int {
 				return p.Position - position
@@ -48,7 +51,13 @@ func (p palette) trends(problem []query.History, most int) problemTrends {
 				name += " " + string(c.Kind)
 			}
 			pinned = append(pinned, max(at-1, 0), at)
-			marks = append(marks, opts.MarkLineNameXAxisItem{Name: name, XAxis: t.Points[at].Position})
+			labels[at] = append(labels[at], name)
+		}
+		for at, point := range t.Points {
+			if names := append(labels[at], point.Notes...); len(names) > 0 {
+				pinned = append(pinned, at)
+				marks = append(marks, opts.MarkLineNameXAxisItem{Name: markName(names), XAxis: point.Position})
+			}
 		}
 		for _, at := range thin(len(t.Points), most, func(i int) float64 { return t.Points[i].P50 }, pinned...) {
 			s := t.Points[at]
@@ -80,6 +89,12 @@ func (p palette) trends(problem []query.History, most int) problemTrends {
 		out.speedups = []figure{f.of(speedups)}
 	}
 	return out
+}
+
+// markName joins what happened at one point. The table of changes has any that is too long for the top of a chart.
+func markName(names []string) string {
+	const longest = 40
+	return textout.Shorten(strings.Join(names, ", "), longest)
 }
 
 // thin picks about most of n indices: the ends, the pinned ones, and the lowest

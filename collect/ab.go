@@ -48,6 +48,7 @@ type AB struct {
 	// Benchmarks and Metrics narrow what is judged, as in a [query.Filter]. All is stored.
 	Benchmarks, Metrics []string
 	Thresholds          []query.Threshold
+	Decisions           query.Decisions
 }
 
 // DefaultAB returns the default limits, with no commands.
@@ -116,7 +117,8 @@ func RunAB(ctx context.Context, a AB, o Options) (*Compared, error) {
 	if unread := cmp.Or(next.UnreadWarning(), base.UnreadWarning()); unread != "" {
 		comparison.Warnings = append(comparison.Warnings, unread+"; --time says that this is meant")
 	}
-	return newCompared(comparison, &base.Record, &next.Record), nil
+	err = checkLimits(ctx, comparison, next.Record, a.Decisions, plan.Filter)
+	return newCompared(comparison, &base.Record, &next.Record), err
 }
 
 func newCompared(c *query.Comparison, base, next *schema.Record) *Compared {
@@ -136,6 +138,8 @@ func (a AB) plan(o Options) (ab.Plan, error) {
 		Budget: a.Budget, Timeout: a.Timeout, Progress: o.progress,
 		Filter: query.Filter{Benchmarks: a.Benchmarks, Metrics: a.Metrics}, Thresholds: a.Thresholds,
 	}
+	plan.With = query.Options{Repository: o.Repository, Decisions: a.Decisions}
+	plan.With.Decisions.Limits = nil // they are checked on all that is stored
 	if a.Samples != nil {
 		plan.MinPairs, plan.MaxPairs = *a.Samples, *a.Samples
 	}
@@ -145,7 +149,7 @@ func (a AB) plan(o Options) (ab.Plan, error) {
 	case plan.MaxPairs < 2 || plan.Warmup < 0 || plan.Budget <= 0 || plan.Timeout <= 0:
 		return plan, misuse.Errorf("ab needs at least 2 pairs, and a positive budget and timeout")
 	}
-	return plan, errors.Join(seq.Map(a.Thresholds, query.Threshold.Validate)...)
+	return plan, errors.Join(append(seq.Map(a.Thresholds, query.Threshold.Validate), a.Decisions.Validate())...)
 }
 
 func (a AB) newSide(ctx context.Context, role, name string, here host.Host, o Options) *ab.Side {

@@ -13,7 +13,7 @@ import (
 func (a AB) runAsGate(ctx context.Context, o Options) (*Compared, error) {
 	g := Gate{
 		Method: a.Method, Budget: a.Budget, Timeout: a.Timeout,
-		Benchmarks: a.Benchmarks, Metrics: a.Metrics, Thresholds: a.Thresholds,
+		Benchmarks: a.Benchmarks, Metrics: a.Metrics, Thresholds: a.Thresholds, Decisions: a.Decisions,
 	}
 	var projects []harness.Project
 	for _, name := range []string{a.Base, a.New} {

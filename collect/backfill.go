@@ -110,7 +110,7 @@ func (w *workshop) measureCommit(ctx context.Context, g Gate, hash string) (*sch
 
 // measuredCommits tells which commits have a run that a backfill would only repeat.
 func (w *workshop) measuredCommits(ctx context.Context, g Gate) (has func(hash string) bool, err error) {
-	db, err := query.Open(ctx, query.Options{DB: w.DB})
+	db, err := query.Open(ctx, query.Options{DB: w.DB, Decisions: g.Decisions})
 	if err != nil {
 		return nil, err
 	}

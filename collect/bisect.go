@@ -41,6 +41,7 @@ type Untested struct {
 // Bisect finds the first commit after good, up to bad, that is slower than good. Where
 // several series are, it follows the one that lost the most. Each step stores two runs.
 func Bisect(ctx context.Context, good, bad string, g Gate, o Options) (*Culprit, error) {
+	g.Decisions = query.Decisions{Renames: g.Decisions.Renames}
 	w, err := g.workshop(ctx, o)
 	if err != nil {
 		return nil, err
@@ -53,7 +54,7 @@ func Bisect(ctx context.Context, good, bad string, g Gate, o Options) (*Culprit,
 	if goodHash == badHash || !o.repo().IsAncestor(ctx, goodHash, badHash) {
 		return nil, misuse.Errorf("%s is not an ancestor of %s; give the older, fast commit first", good, bad)
 	}
-	b := &bisection{workshop: w, gate: g}
+	b := &bisection{workshop: w}
 	w.plan.Explain = false // until the culprit is known
 	if b.good, err = w.buildCommit(ctx, goodHash); err != nil {
 		return nil, err
@@ -78,7 +79,6 @@ func Bisect(ctx context.Context, good, bad string, g Gate, o Options) (*Culprit,
 // bisection is one under way.
 type bisection struct {
 	*workshop
-	gate Gate
 	good *build
 	// slowdown is what the bad commit lost.
 	slowdown query.CompareRow
@@ -119,7 +119,7 @@ func (b *bisection) confirm(ctx context.Context, bad string) error {
 	if err != nil {
 		return err
 	}
-	slower := seq.Keep(c.Rows, func(r query.CompareRow) bool { return r.Verdict == query.Regressed })
+	slower := seq.Keep(c.Rows, func(r query.CompareRow) bool { return r.Verdict == query.Regressed && r.Restates == "" })
 	if len(slower) == 0 {
 		findings := seq.Map(seq.First(c.Rows, 3), describeRow)
 		return fmt.Errorf("%s was not shown to be slower than %s, so there is nothing to search for: %s",
@@ -131,7 +131,7 @@ func (b *bisection) confirm(ctx context.Context, bad string) error {
 		b.Warn(fmt.Sprintf("%d series are slower, and the search follows only %s; --benchmark picks another",
 			len(slower), b.slowdown.Name()))
 	}
-	b.plan.Wanted = harness.Only(b.slowdown.Series)
+	b.plan.Wanted = harness.Only(b.slowdown.Series).Across(b.plan.Renames())
 	b.good.benchmarks = seq.Prefer(b.good.benchmarks, func(each harness.Benchmark) bool { return b.plan.Wanted.Has(each.Series()) })
 	return nil
 }

@@ -3,9 +3,11 @@ package collect
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
+	"github.com/benchdb/benchdb/collect/internal/harness"
 	"github.com/benchdb/benchdb/internal/git"
 	"github.com/benchdb/benchdb/internal/store"
 	"github.com/benchdb/benchdb/internal/vocab"
@@ -29,6 +31,8 @@ type Gate struct {
 	// Metrics, if any, are judged in place of the method's own.
 	Metrics    []string
 	Thresholds []query.Threshold
+	// Decisions hold for [RunGate]. A bisection and a backfill follow only the renames.
+	Decisions query.Decisions
 	// Explain profiles each regression, and names the functions that gained.
 	Explain bool
 }
@@ -59,25 +63,40 @@ func RunGate(ctx context.Context, revision string, g Gate, o Options) (*Compared
 	defer next.close()
 	base, err := w.checkOut(ctx, "the base "+vocab.ShortCommit(forkPoint), forkPoint)
 	if err != nil {
-		return nil, err
+		return nil, w.blameBase(ctx, forkPoint, err)
 	}
 	defer base.close()
 	sameCode := !next.git.IsDirty() && o.repo().Resolve(ctx, "HEAD^{commit}") == forkPoint
 	// The work in hand is the likelier not to build.
-	for _, b := range []*build{next, base} {
-		if err := w.compile(ctx, b, w.project); err != nil {
-			return nil, err
-		}
+	if err := w.compile(ctx, next, w.project); err != nil {
+		return nil, err
+	}
+	if err := w.compile(ctx, base, w.project); err != nil {
+		return nil, w.blameBase(ctx, forkPoint, err)
 	}
 	if len(base.benchmarks)+len(next.benchmarks) == 0 {
 		return nil, g.noBenchmarks(next.name)
 	}
 	compared, err := w.compare(ctx, w.plan, vocab.SourceGate, base, next)
+	if err == nil {
+		err = w.holdToAccepted(ctx, compared.Comparison, next)
+	}
 	if err == nil && sameCode {
 		compared.Warnings = append(compared.Warnings, "the working tree is the base itself, with no edits, so this says nothing of any change; "+
 			"name an earlier base, as in `benchdb gate HEAD~1`")
 	}
 	return compared, err
+}
+
+// ErrNotSetUp is wrapped by the error for a base that does not build, and is from before the file of [query.Decisions].
+var ErrNotSetUp = errors.New("the base is from before benchdb was set up")
+
+func (w *workshop) blameBase(ctx context.Context, hash string, err error) error {
+	file := w.plan.Decisions.File
+	if doesNotBuild := isBuildError(err) || errors.Is(err, harness.ErrNoProject); !doesNotBuild || file == "" || w.repo().Has(ctx, hash, file) {
+		return err
+	}
+	return fmt.Errorf("%w, and %w", ErrNotSetUp, err)
 }
 
 // checkOutWorkingTree copies the working tree, so that both sides are built alike and no build touches the user's files.

@@ -49,10 +49,11 @@ func newWorkshop(ctx context.Context, g Gate, project harness.Project, o Options
 	w.timeout = cmp.Or(g.Timeout, sampler.DefaultTimeout)
 	w.plan = gate.Plan{
 		Method: method, Budget: g.Budget,
-		Wanted: harness.Select(g.Benchmarks), Metrics: g.Metrics, Thresholds: g.Thresholds,
+		Metrics: g.Metrics, Thresholds: g.Thresholds, Decisions: g.Decisions, Repository: o.Repository,
 		LayoutEffect: g.Project.layoutEffect(), Explain: g.Explain,
 		Progress: w.say, Warn: w.Warn,
 	}
+	w.plan.Wanted = harness.Select(g.Benchmarks).Across(w.plan.Renames())
 	if w.timeout < 0 {
 		return nil, misuse.Errorf("the timeout must be a positive time, such as 5m")
 	}
@@ -187,7 +188,8 @@ func (w *workshop) compare(ctx context.Context, plan gate.Plan, source string, b
 	}); err != nil {
 		return nil, err
 	}
-	return newCompared(comparison, &base.Record, &next.Record), nil
+	err := checkLimits(ctx, comparison, next.Record, plan.Decisions, query.Filter{Benchmarks: plan.Wanted.Globs()})
+	return newCompared(comparison, &base.Record, &next.Record), err
 }
 
 var errNoBenchmarks = errors.New("no benchmarks")

@@ -57,6 +57,10 @@ type ChangeRow struct {
 	Position int
 	// EnvChange lists what else changed at a step, between Previous and Run.
 	EnvChange string
+	// Accept, if not nil, says that a step for the worse was meant.
+	Accept *Accept
+	// Notes are the texts of the notes that lie between Previous and Last.
+	Notes []string
 	// Recent says that it reaches into the series' last 20 runs.
 	Recent bool
 }
@@ -143,7 +147,7 @@ func (l *line) shiftsOf(ctx context.Context, suites []*analyse.Suite) ([][]Chang
 			row := newChangeRow(series, s.Points, c, schema.Lower)
 			row.Kind, row.Verdict = Suite, Inconclusive
 			row.Before, row.After = math.NaN(), math.NaN()
-			return row
+			return l.withMarks(row)
 		})
 	})
 	return shifts, l.db.explainSteps(ctx, shifts)
@@ -163,7 +167,7 @@ func (l *line) changesOf(ctx context.Context, histories []analyse.History, suite
 			suite = suites[i]
 		}
 		return seq.Map(h.Changes(rule.MinEffect, suite), func(c analyse.Change) ChangeRow {
-			return newChangeRow(h.Series.Series, h.Points, c, rule.Better)
+			return l.withMarks(newChangeRow(h.Series.Series, h.Points, c, rule.Better))
 		})
 	})
 	return changes, l.db.explainSteps(ctx, changes)

@@ -6,8 +6,8 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/benchdb/benchdb/internal/git"
 	"github.com/benchdb/benchdb/internal/misuse"
-	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/stats"
 	"github.com/benchdb/benchdb/query/internal/compare"
 	"github.com/benchdb/benchdb/query/internal/verdict"
@@ -70,8 +70,10 @@ const (
 type Comparison struct {
 	Base, New string
 	// Taken says in a sentence for each stored side which runs it took, and why.
-	Taken    []string
-	Rows     []CompareRow
+	Taken []string
+	Rows  []CompareRow
+	// Breaches are the limits that the new side does not keep.
+	Breaches []Breach
 	Warnings []string
 
 	sides int // that [Join] joined
@@ -109,16 +111,21 @@ type CompareRow struct {
 	BaseReplicates, NewReplicates int
 	// NewlyFailed says that it fails now, and did not before.
 	NewlyFailed bool
+	// Accept, if not nil, lets a regression of it through.
+	Accept *Accept
 }
 
 // Judged reports whether both sides measured the series.
 func (r CompareRow) Judged() bool { return r.BaseReplicates > 0 && r.NewReplicates > 0 }
 
-// Count returns how many rows have the verdict, other than those that restate another.
+// IsAccepted reports whether it is a regression that was meant.
+func (r CompareRow) IsAccepted() bool { return r.Verdict == Regressed && r.Accept != nil }
+
+// Count returns how many rows have the verdict, other than those that restate another or are accepted.
 func (c *Comparison) Count(v Verdict) int {
 	n := 0
 	for _, r := range c.Rows {
-		if r.Verdict == v && r.Restates == "" {
+		if r.Verdict == v && r.Restates == "" && !r.IsAccepted() {
 			n++
 		}
 	}
@@ -127,50 +134,27 @@ func (c *Comparison) Count(v Verdict) int {
 
 // Compare judges next against base. The database's history shows each series' noise between runs.
 func (db *DB) Compare(ctx context.Context, base, next Side, f Filter, o CompareOptions) (*Comparison, error) {
-	baseSide, nextSide := base.prepare(f), next.prepare(f)
-	source := compare.Source{DB: db.read, Repo: db.repo, Filter: db.resolve(ctx, f)}
-	history, err := source.Find(ctx, baseSide, nextSide)
-	if unknown, ok := errors.AsType[compare.NoRunsError](err); ok {
-		return nil, UnknownSideError(unknown)
-	}
-	if noBase, ok := errors.AsType[compare.NoBaseError](err); ok {
-		return nil, fmt.Errorf("%w: %w", ErrNoBase, noBase)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return judge(ctx, baseSide, nextSide, history, f, o)
+	j := &judgement{decisions: db.decisions, repo: db.repo, db: db, filter: f, options: o}
+	return j.decide(ctx, base, next)
 }
 
 // Compare is like [DB.Compare] for two sides that hold their records, with no database and so no history.
 func Compare(base, next Side, f Filter, o CompareOptions) (*Comparison, error) {
+	return Options{}.Compare(context.Background(), base, next, f, o)
+}
+
+// Compare is like the function [Compare], with the repository and the decisions of these options. It opens no database.
+func (with Options) Compare(ctx context.Context, base, next Side, f Filter, o CompareOptions) (*Comparison, error) {
 	for _, side := range []Side{base, next} {
 		if side.Records == nil {
 			return nil, fmt.Errorf("%q holds no records, and there is %w to find it in", side.Name, ErrNoDatabase)
 		}
 	}
-	return judge(context.Background(), base.prepare(f), next.prepare(f), nil, f, o)
-}
-
-func judge(ctx context.Context, base, next *compare.Side, history *compare.History, f Filter, o CompareOptions) (*Comparison, error) {
-	thresholds, err := compileThresholds(o.Thresholds, DefaultMinEffect)
-	if err != nil {
+	if err := with.Decisions.Validate(); err != nil {
 		return nil, err
 	}
-	judging, err := o.judging(thresholds)
-	if err != nil {
-		return nil, err
-	}
-	rows, err := compare.Sides(ctx, base, next, history, judging)
-	if err != nil {
-		return nil, err
-	}
-	return &Comparison{
-		Base: base.Name, New: next.Name,
-		Taken:    seq.Keep([]string{base.Story, next.Story}, func(story string) bool { return story != "" }),
-		Rows:     seq.Map(rows, func(r *compare.Row) CompareRow { return newCompareRow(r, next.Name) }),
-		Warnings: append(compare.Warnings(base, next), thresholds.unmatched(f)...),
-	}, nil
+	j := &judgement{decisions: with.Decisions, repo: git.Repo(with.Repository), filter: f, options: o}
+	return j.decide(ctx, base, next)
 }
 
 func (o CompareOptions) judging(t thresholds) (compare.Options, error) {

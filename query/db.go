@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
 	"os"
 	"sync"
@@ -12,6 +13,7 @@ import (
 	"github.com/benchdb/benchdb/internal/store"
 	"github.com/benchdb/benchdb/query/internal/read"
 	"github.com/benchdb/benchdb/query/internal/trino"
+	"github.com/benchdb/benchdb/schema"
 )
 
 // ErrNoDatabase is wrapped by the error of [Open] when there is nothing to open.
@@ -25,14 +27,19 @@ type Options struct {
 	// such as HEAD~1 have a meaning, and commits follow their ancestry. Without, git is
 	// never asked, and commits come in the order of their first runs.
 	Repository string
+	// Decisions hold for every question. Only [DB.SQL] and [DB.Records] give the names that are stored.
+	Decisions Decisions
 	// Warn, if not nil, is told once of each thing that may make an answer mislead. A comparison holds its own warnings.
 	Warn func(warning string)
 }
 
 // DB is a database that is open for questions. Several goroutines may use it at once.
 type DB struct {
-	read *read.DB
-	repo git.Repo
+	read      *read.DB
+	repo      git.Repo
+	decisions Decisions
+	// renamed are the stored series that a rename matches.
+	renamed []schema.Series
 
 	warning sync.Mutex
 	warned  map[string]bool
@@ -57,11 +64,23 @@ func Open(ctx context.Context, o Options) (*DB, error) {
 			return nil, fmt.Errorf("the repository: %w", err)
 		}
 	}
-	db, err := read.Open(ctx, cmp.Or(o.DB, store.DefaultPath()))
+	if err := o.Decisions.Validate(); err != nil {
+		return nil, err
+	}
+	reader, err := read.Open(ctx, cmp.Or(o.DB, store.DefaultPath()))
 	if err != nil {
 		return nil, err
 	}
-	return &DB{read: db, repo: git.Repo(o.Repository), warned: map[string]bool{}, onWarn: o.Warn}, nil
+	renamed, kept, err := reader.Rename(ctx, o.Decisions.renames())
+	if err != nil {
+		return nil, errors.Join(err, reader.Close())
+	}
+	db := &DB{
+		read: reader, repo: git.Repo(o.Repository), decisions: o.Decisions, renamed: renamed,
+		warned: map[string]bool{}, onWarn: o.Warn,
+	}
+	db.warn(o.Decisions.clashes(kept)...)
+	return db, nil
 }
 
 // Close closes the database.

@@ -36,11 +36,23 @@ type Filter struct {
 // WholeRuns reports whether f selects runs as a whole, and not some series in them.
 func (f Filter) WholeRuns() bool { return f.series().WholeRuns() }
 
+// allRuns reports whether f selects every run that is not excluded.
+func (f Filter) allRuns() bool {
+	named := len(f.Machines) + len(f.Runs) + len(f.Commits) + len(f.Branches) + len(f.Tags)
+	return named == 0 && f.Since.IsZero() && f.Until.IsZero()
+}
+
 func (f Filter) series() read.SeriesFilter {
 	return read.SeriesFilter{
 		Machines: f.Machines, Benchmarks: f.Benchmarks, Params: f.Params, Metrics: f.Metrics,
 		Impls: f.Impls, Threads: f.Threads, Backends: f.Backends, Devices: f.Devices,
 	}
+}
+
+// begin is like resolve, for a question about stored runs alone. It warns of the renames that match none of them.
+func (db *DB) begin(ctx context.Context, f Filter) read.Filter {
+	db.warn(db.decisions.idleRenames(db.renamed, nil)...)
+	return db.resolve(ctx, f)
 }
 
 // resolve asks git about f's commits, once for a whole question.

@@ -11,7 +11,7 @@ import (
 
 // Gate returns why c does not pass a gate that fails on the given verdicts, or "". With
 // none given it fails on [Regressed], which may also be spelled "regression", as in --fail-on.
-// Every gate also fails on a benchmark that now fails, on a comparison of nothing, and on
+// A limit that is not kept counts as that. Every gate also fails on a benchmark that now fails, on a comparison of nothing, and on
 // a word that is no verdict.
 func (c *Comparison) Gate(failOn ...Verdict) string {
 	verdicts := []Verdict{Regressed, Improved, Unchanged, Inconclusive, Added, Removed, Failed}
@@ -30,6 +30,9 @@ func (c *Comparison) Gate(failOn ...Verdict) string {
 		if n := c.Count(v); n > 0 && failing[v] {
 			reasons = append(reasons, fmt.Sprint(n, " ", v))
 		}
+	}
+	if len(c.Breaches) > 0 && failing[Regressed] {
+		reasons = append(reasons, c.Breaches[0].Name()+" does not keep its limit")
 	}
 	if i := slices.IndexFunc(c.Rows, func(r CompareRow) bool { return r.NewlyFailed }); i >= 0 {
 		reasons = append(reasons, c.Rows[i].Name()+" now fails")
@@ -54,6 +57,7 @@ func Join(comparisons ...*Comparison) *Comparison {
 	for _, c := range comparisons {
 		joined.Base, names = c.Base, append(names, c.New)
 		joined.Rows = append(joined.Rows, c.Rows...)
+		joined.Breaches = append(joined.Breaches, c.Breaches...)
 		joined.Taken = appendNew(joined.Taken, c.Taken)
 		joined.Warnings = appendNew(joined.Warnings, c.Warnings)
 	}

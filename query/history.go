@@ -46,7 +46,7 @@ func (db *DB) Histories(ctx context.Context, f Filter, o ChangesOptions) iter.Se
 					changes[i] = append(changes[i], sharedBy(h, suites, shifts)...)
 				}
 				histories := make([]History, len(batch))
-				for i, trend := range trendsOf(batch, &baseline) {
+				for i, trend := range l.trendsOf(batch, &baseline) {
 					histories[i] = History{Trend: trend, Changes: changes[i]}
 				}
 				return slices.Collect(seq.Neighbours(histories, History.Problem)), nil

@@ -27,7 +27,8 @@ type line struct {
 	timeline   *read.Timeline
 	series     []*read.Series
 	// tags are those of its runs, by id.
-	tags map[int64]schema.Labels
+	tags  map[int64]schema.Labels
+	marks []placedMark
 }
 
 // eachLine follows each branch that f names, or else the default one. Runs or commits that f names are taken wherever they lie.
@@ -37,8 +38,9 @@ func (db *DB) eachLine(ctx context.Context, f Filter, t thresholds, each func(*l
 		branches, f.Branches = f.Branches, nil
 	}
 	lines := commits.NewLines(ctx, db.repo)
+	marks := newMarks(ctx, db.repo, db.decisions)
 	positions, leftOut := 0, 0
-	err := db.read.ByMachines(ctx, db.resolve(ctx, f), func(filter read.RunFilter, series []*read.Series) error {
+	err := db.read.ByMachines(ctx, db.begin(ctx, f), func(filter read.RunFilter, series []*read.Series) error {
 		all, runsErr := db.read.BareRuns(ctx, filter)
 		tags, tagsErr := db.read.Tags(ctx, filter)
 		if err := cmp.Or(runsErr, tagsErr); err != nil {
@@ -52,9 +54,10 @@ func (db *DB) eachLine(ctx context.Context, f Filter, t thresholds, each func(*l
 			if branch == "" {
 				leftOut += len(all) - len(runs)
 			}
-			timeline := read.NewTimeline(commits.InHistoryOrder(ctx, db.repo, runs), positions)
+			runs = commits.InHistoryOrder(ctx, db.repo, runs)
+			timeline := read.NewTimeline(runs, positions)
 			positions += len(runs)
-			if err := each(&line{db, t, timeline, series, tags}); err != nil {
+			if err := each(&line{db, t, timeline, series, tags, marks.place(ctx, runs, series)}); err != nil {
 				return err
 			}
 		}
@@ -66,6 +69,7 @@ func (db *DB) eachLine(ctx context.Context, f Filter, t thresholds, each func(*l
 	}
 	if err == nil && positions > 0 {
 		db.warn(t.unmatched(f)...)
+		db.warn(marks.warnings(f)...)
 	}
 	return err
 }

@@ -33,7 +33,7 @@ func (db *DB) Matrix(ctx context.Context, f Filter) ([][]MatrixRow, error) {
 	}
 	f.Benchmarks = []string{vocab.LLMBenchmark}
 	f.Metrics = []string{schema.MetricTime, schema.MetricThroughput, schema.MetricColdStart}
-	batches, err := db.read.Newest(ctx, db.resolve(ctx, f), nil).All()
+	batches, err := db.read.Newest(ctx, db.begin(ctx, f), nil).All()
 	if err != nil {
 		return nil, err
 	}

@@ -59,6 +59,15 @@ const mostColumns = 100
 
 // Pivot is like [DB.Pivot] for runs that are in memory, given oldest first.
 func Pivot(ctx context.Context, records []schema.Record, f Filter, o PivotOptions) (*Pivoted, error) {
+	return Options{}.Pivot(ctx, records, f, o)
+}
+
+// Pivot is like the function [Pivot], with the renames of these options. It opens no database.
+func (with Options) Pivot(ctx context.Context, records []schema.Record, f Filter, o PivotOptions) (*Pivoted, error) {
+	if err := with.Decisions.Validate(); err != nil {
+		return nil, err
+	}
+	records, warnings := with.Decisions.rename(records)
 	var entries []entry
 	matches := f.series().Matcher()
 	for i := range records {
@@ -68,12 +77,16 @@ func Pivot(ctx context.Context, records []schema.Record, f Filter, o PivotOption
 			}
 		}
 	}
-	return o.axes(entries).pivot(ctx, entries, f, o)
+	pivoted, err := o.axes(entries).pivot(ctx, entries, f, o)
+	if err == nil {
+		pivoted.Warnings = append(pivoted.Warnings, warnings...)
+	}
+	return pivoted, err
 }
 
 // Pivot lays each series' newest result out by two keys, and judges each column against the first. Results that differ in anything else keep rows of their own.
 func (db *DB) Pivot(ctx context.Context, f Filter, o PivotOptions) (*Pivoted, error) {
-	filter := db.resolve(ctx, f)
+	filter := db.begin(ctx, f)
 	entries, err := db.newestEntries(ctx, filter)
 	if err != nil {
 		return nil, err
@@ -95,7 +108,7 @@ type entry struct {
 	run *schema.Run
 }
 
-// newestEntries returns each series' newest result, by run. A run keeps no order of its results, so those that are named as a baseline often is come first.
+// newestEntries returns each series' newest result, by run. A run keeps no order of its results, so the usual baselines come first.
 func (db *DB) newestEntries(ctx context.Context, f read.Filter) ([]entry, error) {
 	results, err := seq.Flatten(db.read.Newest(ctx, f, nil)).All()
 	if err != nil {

@@ -76,7 +76,7 @@ func (db *DB) contenders(ctx context.Context, f Filter) seq.Stream[[]*analyse.Re
 		choose = nil
 	}
 	return func(yield func([]*analyse.Result) error) error {
-		return db.read.Newest(ctx, db.resolve(ctx, f), choose)(func(stored []*read.Result) error {
+		return db.read.Newest(ctx, db.begin(ctx, f), choose)(func(stored []*read.Result) error {
 			rankable := seq.Keep(stored, func(r *read.Result) bool { return r.Ranked() && r.Better != "" })
 			results, err := db.describe(ctx, rankable)
 			if err != nil {

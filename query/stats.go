@@ -61,7 +61,7 @@ func (db *DB) Stats(ctx context.Context, f Filter, o StatsOptions) iter.Seq2[Sta
 		if err := o.Validate(); err != nil {
 			return err
 		}
-		filter := db.resolve(ctx, f)
+		filter := db.begin(ctx, f)
 		readCeilings := sync.OnceValues(func() (analyse.Ceilings, error) { return db.ceilings(ctx, f.Machines) })
 		return db.read.Newest(ctx, filter, nil)(func(stored []*read.Result) (err error) {
 			var ceilings analyse.Ceilings
@@ -134,7 +134,7 @@ func (db *DB) replicatesToPool(ctx context.Context, newest *analyse.Result, runs
 func (db *DB) ceilings(ctx context.Context, machines []string) (analyse.Ceilings, error) {
 	f := Filter{Machines: machines, Benchmarks: []string{vocab.PeakFMA, vocab.PeakCopy}, Metrics: []string{schema.MetricTime}}
 	ceilings := analyse.Ceilings{}
-	err := db.read.Newest(ctx, db.resolve(ctx, f), nil)(func(peaks []*read.Result) error {
+	err := db.read.Newest(ctx, db.begin(ctx, f), nil)(func(peaks []*read.Result) error {
 		for _, peak := range peaks {
 			ceilings.Add(analyse.NewResult(peak))
 		}

@@ -2,7 +2,6 @@ package query
 
 import (
 	"cmp"
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -70,7 +69,7 @@ func compileThresholds(given []Threshold, defaultMinEffect float64) (thresholds,
 	compiled := thresholds{defaultMinEffect: defaultMinEffect}
 	for i, t := range given {
 		if err := t.Validate(); err != nil {
-			return compiled, fmt.Errorf("threshold %d: %w", i+1, err)
+			return compiled, RuleError{"threshold", i, err}
 		}
 		compiled.rules = append(compiled.rules, thresholdRule{
 			Threshold: t,
@@ -131,8 +130,7 @@ func (t thresholds) unmatched(f Filter) []string {
 	var warnings []string
 	for i, rule := range t.rules {
 		if f.WholeRuns() && rule.Benchmark+rule.Metric != "" && !rule.matched.Load() {
-			warnings = append(warnings, fmt.Sprintf("threshold %d matches no series: benchmark %q, metric %q",
-				i+1, cmp.Or(rule.Benchmark, "*"), cmp.Or(rule.Metric, "*")))
+			warnings = append(warnings, matchesNoSeries("threshold", i, rule.Benchmark, rule.Metric))
 		}
 	}
 	return warnings

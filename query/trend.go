@@ -45,6 +45,8 @@ type TrendPoint struct {
 	Speedup float64
 	// Change is from the point before: that of the speedup if the trend has any, else that of P50.
 	Change float64
+	// Notes are the texts of the notes, and the reasons of the accepted regressions, since the point before.
+	Notes []string
 }
 
 // HasSpeedup reports whether any point was measured against a baseline.
@@ -83,14 +85,14 @@ func (db *DB) Trend(ctx context.Context, f Filter, o TrendOptions) iter.Seq2[Tre
 		}
 		return db.eachLine(ctx, toRead, thresholds, func(l *line) error {
 			return histories(ctx, l, func(batch []analyse.History) ([]Trend, error) {
-				return seq.Keep(trendsOf(batch, baseline), wanted), nil
+				return seq.Keep(l.trendsOf(batch, baseline), wanted), nil
 			})(yield)
 		})
 	}).Iter()
 }
 
 // trendsOf returns the trend of each history. The baseline may be nil.
-func trendsOf(histories []analyse.History, baseline *analyse.Baseline) []Trend {
+func (l *line) trendsOf(histories []analyse.History, baseline *analyse.Baseline) []Trend {
 	var trends []Trend
 	for problem := range seq.Neighbours(histories, analyse.History.Problem) {
 		steps := seq.Map(problem, analyse.History.Trend)
@@ -98,7 +100,7 @@ func trendsOf(histories []analyse.History, baseline *analyse.Baseline) []Trend {
 			baseline.SetSpeedups(problem, steps)
 		}
 		for i, h := range problem {
-			trends = append(trends, newTrend(h, steps[i]))
+			trends = append(trends, l.withNotes(newTrend(h, steps[i])))
 		}
 	}
 	return trends

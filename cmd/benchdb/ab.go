@@ -55,6 +55,11 @@ With --harness, the commands start benchmark binaries, which are measured as a g
 		if a.Thresholds, err = j.thresholds(); err != nil {
 			return err
 		}
+		file, err := loadConfig(cmd)
+		if err != nil {
+			return err
+		}
+		a.Decisions = file.Decisions
 		return runAB(j, a, storing(cmd, stamp))
 	}
 	return cmd

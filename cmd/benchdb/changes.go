@@ -35,7 +35,11 @@ What most of a machine's series share is one row of the kind suite. --since sele
 			return err
 		}
 		failing, searched := 0, true
+		var breaches []query.Breach
 		err = q.answer("no series shifted by more than its noise and the minimum effect", func(db *query.DB) (_ *table.Table, err error) {
+			if breaches, err = db.Breaches(cmd.Context(), *q.filter); err != nil {
+				return nil, err
+			}
 			if failOn != nil {
 				searched, err = hasHistory(cmd.Context(), db, *q.filter, thresholds)
 			}
@@ -47,7 +51,10 @@ What most of a machine's series share is one row of the kind suite. --since sele
 				return []query.ChangeRow{r}
 			}), q.style), err
 		})
+		warn(cmd, seq.Map(breaches, present.Breach)...)
 		switch {
+		case err == nil && len(breaches) > 0 && failsOnRegression(failOn):
+			return gateError{fmt.Errorf("the gate tripped: %s does not keep its limit", breaches[0].Name())}
 		case err == nil && failing > 0:
 			return gateError{fmt.Errorf("the gate tripped: %s for the worse", present.Count(failing, "change"))}
 		case err == nil && !searched:
@@ -76,9 +83,9 @@ func hasHistory(ctx context.Context, db *query.DB, f query.Filter, thresholds []
 
 const unconfirmed = "unconfirmed"
 
-// fails reports whether a change is for the worse, still stands, and is one of an outcome's.
+// fails reports whether a change is for the worse, still stands, was not accepted, and is one of an outcome's.
 func fails(r query.ChangeRow, outcome query.Verdict) bool {
-	if !r.IsWorse() || r.Recovered != nil || r.Restates != "" {
+	if !r.IsWorse() || r.Recovered != nil || r.Accept != nil || r.Restates != "" {
 		return false
 	}
 	switch outcome {

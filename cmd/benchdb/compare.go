@@ -13,6 +13,7 @@ import (
 	"github.com/benchdb/benchdb/collect"
 	"github.com/benchdb/benchdb/internal/git"
 	"github.com/benchdb/benchdb/internal/misuse"
+	"github.com/benchdb/benchdb/internal/present"
 	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/vocab"
 	"github.com/benchdb/benchdb/query"
@@ -54,13 +55,33 @@ The exit status is 4 if it has not been measured there. Files need no database.`
 		}
 		comparisons := make([]*query.Comparison, len(sides)-1)
 		for i, next := range sides[1:] {
-			if comparisons[i], err = compareSides(cmd, sides[0], next, *filter, o); err != nil {
+			comparisons[i], err = compareSides(cmd, sides[0], next, *filter, o)
+			if errors.Is(err, query.ErrNoBase) {
+				return checkLimitsAlone(j, next, *filter, err)
+			}
+			if err != nil {
 				return err
 			}
 		}
 		return j.conclude(query.Join(comparisons...))
 	}
 	return cmd
+}
+
+// checkLimitsAlone returns the error that there is no base, unless a limit trips the gate even so.
+func checkLimitsAlone(j *judging, next query.Side, f query.Filter, noBase error) error {
+	if file, err := loadConfig(j.cmd); err != nil || len(file.Decisions.Limits) == 0 {
+		return noBase
+	}
+	c, err := compareSides(j.cmd, query.Side{Name: "nothing", Records: []schema.Record{}}, next, f, query.CompareOptions{})
+	if err != nil {
+		return errors.Join(noBase, err)
+	}
+	warn(j.cmd, seq.Map(c.Breaches, present.Breach)...)
+	if len(c.Breaches) == 0 || !failsOnRegression(j.failOn) {
+		return noBase
+	}
+	return gateError{fmt.Errorf("the gate tripped: %s does not keep its limit; besides, %w", c.Breaches[0].Name(), noBase)}
 }
 
 // findSide reads a side from a file or folder. Any other name is left for the database, as is that of a
@@ -104,11 +125,15 @@ func isStoredName(cmd *cobra.Command, name string) bool {
 // compareSides takes history from the database, but for two files only if --db asks for it.
 func compareSides(cmd *cobra.Command, base, next query.Side, f query.Filter, o query.CompareOptions) (*query.Comparison, error) {
 	stored := seq.Keep([]query.Side{base, next}, func(s query.Side) bool { return s.Records == nil })
+	files, err := withoutDatabase(cmd)
+	if err != nil {
+		return nil, err
+	}
 	if stored == nil && !cmd.Flag("db").Changed {
-		return query.Compare(base, next, f, o)
+		return files.Compare(cmd.Context(), base, next, f, o)
 	}
 	var c *query.Comparison
-	err := reading(cmd, func(db *query.DB) (err error) {
+	err = readingWith(cmd, files.Decisions, func(db *query.DB) (err error) {
 		c, err = db.Compare(cmd.Context(), base, next, f, o)
 		return err
 	})
@@ -129,7 +154,7 @@ func compareSides(cmd *cobra.Command, base, next query.Side, f query.Filter, o q
 	case !errors.Is(err, query.ErrNoDatabase):
 		return c, err
 	case stored == nil:
-		return query.Compare(base, next, f, o)
+		return files.Compare(cmd.Context(), base, next, f, o)
 	case next.Records != nil && isStoredName(cmd, base.Name): // as on a project's first pull request
 		return nil, fmt.Errorf("%w: %s has not been measured, since there is %w", query.ErrNoBase, base.Name, err)
 	}

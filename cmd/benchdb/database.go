@@ -14,17 +14,39 @@ import (
 // workingFolder is the repository of every command: the one that benchdb is run in.
 const workingFolder = "."
 
-// reading calls use with the database, which it never creates.
+// asking is like reading, with the decisions of benchdb.toml.
+func asking(cmd *cobra.Command, use func(*query.DB) error) error {
+	file, err := loadConfig(cmd)
+	if err != nil {
+		return err
+	}
+	return readingWith(cmd, file.Decisions, use)
+}
+
+// reading calls use with the database as it is stored. It never creates one.
 func reading(cmd *cobra.Command, use func(*query.DB) error) error {
+	return readingWith(cmd, query.Decisions{}, use)
+}
+
+func readingWith(cmd *cobra.Command, d query.Decisions, use func(*query.DB) error) error {
 	// Most answers allocate a few tens of megabytes in all. Room that is never touched spares them most collections.
 	defer runtime.KeepAlive(make([]byte, 16<<20))
 	db, err := query.Open(cmd.Context(), query.Options{
-		DB: dbPath(cmd), Repository: workingFolder, Warn: func(warning string) { warn(cmd, warning) },
+		DB: dbPath(cmd), Repository: workingFolder, Decisions: d, Warn: func(warning string) { warn(cmd, warning) },
 	})
 	if err != nil {
 		return err
 	}
 	return errors.Join(use(db), db.Close())
+}
+
+// withoutDatabase returns the options of a question about files.
+func withoutDatabase(cmd *cobra.Command) (query.Options, error) {
+	file, err := loadConfig(cmd)
+	if err != nil {
+		return query.Options{}, err
+	}
+	return query.Options{Repository: workingFolder, Decisions: file.Decisions}, nil
 }
 
 // editing calls use with the database, which must exist, open both for questions and for writing.

@@ -24,7 +24,7 @@ func newDelete() *cobra.Command {
 	}
 	yes := cmd.Flags().Bool("yes", false, "really remove them")
 	all := cmd.Flags().Bool("all", false, "select every run")
-	q := questionFlags(cmd)
+	q := question{outputFlags(cmd), filterFlags(cmd)}
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if unfiltered := reflect.ValueOf(*q.filter).IsZero(); !q.filter.WholeRuns() || unfiltered != *all {
 			return misuse.Errorf("delete removes whole runs; pick them with --run, --commit, --branch, --tag, --machine, --since or --until, or else --all")

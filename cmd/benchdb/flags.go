@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/benchdb/benchdb/cmd/benchdb/internal/config"
 	"github.com/benchdb/benchdb/collect"
 	"github.com/benchdb/benchdb/internal/textin"
 	"github.com/benchdb/benchdb/query"
@@ -88,6 +89,20 @@ func parseDuration(text string) (collect.Duration, error) {
 
 func complete(cmd *cobra.Command, flag string, choices []string) {
 	_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
+}
+
+// configFlag gives cmd --config, unless it has that.
+func configFlag(cmd *cobra.Command) {
+	if cmd.Flag("config") == nil {
+		cmd.Flags().String("config", "", "take the configuration from this `file` (default "+config.DefaultPath+")")
+	}
+}
+
+func loadConfig(cmd *cobra.Command) (*config.File, error) {
+	if flag := cmd.Flag("config"); flag != nil {
+		return config.Load(flag.Value.String())
+	}
+	return config.Load("")
 }
 
 func filterFlags(cmd *cobra.Command) *query.Filter {

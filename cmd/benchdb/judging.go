@@ -10,10 +10,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/benchdb/benchdb/charts"
-	"github.com/benchdb/benchdb/cmd/benchdb/internal/config"
 	"github.com/benchdb/benchdb/collect"
 	"github.com/benchdb/benchdb/internal/misuse"
 	"github.com/benchdb/benchdb/internal/present"
+	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/stats"
 	"github.com/benchdb/benchdb/internal/table"
 	"github.com/benchdb/benchdb/query"
@@ -27,9 +27,9 @@ func statisticFlags(cmd *cobra.Command, given *query.Threshold) func() ([]query.
 			return given.Validate()
 		})
 	complete(cmd, "statistic", stats.Statistics())
-	path := cmd.Flags().String("config", "", "take thresholds from this `file` (default benchdb.toml)")
+	configFlag(cmd)
 	return func() ([]query.Threshold, error) {
-		file, err := config.Load(*path)
+		file, err := loadConfig(cmd)
 		if err != nil {
 			return nil, err
 		}
@@ -64,6 +64,10 @@ func failOnFlag(cmd *cobra.Command, chosen *[]query.Verdict, outcomes ...string)
 		}
 		return nil
 	}
+}
+
+func failsOnRegression(failOn []query.Verdict) bool {
+	return slices.Contains(failOn, "regression") || slices.Contains(failOn, query.Regressed)
 }
 
 // judging is the flags that compare, ab and gate share.
@@ -101,14 +105,18 @@ func (j *judging) conclude(c *query.Comparison) (err error) {
 			say(j.cmd, blindSpots)
 		}
 	}
-	if j.style == table.Markdown { // a comment is read far from the log
-		for _, warning := range c.Warnings {
-			t.Notes = append(t.Notes, "Warning: "+warning+".")
-		}
+	if !j.style.ForPeople() || j.path != "" {
+		warn(j.cmd, seq.Map(c.Breaches, present.Breach)...)
 	}
-	if j.style == table.HTML {
+	switch j.style {
+	case table.HTML:
 		err = writeTo(j.cmd, j.path, func(w io.Writer) error { return charts.WriteComparison(w, c) })
-	} else {
+	case table.Markdown:
+		err = writeTo(j.cmd, j.path, func(w io.Writer) error {
+			_, err := io.WriteString(w, present.Comment(c, j.failOn))
+			return err
+		})
+	default:
 		_, err = j.print(t)
 	}
 	if len(c.Rows) == 0 {

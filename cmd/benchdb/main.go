@@ -88,7 +88,7 @@ func newRoot() *cobra.Command {
 		title    string
 		commands []*cobra.Command
 	}{
-		{"Measure:", []*cobra.Command{newCollect(), newImport(), newGate(), newBisect(), newBackfill(), newAB(), newDevices()}},
+		{"Measure:", []*cobra.Command{newInit(), newCollect(), newImport(), newGate(), newBisect(), newBackfill(), newAB(), newDevices()}},
 		{"Ask:", []*cobra.Command{newRuns(), newStats(), newFastest(), newSpeedup(), newTrend(), newCompare(), newPivot(), newChanges(), newMatrix(), newSQL(), newReport()}},
 		{"Keep:", []*cobra.Command{newSync(), newExport(), newMerge(), newExclude(), newDelete(), newCheck(), newTrinoSetup()}},
 	} {
@@ -98,7 +98,7 @@ func newRoot() *cobra.Command {
 			root.AddCommand(cmd)
 		}
 	}
-	root.AddCommand(newWorker())
+	root.AddCommand(newWorker(), newAction())
 	return root
 }
 

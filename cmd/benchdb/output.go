@@ -85,12 +85,15 @@ type question struct {
 	filter *query.Filter
 }
 
-func questionFlags(cmd *cobra.Command) question { return question{outputFlags(cmd), filterFlags(cmd)} }
+func questionFlags(cmd *cobra.Command) question {
+	configFlag(cmd)
+	return question{outputFlags(cmd), filterFlags(cmd)}
+}
 
 // answer prints the table that ask makes. If it is empty it says which filter
 // matched nothing or, if all did match, gives the other reason.
 func (q question) answer(otherwise string, ask func(*query.DB) (*table.Table, error)) error {
-	return reading(q.cmd, func(db *query.DB) error {
+	return asking(q.cmd, func(db *query.DB) error {
 		t, err := ask(db)
 		if err != nil {
 			return err

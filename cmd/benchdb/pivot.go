@@ -55,7 +55,11 @@ backend, device), or sub for the last part of a name such as Load/std. Files nee
 			}
 			records = append(records, more...)
 		}
-		t, err := layOut(query.Pivot(cmd.Context(), records, *q.filter, o))
+		files, err := withoutDatabase(cmd)
+		if err != nil {
+			return err
+		}
+		t, err := layOut(files.Pivot(cmd.Context(), records, *q.filter, o))
 		if err != nil {
 			return err
 		}

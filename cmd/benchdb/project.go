@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/benchdb/benchdb/cmd/benchdb/internal/config"
 	"github.com/benchdb/benchdb/collect"
 	"github.com/benchdb/benchdb/internal/misuse"
 	"github.com/benchdb/benchdb/query"
@@ -40,23 +39,21 @@ func projectFlags(cmd *cobra.Command, thresholds func() ([]query.Threshold, erro
 	harnessFlags(cmd, &given.Harness, &g.Method, "auto")
 	flags.DurationVar(&g.Budget, "budget", 0, "`time` "+budgetIs)
 	flags.DurationVar(&g.Timeout, "timeout", 0, "`time` for one run of one benchmark (default 5m)")
-	if thresholds == nil {
-		flags.String("config", "", "take [project] from this `file` (default benchdb.toml)")
-	} else {
-		cmd.Flag("config").Usage = "take [project] and thresholds from this `file` (default benchdb.toml)"
+	configFlag(cmd)
+	if thresholds != nil {
 		namesFlag(flags, &g.Metrics, "metric", "judge this metric `name`, such as allocs, in place of the method's own")
 		flags.BoolVar(&g.Explain, "explain", false, "profile each regression, and name the functions that gained the most")
 		layoutFlag(cmd, &given.LayoutEffect)
 	}
 	return func() (collect.Gate, error) {
-		file, err := config.Load(cmd.Flag("config").Value.String())
+		file, err := loadConfig(cmd)
 		if err != nil {
 			return g, err
 		}
 		if flags.Changed("budget") && g.Budget == 0 || flags.Changed("timeout") && g.Timeout == 0 {
 			return g, misuse.Errorf("the budget and the timeout must be positive times, such as 60s")
 		}
-		g.Project = file.Project
+		g.Project, g.Decisions = file.Project, file.Decisions
 		g.Project.Harness = cmp.Or(given.Harness, g.Project.Harness)
 		g.Project.LayoutEffect = cmp.Or(given.LayoutEffect, g.Project.LayoutEffect)
 		if thresholds != nil {

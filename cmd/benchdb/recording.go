@@ -51,7 +51,7 @@ func (r *recording) record(work collect.Work, summarize summary) error {
 		}
 		say(r.cmd, fmt.Sprintf("Stored run %d in %s (%s).", recorded.RunID, o.DB, time.Since(start).Round(100*time.Millisecond)))
 		if r.report != "" {
-			if err := writeReport(r.cmd, db, query.Filter{}, r.report); err != nil {
+			if err := writeReport(r.cmd, query.Filter{}, r.report); err != nil {
 				return err
 			}
 		}

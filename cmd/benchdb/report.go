@@ -6,7 +6,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/benchdb/benchdb/charts"
-	"github.com/benchdb/benchdb/cmd/benchdb/internal/config"
 	"github.com/benchdb/benchdb/query"
 )
 
@@ -19,30 +18,30 @@ func newReport() *cobra.Command {
 	}
 	path := cmd.Flags().StringP("output", "o", "report.html", "write to this `file`")
 	filter := filterFlags(cmd)
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		return reading(cmd, func(db *query.DB) error {
-			why, err := db.WhyEmpty(cmd.Context(), *filter)
-			if err != nil {
-				return err
-			}
-			if why != "" {
-				warn(cmd, "the report is empty: "+why)
-			}
-			return writeReport(cmd, db, *filter, *path)
-		})
-	}
+	configFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return writeReport(cmd, *filter, *path) }
 	return cmd
 }
 
-func writeReport(cmd *cobra.Command, db *query.DB, f query.Filter, path string) error {
-	file, err := config.Load("")
-	if err == nil {
+func writeReport(cmd *cobra.Command, f query.Filter, path string) error {
+	file, err := loadConfig(cmd)
+	if err != nil {
+		return err
+	}
+	return readingWith(cmd, file.Decisions, func(db *query.DB) error {
+		why, err := db.WhyEmpty(cmd.Context(), f)
+		if err != nil {
+			return err
+		}
+		if why != "" {
+			warn(cmd, "the report is empty: "+why)
+		}
 		err = writeTo(cmd, path, func(w io.Writer) error {
 			return charts.WriteReport(cmd.Context(), w, db, f, charts.ReportOptions{Thresholds: file.Thresholds})
 		})
-	}
-	if err == nil {
-		say(cmd, "Wrote "+path+".")
-	}
-	return err
+		if err == nil {
+			say(cmd, "Wrote "+path+".")
+		}
+		return err
+	})
 }

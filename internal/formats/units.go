@@ -100,3 +100,9 @@ func metricOf(unit string) (m metric, known bool) {
 	}
 	return metric{unit, unit, "", 1}, false
 }
+
+// BaseUnit returns the base unit of what a unit measures, and the factor that takes a figure there.
+func BaseUnit(unit string) (base string, scale float64) {
+	m, _ := metricOf(unit)
+	return m.unit, m.scale
+}

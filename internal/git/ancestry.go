@@ -2,8 +2,11 @@ package git
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
+
+	"github.com/benchdb/benchdb/internal/seq"
 )
 
 // IsHash reports whether a name may be a hash, or the start of one.
@@ -89,4 +92,20 @@ func (r Repo) Tips(ctx context.Context, branch string) []string {
 // MergeBase returns the last commit that one shares with any of the others, or "".
 func (r Repo) MergeBase(ctx context.Context, hash string, others ...string) string {
 	return r.ask(ctx, append([]string{"merge-base", hash}, others...)...)
+}
+
+// Descend says of each of the commits that the repository has whether hash is in its history.
+func (r Repo) Descend(ctx context.Context, hash string, commits []string) map[string]bool {
+	hashes := r.Hashes(ctx, commits)
+	tips := slices.Concat([]string{"^" + hash}, slices.Collect(maps.Values(hashes)))
+	between, err := r.run(ctx, strings.Join(tips, "\n")+"\n", "rev-list", "--ancestry-path", "--stdin")
+	if err != nil {
+		return nil
+	}
+	descendants := seq.Set(append(strings.Fields(between), hash))
+	descend := make(map[string]bool, len(hashes))
+	for name, full := range hashes {
+		descend[name] = descendants[full]
+	}
+	return descend
 }

@@ -132,3 +132,13 @@ func (r Repo) Suspects(ctx context.Context, bad string, good []string) ([]string
 	}
 	return hashes, err
 }
+
+// FetchWhole brings a branch of origin up to date, and gives a shallow clone all its history.
+func (r Repo) FetchWhole(ctx context.Context, branch string) error {
+	args := slices.Clone(fetchOptions)
+	if r.ask(ctx, "rev-parse", "--is-shallow-repository") == "true" {
+		args = append(args, "--unshallow")
+	}
+	_, err := r.run(ctx, "", append(args, "origin", "+refs/heads/"+branch+":refs/remotes/origin/"+branch)...)
+	return err
+}

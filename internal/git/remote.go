@@ -36,7 +36,7 @@ type Remote struct {
 func (r Repo) OpenRemote(ctx context.Context, name, ref string) (*Remote, error) {
 	remote := &Remote{name: name, ref: ref, dir: string(r), env: Environ()}
 	if slices.Contains(strings.Split(r.ask(ctx, "remote"), "\n"), name) {
-		remote.dir = cmp.Or(r.ask(ctx, "rev-parse", "--show-toplevel"), remote.dir)
+		remote.dir = cmp.Or(r.Top(ctx), remote.dir)
 	} else if !mayBeAddress(remote.dir, name) {
 		advice := cmp.Or(r.Refusal(ctx), "add one with `git remote add`, or give an address")
 		return nil, fmt.Errorf("there is no git remote %q here; %s", name, advice)

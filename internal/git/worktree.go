@@ -36,7 +36,7 @@ func (r Repo) Worktree(ctx context.Context, rev string) (dir string, remove func
 		return "", nil, err
 	}
 	root := filepath.Join(folder, "checkout")
-	prefix := filepath.Clean(r.ask(ctx, "rev-parse", "--show-prefix"))
+	prefix := filepath.Clean(r.Folder(ctx))
 	if err = from.checkOut(ctx, hash, Repo(root)); err == nil && !hasFolder(root, prefix) {
 		err = fmt.Errorf("%q has %w %s; run benchdb from a folder that both revisions have", rev, ErrNoFolder, prefix)
 	}
@@ -70,7 +70,7 @@ func (r Repo) asLender(ctx context.Context) (lender, error) {
 	if err != nil {
 		return lender{}, err
 	}
-	return newLender(gitDir, r.ask(ctx, "rev-parse", "--show-toplevel")), nil
+	return newLender(gitDir, r.Top(ctx)), nil
 }
 
 func newLender(gitDir, top string) lender {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/table"
@@ -45,7 +46,9 @@ func Changes(all seq.Stream[query.ChangeRow], style table.Style) *table.Table {
 			extra("after", "after", 1, func(r row) table.Cell { return table.Number(r.After, r.Unit) }),
 			both("change", "change", func(r row) table.Cell { return table.Number(r.Change, table.Change) }),
 			both("kind", "kind", func(r row) table.Cell { return table.Text(r.Kind) }),
-			column(header{Key: "verdict", Title: "verdict", Optional: true, Whole: true}, func(r row) table.Cell { return table.Text(r.Verdict) }),
+			column(header{Key: "verdict", Title: "verdict", Optional: true, Whole: true}, func(r row) table.Cell {
+				return verdictCell(r.Verdict, r.Accept != nil)
+			}),
 			key("previous_run_id", func(r row) table.Cell { return table.Positive(orNone(r.Previous).ID) }),
 			key("previous_commit", func(r row) table.Cell { return table.Text(orNone(r.Previous).Commit) }),
 			key("last_run_id", func(r row) table.Cell { return table.Int(r.Last.ID) }),
@@ -56,19 +59,24 @@ func Changes(all seq.Stream[query.ChangeRow], style table.Style) *table.Table {
 			key("recovered_run_id", func(r row) table.Cell { return table.Positive(orNone(r.Recovered).ID) }),
 			key("recovered_commit", func(r row) table.Cell { return table.Text(orNone(r.Recovered).Commit) }),
 			key("restates", func(r row) table.Cell { return table.Text(r.Restates) }),
+			key("accepted", func(r row) table.Cell { return table.Text(cmp.Or(r.Accept, new(query.Accept)).Reason) }),
 			extra("note", "note", 0, func(r row) table.Cell { return table.Text(changeNote(r)) }),
 		}), rows)
 	return t
 }
 
 func changeNote(r query.ChangeRow) string {
+	var notes []string
 	switch {
 	case r.Unconfirmed:
-		return "not yet confirmed"
+		notes = append(notes, "not yet confirmed")
 	case r.Recovered != nil:
-		return "recovered at " + Place(r.Recovered)
+		notes = append(notes, "recovered at "+Place(r.Recovered))
 	}
-	return ""
+	if r.Accept != nil {
+		notes = append(notes, r.Accept.Reason)
+	}
+	return strings.Join(append(notes, r.Notes...), "; ")
 }
 
 // Place names a run in a history: by its commit, else by its id.

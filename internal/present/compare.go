@@ -25,7 +25,7 @@ func compareColumns() []table.Column[query.CompareRow] {
 		key("ci_low", func(r row) table.Cell { return table.Number(r.CILow, table.Change) }),
 		key("ci_high", func(r row) table.Cell { return table.Number(r.CIHigh, table.Change) }),
 		extra("", "detects", 1, func(r row) table.Cell { return table.Number(r.Detectable, table.Percent) }),
-		column(header{Key: "verdict", Title: "verdict", Whole: true}, func(r row) table.Cell { return table.Text(r.Verdict) }),
+		column(header{Key: "verdict", Title: "verdict", Whole: true}, func(r row) table.Cell { return verdictCell(r.Verdict, r.IsAccepted()) }),
 		key("suite_change", func(r row) table.Cell { return table.Number(r.SuiteChange, table.Change) }),
 		key("min_effect", func(r row) table.Cell { return table.Number(r.MinEffect, table.Percent) }),
 		key("noise_basis", func(r row) table.Cell { return table.Text(r.NoiseBasis) }),
@@ -42,13 +42,56 @@ func compareColumns() []table.Column[query.CompareRow] {
 		key("base_commit", func(r row) table.Cell { return table.Text(orNone(r.BaseRun).Commit) }),
 		key("new_run_id", func(r row) table.Cell { return table.Positive(orNone(r.NewRun).ID) }),
 		key("new_commit", func(r row) table.Cell { return table.Text(orNone(r.NewRun).Commit) }),
+		key("accepted", func(r row) table.Cell { return table.Text(acceptedFor(r)) }),
 	)
+}
+
+// verdictCell tells people that a regression was accepted. Programs have a key for that.
+func verdictCell(v query.Verdict, accepted bool) table.Cell {
+	if accepted {
+		return table.Text(v).As("accepted")
+	}
+	return table.Text(v)
+}
+
+func acceptedFor(r query.CompareRow) string {
+	if !r.IsAccepted() {
+		return ""
+	}
+	return r.Accept.Reason
+}
+
+// limitColumn gives programs the limit that a row does not keep.
+func limitColumn(breaches []query.Breach) table.Column[query.CompareRow] {
+	type onSide struct {
+		schema.Series
+		side string
+	}
+	broken := map[onSide]string{}
+	for _, b := range breaches {
+		broken[onSide{b.Series, b.Side}] = describeBreach(b)
+	}
+	return key("limit", func(r query.CompareRow) table.Cell { return table.Text(broken[onSide{r.Series, r.Side}]) })
+}
+
+// Breach says which limit a series does not keep.
+func Breach(b query.Breach) string { return b.Name() + ": " + describeBreach(b) }
+
+func describeBreach(b query.Breach) string {
+	value, bound, past := table.Format(b.Value, b.Unit), table.Format(b.Bound, b.Unit), "under"
+	if b.IsMax {
+		past = "over"
+	}
+	if math.IsNaN(b.Value) {
+		return fmt.Sprintf("no %s was reported, so its limit of %s cannot be checked", b.Statistic, bound)
+	}
+	return fmt.Sprintf("its %s of %s is %s the limit of %s", b.Statistic, value, past, bound)
 }
 
 // Compare lays out a comparison. For people it leaves out the rows that restate another.
 func Compare(c *query.Comparison, style table.Style) *table.Table {
 	type row = query.CompareRow
-	title, columns, rows := c.New+" against "+c.Base, compareColumns(), c.Rows
+	title, columns, rows := c.New+" against "+c.Base, append(compareColumns(), limitColumn(c.Breaches)), c.Rows
 	if style.ForPeople() && slices.ContainsFunc(rows, func(r row) bool { return r.Restates != "" }) {
 		rows = seq.Keep(rows, func(r row) bool { return r.Restates == "" })
 	}
@@ -77,6 +120,9 @@ func Compare(c *query.Comparison, style table.Style) *table.Table {
 	if len(rows) > 0 {
 		restated := restatedNote(seq.Map(c.Rows, func(r row) restated { return restated{r.Metric, r.Restates} }))
 		t.Notes = slices.Concat(c.Taken, means, []string{Tally(c)}, restated, SuiteShifts(c), reasons(rows), explanations(c))
+	}
+	for _, b := range c.Breaches {
+		t.Notes = append(t.Notes, Breach(b)+".")
 	}
 	return t
 }
@@ -110,23 +156,15 @@ func restatedNote(rows []restated) []string {
 // makeRoom lets the columns that tell no rows apart give way to the method and what it detects.
 // It returns the words for the title that take the place of the params which all rows share.
 func makeRoom(columns []table.Column[query.CompareRow], rows []query.CompareRow) string {
-	shared := rows[0].Params.Labels()
-	for _, r := range rows {
-		params := r.Params.Labels()
-		maps.DeleteFunc(shared, func(key, value string) bool { return params[key] != value })
-	}
-	if !slices.ContainsFunc(rows, func(r query.CompareRow) bool { return r.Params != rows[0].Params }) {
-		shared = nil // the table folds them itself
+	shared, unshared := sharedParams(rows), withoutSharedParams(rows)
+	if !differIn(rows, func(r query.CompareRow) string { return string(r.Params) }) {
+		shared, unshared = nil, func(r query.CompareRow) schema.Params { return r.Params } // the table folds them itself
 	}
 	oneRowEach := len(seq.GroupBy(rows, func(r query.CompareRow) string { return r.ProblemName() + r.Impl })) == len(rows)
 	for i, c := range columns {
 		switch {
 		case c.Title == "params":
-			columns[i].Cell = func(r query.CompareRow) table.Cell {
-				own := r.Params.Labels()
-				maps.DeleteFunc(own, func(key, _ string) bool { return shared[key] != "" })
-				return table.Text(own.Params().String())
-			}
+			columns[i].Cell = func(r query.CompareRow) table.Cell { return table.Text(unshared(r).String()) }
 		case oneRowEach && (c.Title == "metric" || c.Title == "threads"):
 			columns[i].Spare = 4
 		}
@@ -137,6 +175,25 @@ func makeRoom(columns []table.Column[query.CompareRow], rows []query.CompareRow)
 	return ", " + shared.String()
 }
 
+func sharedParams(rows []query.CompareRow) schema.Labels {
+	shared := rows[0].Params.Labels()
+	for _, r := range rows {
+		params := r.Params.Labels()
+		maps.DeleteFunc(shared, func(key, value string) bool { return params[key] != value })
+	}
+	return shared
+}
+
+// withoutSharedParams returns the function that gives the params which tell a row from the others.
+func withoutSharedParams(rows []query.CompareRow) func(query.CompareRow) schema.Params {
+	shared := sharedParams(rows)
+	return func(r query.CompareRow) schema.Params {
+		own := r.Params.Labels()
+		maps.DeleteFunc(own, func(key, _ string) bool { return shared[key] != "" })
+		return own.Params()
+	}
+}
+
 // Tally counts the verdicts in a sentence.
 func Tally(c *query.Comparison) string {
 	var counts []string
@@ -145,7 +202,19 @@ func Tally(c *query.Comparison) string {
 			counts = append(counts, fmt.Sprint(n, " ", v))
 		}
 	}
+	if n := countAccepted(c); n > 0 {
+		counts = append(counts, fmt.Sprint(n, " accepted"))
+	}
 	return strings.Join(counts, ", ") + "."
+}
+
+func countAccepted(c *query.Comparison) (n int) {
+	for i := range c.Rows {
+		if c.Rows[i].IsAccepted() && c.Rows[i].Restates == "" {
+			n++
+		}
+	}
+	return n
 }
 
 // ratiosOf returns the new figures over the old, by metric.
@@ -195,7 +264,10 @@ func reasons(rows []query.CompareRow) []string {
 		if r.Verdict != query.Inconclusive {
 			note = r.Name() + " " + string(r.Verdict) + ": " + r.Note
 		}
-		if r.Note != "" && len(notes) < 20 && !slices.Contains(notes, note) {
+		if r.IsAccepted() {
+			note = r.Name() + " is accepted: " + r.Accept.Reason
+		}
+		if (r.Note != "" || r.IsAccepted()) && len(notes) < 20 && !slices.Contains(notes, note) {
 			notes = append(notes, note)
 		}
 	}
@@ -209,23 +281,34 @@ func explanations(c *query.Comparison) []string {
 
 // BlindSpots says what a gate could have missed, or "" if it settled every series.
 func BlindSpots(c *query.Comparison) string {
-	// A series that could hide a slowdown of this size has been told next to nothing about.
-	const blind = 0.10
-	open := seq.Keep(c.Rows, func(r query.CompareRow) bool { return r.Verdict == query.Inconclusive && r.Restates == "" })
+	open, compared := openRows(c)
 	if len(open) == 0 {
 		return ""
 	}
-	compared := len(open) + c.Count(query.Regressed) + c.Count(query.Improved) + c.Count(query.Unchanged)
 	largest := slices.Max(seq.Map(open, func(r query.CompareRow) float64 { return r.Detectable })) // NaN if any is
 	size := "of any size"
 	if schema.Finite(largest) {
 		size = "of up to " + table.Format(largest, table.Percent)
 	}
 	sentence := fmt.Sprintf("%d of %d series could hide a slowdown %s.", len(open), compared, size)
-	unseen := seq.Keep(open, func(r query.CompareRow) bool { return !(r.Detectable <= blind) })
-	// A quarter of the series that are so, or most of them open at all, leave too much room.
-	if weak := 4*len(unseen) >= compared || 2*len(open) > compared; weak && c.Gate() == "" {
+	if provesLittle(c) {
 		return "This pass proves little: " + sentence
 	}
 	return sentence
+}
+
+// openRows returns those that are inconclusive, and how many series were compared in all.
+func openRows(c *query.Comparison) (open []query.CompareRow, compared int) {
+	open = seq.Keep(c.Rows, func(r query.CompareRow) bool { return r.Verdict == query.Inconclusive && r.Restates == "" })
+	return open, len(open) + countAccepted(c) + c.Count(query.Regressed) + c.Count(query.Improved) + c.Count(query.Unchanged)
+}
+
+// provesLittle reports whether c passes, but leaves too much room for a slowdown.
+func provesLittle(c *query.Comparison) bool {
+	// A series that could hide a slowdown of this size has been told next to nothing about.
+	const blind = 0.10
+	open, compared := openRows(c)
+	unseen := seq.Keep(open, func(r query.CompareRow) bool { return !(r.Detectable <= blind) })
+	// A quarter of the series that are so, or most of them open at all, are too many.
+	return len(open) > 0 && (4*len(unseen) >= compared || 2*len(open) > compared) && c.Gate() == ""
 }

@@ -3,6 +3,7 @@ package present
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/stats"
@@ -38,6 +39,7 @@ func Trend(rows seq.Stream[query.Trend]) *table.Table {
 			extra("subject", "subject", 4, func(r row) table.Cell { return subject(r.Run) }),
 			key("commit_time", func(r row) table.Cell { return table.Text(timestamp.Format(r.Run.CommitTime)) }),
 			column(header{Title: "statistic", Fold: true}, func(r row) table.Cell { return unusualStatistic(r.TrendPoint) }),
+			extra("note", "note", 0, func(r row) table.Cell { return table.Text(strings.Join(r.Notes, "; ")) }),
 		})
 	return table.New("Trend", columns, func(yield func(row) error) error {
 		return rows(func(t query.Trend) error {
@@ -88,8 +90,14 @@ func TrendLines(rows seq.Stream[query.Trend]) *table.Table {
 		column(header{Title: "date", Fold: true, Spare: 5}, func(r row) table.Cell { return commitDate(last(r).Run) }),
 		column(header{Title: "statistic", Fold: true}, func(r row) table.Cell { return unusualStatistic(last(r)) }),
 	)
-	t := table.New("Trend", columns, seq.Expand(rows, func(t query.Trend) []row {
-		return []row{{t, seq.Keep(t.Values(), schema.Finite)}}
+	var t *table.Table
+	t = table.New("Trend", columns, seq.Expand(rows, func(trend query.Trend) []row {
+		for _, p := range trend.Points {
+			for _, note := range p.Notes {
+				t.Note("At " + Place(p.Run) + ": " + note)
+			}
+		}
+		return []row{{trend, seq.Keep(trend.Values(), schema.Finite)}}
 	}))
 	t.Note("Each series has one line. Select a few, or give --points, to see every commit.")
 	return t

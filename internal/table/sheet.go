@@ -108,7 +108,7 @@ func (s *Sheet) write(w io.Writer, style Style, width int) error {
 		}
 		return page.Execute(w, s)
 	}
-	lines := s.markdown
+	lines := s.Markdown
 	if style == Terminal {
 		lines = func() []string { return s.terminal(width) }
 	}

@@ -51,6 +51,14 @@ func Printable(s string) string {
 	return b.String()
 }
 
+// Shorten cuts s to at most so many characters, the last of which then shows that.
+func Shorten(s string, most int) string {
+	if utf8.RuneCountInString(s) <= most {
+		return s
+	}
+	return string([]rune(s)[:most-1]) + "…"
+}
+
 // Defuse puts an apostrophe before text that a spreadsheet would run as a formula.
 func Defuse(s string) string {
 	if bare := strings.TrimLeft(s, " '"); bare != "" && strings.ContainsRune("=+-@\t\r\n", rune(bare[0])) {

@@ -1,7 +1,11 @@
 // Package version says which benchdb this is.
 package version
 
-import "runtime/debug"
+import (
+	"regexp"
+	"runtime/debug"
+	"strings"
+)
 
 // release is set by the linker in release archives.
 var release string
@@ -16,3 +20,13 @@ func String() string {
 	}
 	return "0.1.0-dev"
 }
+
+// Ref returns the tag of this release, or else the branch that releases come from.
+func Ref() string {
+	if tag := "v" + strings.TrimPrefix(String(), "v"); releaseTag.MatchString(tag) {
+		return tag
+	}
+	return "main"
+}
+
+var releaseTag = regexp.MustCompile(`^v\d+\.\d+\.\d+$`)

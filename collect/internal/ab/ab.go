@@ -19,7 +19,9 @@ type Plan struct {
 	Budget, Timeout    time.Duration
 	Thresholds         []query.Threshold
 	Filter             query.Filter
-	Progress           func(done, total int, next string)
+	// With holds the decisions, and the repository that they speak of.
+	With     query.Options
+	Progress func(done, total int, next string)
 }
 
 // looks returns the numbers of pairs after which the result is looked at. They
@@ -79,7 +81,7 @@ func (p Plan) Run(ctx context.Context, base, next *Side) (*query.Comparison, err
 		if reason == "" && !slices.Contains(looks, done) {
 			continue
 		}
-		c, err := query.Compare(base.side(p.Filter), next.side(p.Filter), p.Filter, judging)
+		c, err := p.With.Compare(ctx, base.side(p.Filter), next.side(p.Filter), p.Filter, judging)
 		if reason == "" && err == nil && c.Count(query.Inconclusive) == 0 {
 			reason = "settled"
 		}

@@ -2,6 +2,7 @@ package gate
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"math"
 	"slices"
@@ -72,30 +73,42 @@ func keepWholePairs(base, next []schema.Result) {
 	}
 }
 
-// judge compares all that has been measured, and marks the trials that are settled.
-func (s *session) judge() (*query.Comparison, error) {
-	records := [2]schema.Record{{Run: s.sides[baseSide].Run}, {Run: s.sides[nextSide].Run}}
-	trialOf := map[schema.Series]*trial{}
-	for _, t := range s.trials {
-		results := [2][]schema.Result{s.judged(t, baseSide), s.judged(t, nextSide)}
-		keepWholePairs(results[baseSide], results[nextSide])
-		for side := range records {
-			records[side].Results = append(records[side].Results, results[side]...)
-			for _, r := range results[side] {
-				trialOf[r.On(records[side].Machine)] = t
+// records returns what each side is judged on, under today's names, and notes the trial of each series.
+func (s *session) records() [2]schema.Record {
+	var records [2]schema.Record
+	s.trialOf = map[schema.Series]*trial{}
+	for side := range records {
+		var results []schema.Result
+		var trials []*trial // of each
+		for _, t := range s.trials {
+			for _, r := range s.judged(t, side) {
+				results, trials = append(results, r), append(trials, t)
 			}
 		}
+		results, _ = s.Renames().InRun(results)
+		records[side] = schema.Record{Run: s.sides[side].Run, Results: results}
+		for i, r := range results {
+			s.trialOf[r.On(records[side].Machine)] = trials[i]
+		}
+	}
+	keepWholePairs(records[baseSide].Results, records[nextSide].Results)
+	return records
+}
+
+// judge compares all that has been measured, and marks the trials that are settled.
+func (s *session) judge(ctx context.Context, with query.Options) (*query.Comparison, error) {
+	records := s.records()
+	for _, t := range s.trials {
 		t.suspect = false
 		t.settled = t.turns >= cmp.Or(s.LeastTurns, t.method.leastTurns()) && t.hasBoth() && t.abandoned == nil
 	}
-	c, err := s.compare(records)
+	c, err := s.compare(ctx, with, records)
 	if err != nil {
 		return nil, err
 	}
-	s.trialOf = trialOf
 	for i := range c.Rows {
 		row := &c.Rows[i]
-		t := trialOf[row.Series]
+		t := s.trialOf[row.Series]
 		row.Method = string(t.method)
 		t.settled = t.settled && isSettled(row)
 		if row.Verdict == query.Inconclusive && row.Better != "" {
@@ -111,7 +124,7 @@ func (s *session) judge() (*query.Comparison, error) {
 
 // compare gives the usual 95% intervals, and holds only a change to the stricter level. To be
 // called unchanged, a benchmark already has to pass a one-sided test at 2.5%, of a slowdown that barely matters.
-func (s *session) compare(records [2]schema.Record) (*query.Comparison, error) {
+func (s *session) compare(ctx context.Context, with query.Options, records [2]schema.Record) (*query.Comparison, error) {
 	var filter query.Filter
 	if s.Wanted.IsNarrow() || len(s.Metrics) > 0 { // so that a threshold for other benchmarks draws no warning
 		filter.Benchmarks = []string{"*"}
@@ -128,7 +141,7 @@ func (s *session) compare(records [2]schema.Record) (*query.Comparison, error) {
 	}
 	at := func(alpha float64) (*query.Comparison, error) {
 		options.Alpha = alpha
-		return query.Compare(
+		return with.Compare(ctx,
 			query.Side{Name: s.sides[baseSide].Name, Records: records[baseSide:][:1]},
 			query.Side{Name: s.sides[nextSide].Name, Records: records[nextSide:]},
 			filter, options)

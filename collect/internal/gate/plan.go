@@ -10,6 +10,7 @@ import (
 	"github.com/benchdb/benchdb/collect/internal/count"
 	"github.com/benchdb/benchdb/collect/internal/harness"
 	"github.com/benchdb/benchdb/internal/misuse"
+	"github.com/benchdb/benchdb/internal/rename"
 	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/query"
 	"github.com/benchdb/benchdb/schema"
@@ -30,6 +31,9 @@ type Plan struct {
 	// Metrics, if any, are judged in place of the method's own.
 	Metrics    []string
 	Thresholds []query.Threshold
+	// Decisions and Repository are as in [query.Options]. Of the limits it only sees that they can be checked.
+	Decisions  query.Decisions
+	Repository string
 	// LayoutEffect is the change that is put down to layout, where that could not be varied.
 	LayoutEffect float64
 	Explain      bool
@@ -49,7 +53,12 @@ func (p Plan) Validate() error {
 	case p.Method == Duet && canPin() != nil:
 		return fmt.Errorf("the method duet cannot be used: %w", canPin())
 	}
-	return errors.Join(seq.Map(p.Thresholds, query.Threshold.Validate)...)
+	return errors.Join(append(seq.Map(p.Thresholds, query.Threshold.Validate), p.Decisions.Validate())...)
+}
+
+// Renames returns those of the decisions.
+func (p Plan) Renames() rename.Rules {
+	return seq.Map(p.Decisions.Renames, func(r query.Rename) rename.Rule { return rename.Rule(r) })
 }
 
 func (p Plan) warn(warning string) {
@@ -79,8 +88,14 @@ type session struct {
 
 // Compare measures and judges the sides. It leaves their results in them, even if it fails or ctx ends.
 func (p Plan) Compare(ctx context.Context, base, next *Side) (*query.Comparison, error) {
-	s := &session{Plan: p, sides: [2]*Side{base, next}, trials: match(base.Benchmarks, next.Benchmarks), start: time.Now()}
-	c, err := s.measure(ctx)
+	s := &session{Plan: p, sides: [2]*Side{base, next}, trials: match(base.Benchmarks, next.Benchmarks, p.Renames()), start: time.Now()}
+	var c *query.Comparison
+	err := s.measure(ctx)
+	if err == nil {
+		decisions := p.Decisions
+		decisions.Limits = nil
+		c, err = s.judge(ctx, query.Options{Repository: p.Repository, Decisions: decisions})
+	}
 	for side := range s.sides {
 		s.sides[side].Results = slices.Concat(seq.Map(s.trials, func(t *trial) []schema.Result { return t.results(side) })...)
 	}

@@ -27,7 +27,7 @@ func (t *trial) probe(ctx context.Context, p Plan) error {
 		t.traits.Startup = max(t.traits.Startup, e.traits.Startup)
 		t.traits.Obstacle = cmp.Or(e.traits.Obstacle, t.traits.Obstacle)
 	}
-	t.method = p.choose(t.traits)
+	t.method = p.choose(t.series(), t.traits)
 	if t.method == Duet && !t.hasBoth() {
 		t.method = Pairs
 	}

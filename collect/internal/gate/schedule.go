@@ -17,11 +17,10 @@ import (
 )
 
 // measure looks at the verdicts each time that the open trials have had a turn each, on average.
-func (s *session) measure(ctx context.Context) (*query.Comparison, error) {
+func (s *session) measure(ctx context.Context) error {
 	for {
-		c, err := s.judge()
-		if err != nil || len(s.nextTrials()) == 0 {
-			return c, err
+		if _, err := s.judge(ctx, query.Options{}); err != nil || len(s.nextTrials()) == 0 {
+			return err
 		}
 		for turns := len(seq.Keep(s.trials, (*trial).isOpen)); turns > 0; {
 			next := s.nextTrials()
@@ -29,7 +28,7 @@ func (s *session) measure(ctx context.Context) (*query.Comparison, error) {
 				break
 			}
 			if err := s.visit(ctx, next); err != nil {
-				return nil, err
+				return err
 			}
 			turns -= len(next)
 		}

@@ -14,6 +14,8 @@ import (
 	"github.com/benchdb/benchdb/collect/internal/sampler"
 	"github.com/benchdb/benchdb/collect/internal/sched"
 	"github.com/benchdb/benchdb/internal/proc"
+	"github.com/benchdb/benchdb/internal/rename"
+	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/schema"
 )
 
@@ -44,15 +46,16 @@ type trial struct {
 }
 
 // match makes a trial of each benchmark, in the order of the new side.
-func match(base, next []harness.Benchmark) []*trial {
+func match(base, next []harness.Benchmark, renames rename.Rules) []*trial {
 	var trials []*trial
 	bySeries := map[schema.Series]*trial{}
 	for _, side := range []struct {
 		index      int
 		benchmarks []harness.Benchmark
 	}{{nextSide, next}, {baseSide, base}} {
-		for _, b := range side.benchmarks {
-			key := b.Series()
+		named, _ := renames.InRun(seq.Map(side.benchmarks, func(b harness.Benchmark) schema.Result { return schema.Result{Series: b.Series()} }))
+		for i, b := range side.benchmarks {
+			key := named[i].Series
 			key.Impl = "" // the text of a command, which an ab's sides differ in
 			if bySeries[key] == nil {
 				bySeries[key] = &trial{}

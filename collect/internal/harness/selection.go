@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/benchdb/benchdb/internal/glob"
+	"github.com/benchdb/benchdb/internal/rename"
 	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/schema"
 )
@@ -16,6 +17,8 @@ type Selection struct {
 	matcher  *regexp.Regexp
 	// only, if not nil, is the one problem that is wanted.
 	only *schema.Series
+	// renames give the name that a benchmark is selected by.
+	renames rename.Rules
 }
 
 // Select returns the selection of the benchmarks that match any of the globs, with their sub-benchmarks.
@@ -35,6 +38,12 @@ func Only(series schema.Series) Selection {
 	return Selection{patterns: []string{series.Benchmark}, only: &series}
 }
 
+// Across returns s such that it also selects a benchmark under its former names.
+func (s Selection) Across(renames rename.Rules) Selection {
+	s.renames = renames
+	return s
+}
+
 // Globs returns the patterns that select the same in a filter.
 func (s Selection) Globs() []string {
 	return slices.Concat(s.patterns, seq.Map(s.patterns, func(pattern string) string { return pattern + "/*" }))
@@ -45,6 +54,7 @@ func (s Selection) IsNarrow() bool { return len(s.patterns) > 0 }
 
 // Has reports whether a series is wanted.
 func (s Selection) Has(series schema.Series) bool {
+	series = s.renames.Apply(series)
 	if s.only != nil {
 		return series.Benchmark == s.only.Benchmark && series.Params == s.only.Params
 	}
@@ -62,6 +72,13 @@ func (s Selection) Has(series schema.Series) bool {
 
 // mayHaveBelow reports whether a benchmark, or some sub-benchmark that it turns out to have, could be wanted.
 func (s Selection) mayHaveBelow(parent string) bool {
+	for _, r := range s.renames {
+		for _, spelled := range r.Spellings() {
+			if strings.HasPrefix(spelled.From+"/", parent+"/") { // whatever it is called now
+				return true
+			}
+		}
+	}
 	return len(s.patterns) == 0 || slices.ContainsFunc(s.patterns, func(pattern string) bool {
 		wildcard := strings.IndexAny(pattern, "*?[")
 		if wildcard < 0 {

@@ -26,7 +26,8 @@ type engine interface {
 // DB is a database that is open for reading.
 type DB struct {
 	engine
-	dialect dialect
+	dialect  dialect
+	renaming renaming
 }
 
 // Open opens a SQLite file, or the Trino schema at a trino:// address.
@@ -36,7 +37,7 @@ func Open(ctx context.Context, address string) (*DB, error) {
 		if err != nil {
 			return nil, err
 		}
-		return &DB{remote, trinoDialect()}, nil
+		return &DB{engine: remote, dialect: trinoDialect()}, nil
 	}
 	if err := registerRegexpLike(); err != nil {
 		return nil, err
@@ -45,7 +46,7 @@ func Open(ctx context.Context, address string) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &DB{file, sqliteDialect()}, nil
+	return &DB{engine: file, dialect: sqliteDialect()}, nil
 }
 
 // ids returns the one column of a query, without its NULLs.

@@ -8,7 +8,7 @@ import (
 
 // WhyEmpty says which part of f selects nothing, or "" if f does select results.
 func (db *DB) WhyEmpty(ctx context.Context, f Filter) (string, error) {
-	series, runs := f.Series.conditions(db.dialect), f.Runs.conditions(db.dialect)
+	series, runs := db.seriesConditions(f.Series), f.Runs.conditions(db.dialect)
 	type probe struct {
 		from   string
 		filter clause

@@ -115,12 +115,13 @@ func rankedFigures(s stats.Statistic) string {
 // histories reads one batch.
 func (db *DB) histories(ctx context.Context, t *Timeline, series []*Series, statisticOf StatisticOf) ([]History, error) {
 	histories := make([]History, len(series))
-	byID := make(map[int64]*History, len(series))
-	for i, s := range series {
-		histories[i].Series = s
-		byID[s.ID] = &histories[i]
-	}
+	place := places(series)
 	for _, alike := range seq.GroupBy(series, statisticOf) {
+		byID := make(map[int64]*History, len(alike))
+		for _, s := range alike {
+			byID[s.ID] = &histories[place[s]]
+			byID[s.ID].Series = s
+		}
 		if err := db.readPoints(ctx, t, alike, statisticOf(alike[0]), byID); err != nil {
 			return nil, err
 		}
@@ -140,15 +141,15 @@ func (db *DB) readPoints(ctx context.Context, t *Timeline, series []*Series, sta
 		SELECT r.series_id, r.run_id, CASE r.better WHEN 'lower' THEN 1 WHEN 'higher' THEN 2 ELSE 0 END,
 		       `+rankedFigures(statistic)+`, r.min, r.p90, `+db.dialect.position+`(r.attrs, '`+exactAttr+`')
 		FROM results r
-		WHERE r.series_id IN `+seriesIDList(series)+`
+		WHERE r.series_id IN `+db.seriesIDList(series)+`
 		  AND r.started_at BETWEEN ? AND ?`, []any{t.earliest, t.latest}, func(rows *sql.Rows) error {
 		err := rows.Scan((*integer)(&seriesID), (*integer)(&runID), (*integer)(&direction),
 			(*float)(&summary.P50), (*float)(&summary.Mean), (*float)(&summary.Min), (*float)(&summary.P90), (*integer)(&exact))
 		i, onTimeline := t.index[runID]
-		if err != nil || !onTimeline {
+		h := byID[db.renaming.seriesID(seriesID, runID)]
+		if err != nil || !onTimeline || h == nil {
 			return err
 		}
-		h := byID[seriesID]
 		h.Points = append(h.Points, Point{
 			Run: t.runs[i], Position: t.first + i,
 			Value: summary.Typical(), Statistic: summary.Statistic(), Min: summary.Min, P90: summary.P90,
@@ -189,13 +190,13 @@ func (db *DB) valuesIn(ctx context.Context, runIDs []int64, series []*Series, sh
 	var tasks errgroup.Group
 	tasks.SetLimit(runtime.GOMAXPROCS(0))
 	for batch := range slices.Chunk(runIDs, db.dialect.batch/2) { // so that two cores share the usual 30 runs
-		query := "SELECT r.series_id, r.run_id, " + rankedFigures(statistic) + " FROM results r WHERE " + inRuns(batch, series, share)
+		query := "SELECT r.series_id, r.run_id, " + rankedFigures(statistic) + " FROM results r WHERE " + db.inRuns(batch, series, share)
 		tasks.Go(func() error {
 			var seriesID, runID int64
 			var summary schema.Summary
 			return db.Query(ctx, query, nil, func(rows *sql.Rows) error {
 				err := rows.Scan((*integer)(&seriesID), (*integer)(&runID), (*float)(&summary.P50), (*float)(&summary.Mean))
-				if list := values[seriesID]; list != nil {
+				if list := values[db.renaming.seriesID(seriesID, runID)]; list != nil {
 					list[index[runID]] = summary.Typical()
 				}
 				return err

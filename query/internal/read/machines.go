@@ -23,7 +23,7 @@ const (
 // No index leads from a machine to its series or runs. So one pass over each finds
 // the ids of all, where a pass for every batch would cost the square of the fleet.
 func (db *DB) ByMachines(ctx context.Context, f Filter, each func(RunFilter, []*Series) error) error {
-	c := all(f.Series.conditions(db.dialect))
+	c := all(db.seriesConditions(f.Series))
 	seriesIDs, err := db.idsByMachine(ctx, "SELECT s.machine, s.series_id FROM series s WHERE "+c.sql, c.args)
 	if err != nil {
 		return err
@@ -41,14 +41,14 @@ func (db *DB) ByMachines(ctx context.Context, f Filter, each func(RunFilter, []*
 	for _, machines := range batches {
 		runs, seriesFilter := f.Runs, f.Series
 		runs.Machines, seriesFilter.Machines = machines, machines
-		wanted := all(seriesFilter.conditions(db.dialect))
+		wanted := all(db.seriesConditions(seriesFilter))
 		if db.dialect.byID {
 			wanted = where("s.series_id IN " + listOf(seriesIDs, machines))
 		}
 		if runIDs != nil {
 			runs.among = listOf(runIDs, machines)
 		}
-		series, err := db.seriesWhere(ctx, wanted)
+		series, err := db.seriesWhere(ctx, seriesFilter, wanted)
 		if err != nil {
 			return err
 		}

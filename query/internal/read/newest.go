@@ -75,7 +75,7 @@ func (db *DB) newestOf(
 
 func (db *DB) searchNewest(ctx context.Context, f RunFilter, lastRun int64, series []*Series) ([]*Result, error) {
 	runs := f.clause(db.dialect)
-	ids, err := db.ids(ctx, db.dialect.newest(runs.sql, seriesIDList(series), lastRun), runs.args)
+	ids, err := db.ids(ctx, db.dialect.newest(runs.sql, db.seriesIDList(series), lastRun), runs.args)
 	if err != nil {
 		return nil, err
 	}

@@ -15,8 +15,9 @@ import (
 // recordBatchSamples keeps the records that are read together to some megabytes, unless one run is larger.
 const recordBatchSamples = 250_000
 
-// Records yields the given runs, in order, with their results that match f, and their samples.
+// Records yields the given runs, in order, with their results that match f, and their samples. It renames nothing.
 func (db *DB) Records(ctx context.Context, runIDs []int64, f SeriesFilter) seq.Stream[schema.Record] {
+	db = &DB{engine: db.engine, dialect: db.dialect}
 	weigh := func(r CountedRun) int {
 		const resultWeight = recordBatchSamples / ResultsPerBatch
 		return int(r.Samples + resultWeight*r.Results)
@@ -41,7 +42,7 @@ func (db *DB) records(ctx context.Context, runs []CountedRun, catalog *catalog) 
 		if err != nil {
 			return err
 		}
-		results, err := db.scanResults(ctx, series, inRuns(runIDs, series, MostSeries))
+		results, err := db.scanResults(ctx, series, db.inRuns(runIDs, series, MostSeries))
 		if err != nil {
 			return err
 		}

@@ -62,7 +62,7 @@ const (
 )
 
 // inRuns is the condition on results that finds the series in some runs, and may find others too.
-func inRuns(runIDs []int64, series []*Series, share Share) string {
+func (db *DB) inRuns(runIDs []int64, series []*Series, share Share) string {
 	const fewSeries = 100 // are quick to look up, however large the runs turn out to be
 	runs := "r.run_id IN " + sqlrows.IDList(runIDs)
 	switch {
@@ -70,14 +70,14 @@ func inRuns(runIDs []int64, series []*Series, share Share) string {
 		return runs
 	case slices.ContainsFunc(series, func(s *Series) bool { return s.Machine != series[0].Machine }):
 		// A run has only one machine's series. The unary plus keeps SQLite from looking up all the others in it.
-		return runs + " AND +r.series_id IN " + seriesIDList(series)
+		return runs + " AND +r.series_id IN " + db.seriesIDList(series)
 	}
-	return runs + " AND r.series_id IN " + seriesIDList(series)
+	return runs + " AND r.series_id IN " + db.seriesIDList(series)
 }
 
 // ResultsIn returns the results of the series in some runs, in the series' order and then oldest first.
 func (db *DB) ResultsIn(ctx context.Context, runIDs []int64, series []*Series, share Share) ([]*Result, error) {
-	return db.loadResults(ctx, series, inRuns(runIDs, series, share))
+	return db.loadResults(ctx, series, db.inRuns(runIDs, series, share))
 }
 
 func (db *DB) loadResults(ctx context.Context, series []*Series, condition string) ([]*Result, error) {
@@ -133,7 +133,7 @@ func (db *DB) scanResults(ctx context.Context, series []*Series, condition strin
 			(*float)(&r.Min), (*float)(&r.P50), (*float)(&r.P90), (*float)(&r.P95), (*float)(&r.P99), (*float)(&r.Max),
 			(*float)(&r.Mean), (*float)(&r.Stddev), (*float)(&r.CV),
 			(*text)(&r.StopReason), (*float)(&r.FLOPs), (*float)(&r.Bytes), &r.attrs)
-		if r.Series = byID[seriesID]; err == nil && r.Series != nil {
+		if r.Series = byID[db.renaming.seriesID(seriesID, r.runID)]; err == nil && r.Series != nil {
 			results = append(results, r)
 		}
 		return err

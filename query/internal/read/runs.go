@@ -80,7 +80,7 @@ func (db *DB) loadRuns(ctx context.Context, c clause, full bool) ([]*schema.Run,
 func (db *DB) RunIDs(ctx context.Context, f Filter) ([]int64, error) {
 	c := f.Runs.clause(db.dialect)
 	if !f.Series.WholeRuns() {
-		series := all(f.Series.conditions(db.dialect))
+		series := all(db.seriesConditions(f.Series))
 		c = and(c, where(`u.run_id IN (
 			SELECT r.run_id FROM series s JOIN results r ON r.series_id = s.series_id
 			WHERE `+series.sql+`)`, series.args...))

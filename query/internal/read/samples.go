@@ -2,6 +2,7 @@ package read
 
 import (
 	"context"
+	"database/sql"
 	"runtime"
 	"slices"
 
@@ -38,7 +39,17 @@ func (db *DB) EachSamples(ctx context.Context, results []*Result, each func(i in
 // SampledResultIDs returns a series' results that are ok and have raw samples, in the runs that match f.
 func (db *DB) SampledResultIDs(ctx context.Context, s *Series, f RunFilter) ([]int64, error) {
 	runs := f.clause(db.dialect)
-	return db.ids(ctx, `
-		SELECT r.result_id FROM results r JOIN runs u ON u.run_id = r.run_id
-		WHERE r.series_id IN `+seriesIDList([]*Series{s})+` AND r.status = 'ok' AND r.n > 0 AND `+runs.sql, runs.args)
+	query := `
+		SELECT r.result_id, r.series_id, r.run_id FROM results r JOIN runs u ON u.run_id = r.run_id
+		WHERE r.series_id IN ` + db.seriesIDList([]*Series{s}) + ` AND r.status = 'ok' AND r.n > 0 AND ` + runs.sql
+	var ids []int64
+	err := db.Query(ctx, query, runs.args, func(rows *sql.Rows) error {
+		var resultID, seriesID, runID int64
+		err := rows.Scan(&resultID, &seriesID, &runID)
+		if db.renaming.seriesID(seriesID, runID) == s.ID {
+			ids = append(ids, resultID)
+		}
+		return err
+	})
+	return ids, err
 }

@@ -25,13 +25,14 @@ func (s *Series) AnyMetric() schema.Series {
 // SeriesWithIDs returns those of the given series that match f, in the order of tables.
 func (db *DB) SeriesWithIDs(ctx context.Context, f SeriesFilter, ids []int64) ([]*Series, error) {
 	var list []*Series
-	matching := all(f.conditions(db.dialect))
+	matching := all(db.seriesConditions(f))
 	for batch := range slices.Chunk(ids, ResultsPerBatch) {
-		found, err := db.seriesWhere(ctx, and(matching, where("s.series_id IN "+sqlrows.IDList(batch))))
+		found, err := db.seriesWhere(ctx, f, and(matching, where("s.series_id IN "+sqlrows.IDList(db.renaming.storedIDs(batch)))))
 		if err != nil {
 			return nil, err
 		}
-		list = append(list, found...)
+		asked := seq.Set(batch)
+		list = append(list, seq.Keep(found, func(s *Series) bool { return asked[s.ID] })...)
 	}
 	sortSeries(list)
 	return list, nil
@@ -39,24 +40,35 @@ func (db *DB) SeriesWithIDs(ctx context.Context, f SeriesFilter, ids []int64) ([
 
 // SeriesOn returns all the series of some machines, in the order of tables.
 func (db *DB) SeriesOn(ctx context.Context, machines []string) ([]*Series, error) {
-	return db.seriesWhere(ctx, in("s.machine", machines))
+	return db.seriesWhere(ctx, SeriesFilter{}, in("s.machine", machines))
 }
 
 // SeriesIDsIn returns the set of all the series that some runs have.
 func (db *DB) SeriesIDsIn(ctx context.Context, runIDs []int64) (map[int64]bool, error) {
-	ids, err := db.ids(ctx, "SELECT DISTINCT r.series_id FROM results r WHERE r.run_id IN "+sqlrows.IDList(runIDs), nil)
-	return seq.Set(ids), err
+	inRuns := "r.run_id IN " + sqlrows.IDList(runIDs)
+	storedIDs, err := db.ids(ctx, "SELECT DISTINCT r.series_id FROM results r WHERE "+inRuns, nil)
+	ids := seq.Set(storedIDs)
+	renamed := seq.Keep(storedIDs, func(id int64) bool { return db.renaming.renamed[id] != nil })
+	if err != nil || len(renamed) == 0 {
+		return ids, err
+	}
+	for _, id := range renamed {
+		delete(ids, id)
+	}
+	// The unary plus keeps SQLite from looking up every series in every run.
+	return ids, db.eachStoredResult(ctx, inRuns+" AND +r.series_id IN "+sqlrows.IDList(renamed), func(storedID, runID int64) {
+		ids[db.renaming.seriesID(storedID, runID)] = true
+	})
 }
 
 // EachRunOf calls each with every run that has one of the series.
 func (db *DB) EachRunOf(ctx context.Context, seriesIDs []int64, each func(seriesID, runID int64)) error {
-	var seriesID, runID int64
 	for batch := range slices.Chunk(seriesIDs, ResultsPerBatch) {
-		query := "SELECT r.series_id, r.run_id FROM results r WHERE r.series_id IN " + sqlrows.IDList(batch)
-		if err := db.Query(ctx, query, nil, func(rows *sql.Rows) error {
-			err := rows.Scan((*integer)(&seriesID), (*integer)(&runID))
-			each(seriesID, runID)
-			return err
+		asked := seq.Set(batch)
+		if err := db.eachStoredResult(ctx, "r.series_id IN "+sqlrows.IDList(db.renaming.storedIDs(batch)), func(storedID, runID int64) {
+			if id := db.renaming.seriesID(storedID, runID); asked[id] {
+				each(id, runID)
+			}
 		}); err != nil {
 			return err
 		}
@@ -103,7 +115,15 @@ func sortSeries(list []*Series) {
 	slices.SortFunc(list, func(a, b *Series) int { return order.Series(&a.Series, &b.Series) })
 }
 
-func (db *DB) seriesWhere(ctx context.Context, c clause) ([]*Series, error) {
+// seriesWhere takes the condition on stored series that f stands for, or a narrower one.
+func (db *DB) seriesWhere(ctx context.Context, f SeriesFilter, c clause) ([]*Series, error) {
+	stored, err := db.storedSeries(ctx, c)
+	list := db.renaming.seen(stored, f)
+	sortSeries(list)
+	return list, err
+}
+
+func (db *DB) storedSeries(ctx context.Context, c clause) ([]*Series, error) {
 	var list []*Series
 	err := db.Query(ctx, `
 		SELECT s.series_id, s.machine, s.benchmark, s.params, s.impl, coalesce(s.threads, 0),
@@ -114,12 +134,12 @@ func (db *DB) seriesWhere(ctx context.Context, c clause) ([]*Series, error) {
 		return rows.Scan((*integer)(&s.ID), &s.Machine, &s.Benchmark, (*text)(&s.Params), (*text)(&s.Impl), &s.Threads,
 			(*text)(&s.Backend), (*text)(&s.Device), &s.Metric, &s.Unit)
 	})
-	sortSeries(list)
 	return list, err
 }
 
-func seriesIDList(list []*Series) string {
-	return sqlrows.IDList(seq.Map(list, func(s *Series) int64 { return s.ID }))
+// seriesIDList lists in SQL the ids that the series' results are stored under.
+func (db *DB) seriesIDList(list []*Series) string {
+	return sqlrows.IDList(db.renaming.storedIDs(seq.Map(list, func(s *Series) int64 { return s.ID })))
 }
 
 // batchSeries joins neighbouring groups into lists of about size series, and splits no group.

@@ -20,8 +20,8 @@ import (
 	"github.com/benchdb/benchdb/query"
 )
 
-// defaultPath is the file that is read, if it is there, when none is named.
-const defaultPath = "benchdb.toml"
+// DefaultPath is the file that is read, if it is there, when none is named.
+const DefaultPath = "benchdb.toml"
 
 // File is all that benchdb.toml holds.
 type File struct {
@@ -29,6 +29,12 @@ type File struct {
 	Thresholds []query.Threshold  `toml:"threshold"`
 	Endpoints  []collect.Endpoint `toml:"endpoint"`
 	Project    collect.Project    `toml:"project"`
+	// Decisions holds the four tables that follow.
+	Decisions query.Decisions `toml:"-"`
+	Limits    []limit         `toml:"limit"`
+	Accepts   []query.Accept  `toml:"accept"`
+	Renames   []query.Rename  `toml:"rename"`
+	Notes     []note          `toml:"note"`
 
 	path string
 }
@@ -52,7 +58,7 @@ type Named struct {
 func Load(path string) (*File, error) {
 	f := &File{path: path}
 	if path == "" {
-		f.path = defaultPath
+		f.path = DefaultPath
 	}
 	text, err := textin.ReadFile(f.path)
 	if path == "" && errors.Is(err, fs.ErrNotExist) {
@@ -73,10 +79,8 @@ func Load(path string) (*File, error) {
 	if err != nil {
 		return nil, misuse.Errorf("%s: %w", f.path, err)
 	}
-	for i, t := range f.Thresholds {
-		if err := t.Validate(); err != nil {
-			return nil, fmt.Errorf("%s: threshold %d: %w", f.path, i+1, err)
-		}
+	if rule, faulty := errors.AsType[query.RuleError](f.readRules()); faulty {
+		return nil, misuse.Errorf("%s: %w", placeOf(rule, f.path, text), rule)
 	}
 	if err := f.Project.Validate(); err != nil {
 		return nil, fmt.Errorf("%s: [project]: %w", f.path, err)

@@ -1,0 +1,93 @@
+name: benchdb
+description: Gate each pull request on speed, and keep the default branch's history in your own repository.
+branding:
+  icon: activity
+  color: blue
+
+inputs:
+  token:
+    description: For the comment. With one that cannot write, as a fork's is, the verdict is in the step summary alone.
+    default: ${{ github.token }}
+  working-directory:
+    description: The folder with benchdb.toml, or with the Go packages to measure.
+    default: .
+  benchmark:
+    description: Measure only the benchmarks that match these globs, which commas separate.
+    default: ""
+  method:
+    description: auto, pairs, duet or count.
+    default: ""
+  budget:
+    description: The time for measuring, such as 5m.
+    default: ""
+  fail-on:
+    description: What fails a pull request besides a regression, of inconclusive and removed.
+    default: ""
+  machine:
+    description: The machine's name in the history. By default it is made from the hardware.
+    default: ""
+  name:
+    description: Gives this job a comment of its own, as each job of a matrix needs.
+    default: ""
+  last:
+    description: How many of each machine's newest runs the report shows.
+    default: "200"
+  pages:
+    description: If true, upload the report as the artifact that actions/deploy-pages publishes.
+    default: "false"
+
+outputs:
+  verdict:
+    description: For a change, passed, failed, or new if the base had nothing to compare with. On the default branch, recorded.
+    value: ${{ steps.benchdb.outputs.verdict }}
+  report:
+    description: On the default branch, a folder with the report as index.html.
+    value: ${{ steps.benchdb.outputs.report }}
+  database:
+    description: The job's database.
+    value: ${{ steps.benchdb.outputs.database }}
+
+runs:
+  using: composite
+  steps:
+    - name: Build benchdb
+      shell: bash
+      run: |
+        command -v go >/dev/null || { echo "::error::benchdb is built with Go; add actions/setup-go before this step"; exit 1; }
+        # The job's own settings are for its project. Go fetches the toolchain that benchdb needs.
+        export GOTOOLCHAIN=auto GOFLAGS='' GOWORK=off GOOS='' GOARCH='' CGO_ENABLED=0
+        go build -C "$GITHUB_ACTION_PATH" -buildvcs=false -o "$RUNNER_TEMP/benchdb-bin/" ./cmd/benchdb
+        echo "$RUNNER_TEMP/benchdb-bin" >> "$GITHUB_PATH"
+
+    # Inputs reach the script as variables, and names from the event never reach it at all.
+    - name: Gate or record
+      id: benchdb
+      shell: bash
+      env:
+        BENCHDB_GITHUB_TOKEN: ${{ inputs.token }}
+        INPUT_FOLDER: ${{ inputs.working-directory }}
+        INPUT_BENCHMARK: ${{ inputs.benchmark }}
+        INPUT_METHOD: ${{ inputs.method }}
+        INPUT_BUDGET: ${{ inputs.budget }}
+        INPUT_FAIL_ON: ${{ inputs.fail-on }}
+        INPUT_MACHINE: ${{ inputs.machine }}
+        INPUT_NAME: ${{ inputs.name }}
+        INPUT_LAST: ${{ inputs.last }}
+      run: |
+        # Until the runner reads this word, it takes no line of the log for a command.
+        resume=$(od -An -N16 -tx1 /dev/urandom | tr -d ' \n')
+        echo "::stop-commands::$resume"
+        trap 'echo "::$resume::"' EXIT
+        exec 2>&1
+        cd -- "$INPUT_FOLDER"
+        "$RUNNER_TEMP/benchdb-bin/benchdb" action --explain \
+          --method="$INPUT_METHOD" --fail-on="$INPUT_FAIL_ON" --machine="$INPUT_MACHINE" --name="$INPUT_NAME" \
+          ${INPUT_BENCHMARK:+"--benchmark=$INPUT_BENCHMARK"} \
+          ${INPUT_BUDGET:+"--budget=$INPUT_BUDGET"} \
+          ${INPUT_LAST:+"--last=$INPUT_LAST"}
+
+    - name: Upload the report for Pages
+      if: inputs.pages == 'true' && steps.benchdb.outputs.report != ''
+      uses: actions/upload-pages-artifact@v3
+      with:
+        path: ${{ steps.benchdb.outputs.report }}

@@ -1,0 +1,151 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/benchdb/benchdb/cmd/benchdb/internal/github"
+	"github.com/benchdb/benchdb/collect"
+	"github.com/benchdb/benchdb/internal/git"
+	"github.com/benchdb/benchdb/internal/present"
+	"github.com/benchdb/benchdb/internal/table"
+	"github.com/benchdb/benchdb/internal/vocab"
+	"github.com/benchdb/benchdb/query"
+)
+
+// action is the work of action.yml.
+type action struct {
+	*judging
+	github.Job
+	api     github.Client
+	gate    collect.Gate
+	options collect.Options
+	// name tells its comment from other jobs', and last is as for sync.
+	name string
+	last int
+}
+
+func newAction() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:    "action",
+		Short:  "Do the GitHub Action's work: gate a change, or record the default branch",
+		Hidden: true,
+		Args:   cobra.NoArgs,
+	}
+	a := &action{judging: judgingFlags(cmd)}
+	project := projectFlags(cmd, a.thresholds, "for measuring")
+	stamp := machineFlags(cmd)
+	cmd.Flags().StringVar(&a.name, "name", "", "keep a comment of its own under this `name`")
+	cmd.Flags().IntVar(&a.last, "last", 0, "report on each machine's newest `N` runs")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
+		a.api = github.NewClient()
+		if a.Job, err = github.ThisJob(git.Repo(workingFolder).DefaultBranch(cmd.Context())); err != nil {
+			return err
+		}
+		folder, err := a.prepare(cmd.Context())
+		if err != nil {
+			return err
+		}
+		a.options = storing(cmd, stamp)
+		a.options.Branch = a.Branch
+		newProgress(cmd).follow(&a.options)
+		if a.gate, err = project(); err != nil {
+			return a.publishFailure(err)
+		}
+		if a.Records {
+			return a.record(filepath.Join(folder, "report"))
+		}
+		return a.judge()
+	}
+	return cmd
+}
+
+// prepare makes the job a folder with a database of its own, and fetches the history that a shallow checkout lacks.
+func (a *action) prepare(ctx context.Context) (folder string, err error) {
+	if folder, err = os.MkdirTemp(a.Temp, "benchdb-"); err != nil {
+		return "", err
+	}
+	if err := git.Repo(workingFolder).FetchWhole(ctx, cmp.Or(a.Base, a.Branch)); err != nil {
+		warn(a.cmd, "the history was not fetched; the checkout needs its credentials, or `fetch-depth: 0`: "+err.Error())
+	}
+	database := filepath.Join(folder, "benchdb.sqlite")
+	return folder, errors.Join(a.cmd.Flags().Set("db", database), github.SetOutput("database", database))
+}
+
+// judge gates the change, and says what came of it.
+func (a *action) judge() error {
+	a.options.Commit = a.Head // which outlasts the trial merge, and so can be accepted
+	compared, err := collect.RunGate(a.cmd.Context(), "refs/remotes/origin/"+a.Base, a.gate, a.options)
+	if errors.Is(err, collect.ErrNotSetUp) {
+		warn(a.cmd, err.Error())
+		return a.publish("new", present.Notice("Nothing was compared: the base is from before benchdb was set up, and does not build", err))
+	}
+	if err != nil {
+		return a.publishFailure(err)
+	}
+	c := compared.Comparison
+	c.New = cmp.Or(vocab.ShortCommit(a.Head), a.Branch, c.New)
+	isNotAdded := func(r query.CompareRow) bool { return r.Verdict != query.Added }
+	if len(c.Rows) > 0 && len(c.Breaches) == 0 && compared.BaseRun.Broken == nil && !slices.ContainsFunc(c.Rows, isNotAdded) {
+		const first = "Nothing was compared: the base has no benchmarks yet. The next change will be held against these %d"
+		return errors.Join(a.conclude(c), a.publish("new", present.Notice(fmt.Sprintf(first, c.Count(query.Added)), nil)))
+	}
+	a.failOn = append(a.failOn, query.Regressed)
+	verdict, tripped := "passed", a.conclude(c)
+	if tripped != nil {
+		verdict = "failed"
+	}
+	return errors.Join(tripped, a.publish(verdict, present.Comment(c, a.failOn)))
+}
+
+// record measures the commit, adds it to the history, and writes the report into a folder.
+func (a *action) record(folder string) error {
+	if a.gate.Method == "duet" { // which takes two sides
+		a.gate.Method = ""
+	}
+	if _, err := collect.Backfill(a.cmd.Context(), "HEAD^!", a.gate, a.options); err != nil {
+		return a.publishFailure(err)
+	}
+	syncErr := runSync(a.cmd, collect.Remote{Last: a.last}, true)
+	err := os.Mkdir(folder, 0o777)
+	if err == nil {
+		err = writeReport(a.cmd, query.Filter{Branches: []string{a.Branch}}, filepath.Join(folder, "index.html"))
+	}
+	if err == nil {
+		err = github.SetOutput("report", folder)
+	}
+	if err := errors.Join(syncErr, err); err != nil {
+		return a.publishFailure(err)
+	}
+	return a.publish("recorded", present.Notice("Recorded this commit in the history", nil))
+}
+
+// publishFailure keeps an earlier push's pass from standing as the verdict on this one.
+func (a *action) publishFailure(err error) error {
+	if a.cmd.Context().Err() != nil { // a newer job has taken its place
+		return err
+	}
+	return errors.Join(err, a.publish("failed", present.Notice("Failed: benchdb could not do its work", err)))
+}
+
+// publish writes the step summary and, where it may, a pull request's comment.
+func (a *action) publish(verdict, markdown string) error {
+	if a.name != "" {
+		markdown += "\nJob: " + table.EscapeMarkdown(fmt.Sprintf("%.100s", a.name)) + "\n"
+	}
+	if a.PullRequest != 0 {
+		folder, _ := os.Getwd() // without it, the name alone is the key
+		folder, _ = filepath.Rel(os.Getenv("GITHUB_WORKSPACE"), folder)
+		if err := a.api.KeepComment(a.cmd.Context(), a.PullRequest, folder+"\x00"+a.name, markdown); err != nil {
+			warn(a.cmd, "the verdict is only in the step summary, since no comment could be written, as none can from a fork: "+err.Error())
+		}
+	}
+	return errors.Join(github.Summarize(markdown), github.SetOutput("verdict", verdict))
+}

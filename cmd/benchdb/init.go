@@ -1,0 +1,113 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/benchdb/benchdb/cmd/benchdb/internal/config"
+	"github.com/benchdb/benchdb/cmd/benchdb/internal/starter"
+	"github.com/benchdb/benchdb/internal/git"
+	"github.com/benchdb/benchdb/internal/misuse"
+	"github.com/benchdb/benchdb/internal/textout"
+	"github.com/benchdb/benchdb/internal/version"
+)
+
+// jobFiles has each service's, from the repository's top.
+var jobFiles = map[string]string{"github": ".github/workflows/benchdb.yml", "gitlab": ".gitlab/benchdb.yml"}
+
+func newInit() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "init",
+		Short: "Write benchdb.toml and a CI job for this repository",
+		Long: `Look at the repository, and write benchdb.toml in the working folder and a job for its CI service.
+
+It overwrites nothing, and prints what to do next.`,
+		Example: "  benchdb init\n  benchdb init --pages\n  benchdb init --ci gitlab",
+		Args:    cobra.NoArgs,
+	}
+	services := []string{"github", "gitlab"}
+	service := cmd.Flags().String("ci", "", "the CI `service`: github or gitlab (default: the one that the repository uses)")
+	pages := cmd.Flags().Bool("pages", false, "have the job publish the report as the repository's Pages site")
+	complete(cmd, "ci", services)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if *service != "" && jobFiles[*service] == "" {
+			return misuse.Unknown("service", *service, services)
+		}
+		return setUp(cmd, *service, *pages)
+	}
+	return cmd
+}
+
+func setUp(cmd *cobra.Command, service string, pages bool) error {
+	ctx, repo := cmd.Context(), git.Repo(workingFolder)
+	if repo.Top(ctx) == "" {
+		return errors.New("init needs a git repository; " + cmp.Or(repo.Refusal(ctx), "run it in a clone, or after `git init`"))
+	}
+	s := starter.Setting{
+		Project: starter.Detect(repo.Files(ctx)), Folder: repo.Folder(ctx), Pages: pages, Version: version.Ref(),
+		Branch: cmp.Or(repo.DefaultBranch(ctx), repo.Head(ctx).Branch, git.UsualDefaults()[0]),
+	}
+	if len(s.Elsewhere) > 0 {
+		return fmt.Errorf("this folder is no Go module; run init in one that is, such as %s", s.Elsewhere[0])
+	}
+	if strings.Contains(s.Folder, "${{") {
+		return fmt.Errorf("a workflow would take the name of the folder %s for an expression", s.Folder)
+	}
+	top, _ := filepath.Rel(cmp.Or(s.Folder, "."), ".") // a path within a repository always leads back
+	service = cmp.Or(service, serviceOf(top, repo.Describe(ctx, "HEAD").RepoURL))
+	configText, configErr := s.Config()
+	jobText, jobErr := s.Job(service)
+	if err := cmp.Or(configErr, jobErr); err != nil {
+		return err
+	}
+	tell := func(line string) { _, _ = fmt.Fprintln(cmd.OutOrStdout(), textout.Printable(line)) }
+	tell("Found " + cmp.Or(s.Found, "no benchmarks of a kind that init knows") + ".")
+	for _, file := range []struct{ path, text string }{{config.DefaultPath, configText}, {filepath.Join(top, jobFiles[service]), jobText}} {
+		switch err := createFile(file.path, file.text); {
+		case errors.Is(err, fs.ErrExist):
+			tell("Kept " + file.path + ", which is there already.")
+		case err != nil:
+			return err
+		default:
+			tell("Wrote " + file.path + ".")
+		}
+	}
+	if service == "gitlab" {
+		tell("Add to .gitlab-ci.yml: include: [{local: " + jobFiles[service] + "}]")
+	}
+	if service == "github" && pages {
+		tell("Under Settings > Pages, choose GitHub Actions as the source. Whoever can see the site sees the report.")
+	}
+	tell("Commit both, and the next pull request is gated. Have git ignore benchdb.sqlite*.")
+	tell("Next: " + s.Next)
+	return nil
+}
+
+func serviceOf(top, webURL string) string {
+	_, gitlabErr := os.Stat(filepath.Join(top, ".gitlab-ci.yml"))
+	_, githubErr := os.Stat(filepath.Join(top, ".github", "workflows"))
+	if strings.Contains(webURL, "://gitlab.") || gitlabErr == nil && githubErr != nil {
+		return "gitlab"
+	}
+	return "github"
+}
+
+// createFile fails if anything is at path, even a link that leads nowhere.
+func createFile(path, text string) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return fmt.Errorf("%s cannot be made: %s", path, err.Error()) // its folder's ErrExist is not the file's
+	}
+	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return err
+	}
+	_, err = f.WriteString(text)
+	return errors.Join(err, f.Close())
+}

@@ -1,0 +1,125 @@
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/benchdb/benchdb/internal/formats"
+	"github.com/benchdb/benchdb/internal/textin"
+	"github.com/benchdb/benchdb/query"
+	"github.com/benchdb/benchdb/schema"
+)
+
+// literal is a value as it was written, be that as a string, a number or a date.
+type literal struct{ text string }
+
+func (l *literal) UnmarshalText(text []byte) error {
+	l.text = strings.TrimSpace(string(text))
+	return nil
+}
+
+// limit is a [[limit]].
+type limit struct {
+	Benchmark string  `toml:"benchmark"`
+	Metric    string  `toml:"metric"`
+	Statistic string  `toml:"statistic"`
+	Max       literal `toml:"max"`
+	Min       literal `toml:"min"`
+}
+
+// note is a [[note]].
+type note struct {
+	Commit    string  `toml:"commit"`
+	Date      literal `toml:"date"`
+	Text      string  `toml:"text"`
+	Benchmark string  `toml:"benchmark"`
+	Machine   string  `toml:"machine"`
+}
+
+// readRules sets f's decisions. Its error is a [query.RuleError].
+func (f *File) readRules() error {
+	for i, t := range f.Thresholds {
+		if err := t.Validate(); err != nil {
+			return query.RuleError{Table: "threshold", Index: i, Err: err}
+		}
+	}
+	f.Decisions = query.Decisions{Accepts: f.Accepts, Renames: f.Renames, File: f.path}
+	for i, l := range f.Limits {
+		parsed, err := l.parse()
+		if err != nil {
+			return query.RuleError{Table: "limit", Index: i, Err: err}
+		}
+		f.Decisions.Limits = append(f.Decisions.Limits, parsed)
+	}
+	for i, n := range f.Notes {
+		parsed, err := n.parse()
+		if err != nil {
+			return query.RuleError{Table: "note", Index: i, Err: err}
+		}
+		f.Decisions.Notes = append(f.Decisions.Notes, parsed)
+	}
+	return f.Decisions.Validate()
+}
+
+// placeOf returns the file and line of a rule's heading. One in an inline array has none.
+func placeOf(rule query.RuleError, path string, text []byte) string {
+	heading := regexp.MustCompile(`(?im)^[ \t]*\[\[\s*` + rule.Table + `\s*]]`)
+	found := heading.FindAllIndex(text, -1)
+	if rule.Index >= len(found) {
+		return path
+	}
+	return fmt.Sprintf("%s:%d", path, 1+strings.Count(string(text[:found[rule.Index][0]]), "\n"))
+}
+
+func (n note) parse() (parsed query.Note, err error) {
+	parsed = query.Note{Commit: n.Commit, Text: n.Text, Benchmark: n.Benchmark, Machine: n.Machine}
+	if n.Date.text != "" {
+		parsed.Date, err = textin.Time(n.Date.text, "")
+	}
+	return parsed, err
+}
+
+func (l limit) parse() (query.Limit, error) {
+	most, maxUnit, maxErr := parseBound(l.Max.text)
+	least, minUnit, minErr := parseBound(l.Min.text)
+	err := cmp.Or(maxErr, minErr)
+	if err == nil && most != nil && least != nil && maxUnit != minUnit {
+		err = errors.New("its min and its max are in units of different things")
+	}
+	return query.Limit{
+		Benchmark: l.Benchmark, Metric: l.Metric, Statistic: l.Statistic,
+		Max: most, Min: least, Unit: cmp.Or(maxUnit, minUnit),
+	}, err
+}
+
+// quantity matches a number, and a unit that cannot be taken for more of it.
+var quantity = regexp.MustCompile(`^([-+]?(?:\d[\d_]*\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)\s*([^\d\s.,].*)?$`)
+
+// parseBound reads "5ms", "1.5 GB/s", "1%" or a bare number, into a base unit. The value is nil if the text is empty.
+func parseBound(text string) (value *float64, unit string, err error) {
+	if text == "" {
+		return nil, "", nil
+	}
+	if d, err := time.ParseDuration(text); err == nil && d >= time.Minute { // such as 1m30s
+		return new(float64(d)), schema.Nanoseconds, nil
+	}
+	parts := quantity.FindStringSubmatch(text)
+	if parts == nil {
+		return nil, "", fmt.Errorf(`%q is no bound; write a number with a decimal point and its unit, such as "1.5ms"`, text)
+	}
+	number, err := strconv.ParseFloat(strings.ReplaceAll(parts[1], "_", ""), 64)
+	scale := 1.0
+	switch parts[2] {
+	case "":
+	case "%":
+		scale = 0.01
+	default:
+		unit, scale = formats.BaseUnit(parts[2])
+	}
+	return new(number * scale), unit, err
+}

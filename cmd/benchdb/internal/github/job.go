@@ -1,0 +1,106 @@
+// Package github speaks to GitHub Actions: it reads what a job is for, and writes its summary, outputs and comment.
+package github
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/google/uuid"
+)
+
+// Job is what a workflow was started for.
+type Job struct {
+	// Records says that it is on the default branch. Any other job has a change to gate.
+	Records bool
+	// Branch is the one that is measured, or "" for a tag. Base is the one that a change is for.
+	Branch, Base string
+	// PullRequest is its number, or 0. Head is then its last commit, of which the job has a trial merge.
+	PullRequest int
+	Head        string
+	// Temp is a folder that lasts as long as the job.
+	Temp string
+}
+
+// event is what benchdb needs of a webhook's payload.
+type event struct {
+	Repository struct {
+		DefaultBranch string `json:"default_branch"`
+	} `json:"repository"`
+	Number      int `json:"number"`
+	PullRequest struct {
+		Number int `json:"number"`
+		Base   end `json:"base"`
+		Head   end `json:"head"`
+	} `json:"pull_request"`
+	MergeGroup struct {
+		BaseRef string `json:"base_ref"`
+	} `json:"merge_group"`
+}
+
+type end struct {
+	Ref string `json:"ref"`
+	SHA string `json:"sha"`
+}
+
+const branchPrefix = "refs/heads/"
+
+// ThisJob reads the runner's variables, and the event. The default branch is for an event that names none.
+func ThisJob(defaultBranch string) (Job, error) {
+	path := os.Getenv("GITHUB_EVENT_PATH")
+	if path == "" {
+		return Job{}, errors.New("this runs in a job of GitHub Actions; elsewhere use gate, backfill and sync")
+	}
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return Job{}, err
+	}
+	var e event
+	if err := json.Unmarshal(text, &e); err != nil {
+		return Job{}, fmt.Errorf("%s: %w", path, err)
+	}
+	job := Job{Base: cmp.Or(e.Repository.DefaultBranch, defaultBranch), Temp: os.Getenv("RUNNER_TEMP")}
+	if branch, isBranch := strings.CutPrefix(os.Getenv("GITHUB_REF"), branchPrefix); isBranch {
+		job.Branch = branch
+	}
+	switch name := os.Getenv("GITHUB_EVENT_NAME"); name {
+	case "pull_request":
+		job.Branch = cmp.Or(e.PullRequest.Head.Ref, os.Getenv("GITHUB_HEAD_REF"))
+		job.Base = cmp.Or(e.PullRequest.Base.Ref, os.Getenv("GITHUB_BASE_REF"))
+		job.PullRequest, job.Head = cmp.Or(e.PullRequest.Number, e.Number), e.PullRequest.Head.SHA
+	case "merge_group":
+		job.Base = strings.TrimPrefix(e.MergeGroup.BaseRef, branchPrefix)
+	case "schedule": // which runs on no other branch
+		job.Records = true
+	case "push", "workflow_dispatch":
+		job.Records = job.Branch != "" && job.Branch == job.Base
+	default: // such as pull_request_target, which would run a stranger's code with the right to write
+		return job, fmt.Errorf("the event %q is not supported; use pull_request, merge_group, push, schedule or workflow_dispatch", name)
+	}
+	return job, nil
+}
+
+// Summarize adds Markdown to the page of the job.
+func Summarize(markdown string) error { return appendTo("GITHUB_STEP_SUMMARY", markdown+"\n") }
+
+// SetOutput gives the step an output. No value can end early and set another.
+func SetOutput(name, value string) error {
+	if !strings.ContainsAny(value, "\r\n") {
+		return appendTo("GITHUB_OUTPUT", name+"="+value+"\n")
+	}
+	delimiter := uuid.NewString()
+	return appendTo("GITHUB_OUTPUT", name+"<<"+delimiter+"\n"+value+"\n"+delimiter+"\n")
+}
+
+// appendTo writes to the file that one of the runner's variables names.
+func appendTo(variable, text string) error {
+	f, err := os.OpenFile(os.Getenv(variable), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
+	if err != nil {
+		return fmt.Errorf("$%s: %w", variable, err)
+	}
+	_, err = f.WriteString(text)
+	return errors.Join(err, f.Close())
+}

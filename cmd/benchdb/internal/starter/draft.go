@@ -1,0 +1,58 @@
+package starter
+
+import (
+	"embed"
+	"encoding/json"
+	"regexp"
+	"strings"
+	"text/template"
+
+	"github.com/kballard/go-shellquote"
+)
+
+// Setting is all that the files are made from.
+type Setting struct {
+	Project
+	// Branch is the default one, and Folder the project's path from the repository's top, or "".
+	Branch, Folder string
+	// Version is the ref of benchdb that a job uses.
+	Version string
+	// Pages publishes the report.
+	Pages bool
+}
+
+// Config returns the text of benchdb.toml.
+func (s Setting) Config() (string, error) { return s.fill("benchdb.toml.tmpl") }
+
+// Job returns the text of the job for a service: "github" or "gitlab".
+func (s Setting) Job(service string) (string, error) { return s.fill(service + ".yml.tmpl") }
+
+//go:embed templates
+var templates embed.FS
+
+func (s Setting) fill(name string) (string, error) {
+	// A workflow has its own use for braces.
+	t, err := template.New(name).Delims("<%", "%>").Funcs(template.FuncMap{
+		"quote":   quote,
+		"shell":   shellquote.Join,
+		"literal": func(branch string) string { return filterSigns.ReplaceAllString(branch, `\$0`) },
+	}).ParseFS(templates, "templates/"+name)
+	if err != nil {
+		return "", err
+	}
+	var text strings.Builder
+	err = t.Execute(&text, s)
+	return text.String(), err
+}
+
+// filterSigns have a meaning in a workflow's list of branches.
+var filterSigns = regexp.MustCompile(`[*?+\[\]!\\]`)
+
+// quote returns a string as JSON, which TOML and YAML both read.
+func quote(s string) string {
+	var quoted strings.Builder
+	encoder := json.NewEncoder(&quoted)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(s) // a string always encodes
+	return strings.TrimSpace(quoted.String())
+}

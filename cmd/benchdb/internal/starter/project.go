@@ -1,0 +1,165 @@
+// Package starter looks at a repository, and drafts its benchdb.toml and its CI job.
+package starter
+
+import (
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/kballard/go-shellquote"
+
+	"github.com/benchdb/benchdb/collect"
+	"github.com/benchdb/benchdb/internal/seq"
+	"github.com/benchdb/benchdb/internal/textin"
+)
+
+// Project is what was found in a folder.
+type Project struct {
+	// Found names it for a user, or is empty if nothing was.
+	Found string
+	collect.Project
+	// Next is what a user should do first.
+	Next string
+	// Elsewhere, if not empty, has the folders that the benchmarks may be in instead.
+	Elsewhere []string
+
+	// GoMod says that it is in a Go module.
+	GoMod bool
+	// Install, if not empty, is a shell line that gives GitHub's runner what it needs, and InstallInImage the same for Go's image.
+	Install, InstallInImage string
+}
+
+const (
+	tryGate = "benchdb gate"
+	apt     = "apt-get update && apt-get install -y "
+)
+
+// Detect takes the files in and below the working folder. The first kind of project that has benchmarks wins.
+func Detect(files []string) Project {
+	kinds := []func(tree) (Project, bool){goBenchmarks, googleBenchmark, criterion, pytestBenchmark, makeTarget, bareGoModule, goModulesBelow}
+	for _, detect := range kinds {
+		if p, found := detect(files); found {
+			return p
+		}
+	}
+	return Project{Next: "say in [project] of benchdb.toml how the benchmarks are built and run, and then run: " + tryGate}
+}
+
+// tree is a list of files, with slashes.
+type tree []string
+
+// grep returns the matches in the files whose names fit a pattern. Copies of others' code are left out.
+func (t tree) grep(name string, expression *regexp.Regexp) map[string][][]string {
+	isBorrowed := regexp.MustCompile(`(^|/)(vendor|third_party|node_modules|testdata)/`)
+	matches := map[string][][]string{}
+	for _, file := range t {
+		if fits, _ := path.Match(name, path.Base(file)); fits && !isBorrowed.MatchString(file) {
+			text, _ := textin.ReadFile(file) // one that cannot be read tells nothing
+			if found := expression.FindAllStringSubmatch(string(text), -1); found != nil {
+				matches[file] = found
+			}
+		}
+	}
+	return matches
+}
+
+func goBenchmarks(t tree) (Project, bool) {
+	files := slices.Collect(maps.Keys(t.grep("*_test.go", regexp.MustCompile(`(?m)^func Benchmark`))))
+	hasOwn := slices.ContainsFunc(files, func(file string) bool { return !t.isInAnotherModule(file) })
+	return Project{Found: "a Go module with benchmarks", Next: tryGate, GoMod: true}, hasOwn && isInGoModule()
+}
+
+func (t tree) isInAnotherModule(file string) bool {
+	for dir := path.Dir(file); dir != "."; dir = path.Dir(dir) {
+		if slices.Contains(t, dir+"/go.mod") {
+			return true
+		}
+	}
+	return false
+}
+
+func isInGoModule() bool {
+	dir, err := os.Getwd()
+	for ; err == nil && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			return true
+		}
+	}
+	return false
+}
+
+func bareGoModule(tree) (Project, bool) {
+	return Project{
+		Found: "a Go module with no benchmarks yet", GoMod: true,
+		Next: "write a func BenchmarkXxx in a _test.go file, and then run: " + tryGate,
+	}, isInGoModule()
+}
+
+// goModulesBelow is for a repository whose top is no module.
+func goModulesBelow(t tree) (Project, bool) {
+	folders := seq.Map(slices.Collect(maps.Keys(t.grep("go.mod", regexp.MustCompile(`(?m)^module\b`)))), path.Dir)
+	return Project{Elsewhere: slices.Sorted(slices.Values(folders))}, len(folders) > 0
+}
+
+func googleBenchmark(t tree) (Project, bool) {
+	links := regexp.MustCompile(`(?i)target_link_libraries\s*\(\s*([\w.+-]+)\s(?:[^)]*\s)?(?:benchmark::)?benchmark(?:_main)?[\s)]`)
+	var binaries, targets []string
+	for file, matches := range t.grep("CMakeLists.txt", links) {
+		for _, match := range matches {
+			binaries = append(binaries, shellquote.Join(path.Join("build", path.Dir(file), match[1])))
+			targets = append(targets, match[1])
+		}
+	}
+	return Project{
+		Found: "Google Benchmark, built with CMake", Next: tryGate,
+		Project: collect.Project{
+			Build:   "cmake -B build -DCMAKE_BUILD_TYPE=Release && cmake --build build -j --target " + joinSorted(targets, " "),
+			Run:     joinSorted(binaries, "\n"),
+			Harness: "gbench",
+		},
+		Install:        "sudo apt-get update && sudo apt-get install -y libbenchmark-dev",
+		InstallInImage: apt + "cmake libbenchmark-dev",
+	}, len(binaries) > 0 && slices.Contains(t, "CMakeLists.txt")
+}
+
+func joinSorted(lines []string, separator string) string {
+	return strings.Join(slices.Compact(slices.Sorted(slices.Values(lines))), separator)
+}
+
+func criterion(t tree) (Project, bool) {
+	return Project{
+		Found: "Criterion's benchmarks", Next: tryGate,
+		Project: collect.Project{
+			Build: "cargo bench --no-run",
+			Run:   "cargo bench >&2 && benchdb import target/criterion",
+		},
+		InstallInImage: apt + "cargo",
+	}, len(t.grep("Cargo.toml", regexp.MustCompile(`(?m)^(?:criterion\b|\[.*dependencies\.criterion])`))) > 0 && slices.Contains(t, "Cargo.toml")
+}
+
+func pytestBenchmark(t tree) (Project, bool) {
+	return Project{
+		Found: "pytest-benchmark's tests", Next: tryGate,
+		// Each side must import its own checkout, and not a copy that is installed.
+		Project:        collect.Project{Run: "PYTHONPATH=src:. python3 -m pytest -q --benchmark-only --benchmark-json=out.json >&2 && cat out.json"},
+		Install:        "python3 -m pip install pytest-benchmark",
+		InstallInImage: apt + "python3-pytest-benchmark",
+	}, len(t.grep("*.py", regexp.MustCompile(`(?m)^\s*def test\w*\([^)]*\bbenchmark\b`))) > 0
+}
+
+func makeTarget(t tree) (Project, bool) {
+	targets := t.grep("Makefile", regexp.MustCompile(`(?m)^(bench(?:marks?)?)\s*:`))["Makefile"]
+	if len(targets) == 0 {
+		return Project{}, false
+	}
+	line := "make " + targets[0][1]
+	return Project{
+		Found:   "the target of `" + line + "`",
+		Next:    "see that `" + line + "` prints results that import reads, and then run: " + tryGate,
+		Project: collect.Project{Build: "make", Run: "make -s " + targets[0][1]},
+	}, true
+}

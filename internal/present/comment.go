@@ -1,0 +1,217 @@
+package present
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/benchdb/benchdb/internal/seq"
+	"github.com/benchdb/benchdb/internal/table"
+	"github.com/benchdb/benchdb/internal/textout"
+	"github.com/benchdb/benchdb/internal/vocab"
+	"github.com/benchdb/benchdb/query"
+	"github.com/benchdb/benchdb/schema"
+)
+
+// A comment's bounds. GitHub refuses one of over 65,536 characters.
+const (
+	// commentBytes leaves some room for what a job adds.
+	commentBytes = 64_000
+	// A block of sentences has at most mostSentences, of longestSentence characters each, and a cell longestCell.
+	mostSentences   = 10
+	longestSentence = 500
+	longestCell     = 120
+	// mostRows is more than fit.
+	mostRows = 1500
+)
+
+// Comment returns a comparison as Markdown for a pull request: the verdict, what
+// needs a look, what could not have been detected, and then all the rest folded.
+// FailOn is as for [query.Comparison.Gate].
+func Comment(c *query.Comparison, failOn []query.Verdict) string {
+	rows := seq.Keep(c.Rows, func(r query.CompareRow) bool { return r.Restates == "" })
+	with := func(verdicts ...query.Verdict) []query.CompareRow {
+		return seq.Keep(rows, func(r query.CompareRow) bool { return slices.Contains(verdicts, r.Verdict) && !r.IsAccepted() })
+	}
+	worse, accepted := with(query.Failed, query.Regressed), seq.Keep(rows, query.CompareRow.IsAccepted)
+	tally := c.New + " against " + c.Base + "."
+	if len(rows) > 0 {
+		tally = c.New + " against " + c.Base + ": " + Tally(c)
+	}
+
+	tableOf := newTables(rows)
+	verdict := block{head: []string{"### " + sentence(headline(c, failOn)), "", "Compared " + sentence(tally)}}
+	regressions := tableOf(worse)
+	causes := list(findings(worse))
+	breaches := list(seq.Map(c.Breaches, Breach))
+	acceptances := list(seq.Map(accepted, func(r query.CompareRow) string {
+		return fmt.Sprintf("Accepted: %s, %s: %s", r.Name(), table.Format(r.Change, table.Change), r.Accept.Reason)
+	}))
+	blindness := block{head: []string{"**What this could not have detected.** " + sentence(undetected(c, rows))}}
+	warnings := list(seq.Map(slices.Concat(SuiteShifts(c), c.Warnings), func(w string) string { return "Warning: " + w }))
+	advice := howToAccept(with(query.Regressed))
+	method := list(slices.Concat(c.Taken, geomeans("", rows), reasons(with(query.Inconclusive, query.Removed)))).folded("How it was compared")
+	var rest []*block
+	for _, v := range []query.Verdict{query.Improved, query.Inconclusive, query.Removed, query.Added, query.Unchanged} {
+		alike := with(v)
+		rest = append(rest, tableOf(alike).folded(fmt.Sprint(len(alike), " ", v)))
+	}
+
+	inOrder := slices.Concat([]*block{&verdict, regressions, causes, breaches, acceptances, &blindness, warnings, advice}, rest, []*block{method})
+	// The rows take the room that the sentences leave. No kind of sentence crowds out another, or the regressions.
+	const sentenceShare = commentBytes / 10
+	room := commentBytes
+	for _, b := range inOrder {
+		room -= b.frameSize()
+	}
+	for _, b := range []*block{causes, breaches, acceptances, warnings, method} {
+		room -= b.fill(min(room, sentenceShare))
+	}
+	for _, b := range append([]*block{regressions}, rest...) {
+		room -= b.fill(room)
+	}
+	return strings.Join(seq.Keep(seq.Map(inOrder, (*block).String), func(text string) bool { return text != "" }), "\n")
+}
+
+// headline says whether the gate passes, and why. With no gate it says what was found.
+func headline(c *query.Comparison, failOn []query.Verdict) string {
+	why := c.Gate(failOn...)
+	switch {
+	case why != "" && failOn == nil:
+		return "Needs a look: " + why
+	case why != "":
+		return "Failed: " + why
+	}
+	found := "no regression was found"
+	if n := c.Count(query.Regressed) + len(c.Breaches); n > 0 {
+		found = Count(n, "regression") + " did not trip the gate"
+	} else if n := countAccepted(c); n > 0 {
+		found = "no regression but " + fmt.Sprint(n, " accepted")
+	}
+	switch {
+	case provesLittle(c):
+		return "Inconclusive: " + found + ", but this pass proves little"
+	case failOn == nil:
+		return strings.ToUpper(found[:1]) + found[1:]
+	}
+	return "Passed: " + found
+}
+
+// findings returns what is known of why some rows regressed or failed.
+func findings(rows []query.CompareRow) (found []string) {
+	for _, r := range rows {
+		if why := strings.Join(seq.Keep([]string{r.Explanation, r.Note}, func(s string) bool { return s != "" }), "; "); why != "" {
+			found = append(found, r.Name()+": "+why)
+		}
+	}
+	return found
+}
+
+// undetected says how large a slowdown may have passed.
+func undetected(c *query.Comparison, rows []query.CompareRow) string {
+	var sentences []string
+	if blindSpots := BlindSpots(c); blindSpots != "" {
+		sentences = append(sentences, blindSpots)
+	}
+	settled := seq.Keep(rows, func(r query.CompareRow) bool { return r.Verdict == query.Unchanged })
+	if len(settled) > 0 {
+		effect := slices.Max(seq.Map(settled, func(r query.CompareRow) float64 { return r.MinEffect }))
+		sentences = append(sentences, fmt.Sprintf("In the %d unchanged, a slowdown of up to %s does not count.", len(settled), table.Format(effect, table.Percent)))
+	}
+	if n := c.Count(query.Added) + c.Count(query.Removed); n > 0 {
+		sentences = append(sentences, fmt.Sprintf("Nothing is known of %d series that only one side has.", n))
+	}
+	if slices.ContainsFunc(rows, func(r query.CompareRow) bool { return r.Method != "" && r.Metric == vocab.Instructions }) {
+		sentences = append(sentences, "A count of instructions shows no waiting and no cache misses.")
+	}
+	return strings.Join(append(sentences, "Code that no benchmark runs was not measured."), " ")
+}
+
+// howToAccept gives the rule for the largest regression, if a commit brought that.
+func howToAccept(regressed []query.CompareRow) *block {
+	if len(regressed) == 0 || regressed[0].NewRun.Commit == "" || regressed[0].NewRun.IsDirty() {
+		return &block{}
+	}
+	r := regressed[0]
+	// An indented block cannot be closed from within, as a fenced one can.
+	b := block{head: []string{
+		"If it is meant, add to `benchdb.toml`:",
+		"",
+		"    [[accept]]",
+		"    benchmark = " + tomlString(r.Benchmark),
+		"    commit = " + tomlString(r.NewRun.Commit),
+		`    reason = "why it is worth it"`,
+	}}
+	return b.folded("How to accept a regression")
+}
+
+func tomlString(s string) string {
+	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(textout.Printable(textout.Shorten(s, longestSentence))) + `"`
+}
+
+func sentence(s string) string { return table.EscapeMarkdown(textout.Shorten(s, longestSentence)) }
+
+// newTables returns the function that makes a table of some of the rows, with the columns that tell them from all the others.
+func newTables(all []query.CompareRow) func([]query.CompareRow) *block {
+	columns := sync.OnceValue(func() []table.Column[query.CompareRow] { return commentColumns(all) })
+	return func(rows []query.CompareRow) *block {
+		if len(rows) == 0 {
+			return &block{}
+		}
+		sheet, _ := table.New("", columns(), seq.Of(seq.First(rows, mostRows))).Sheet() // rows in memory cannot fail
+		lines := sheet.Markdown()
+		headings := len(lines) - sheet.Len
+		return &block{head: lines[:headings], lines: lines[headings:], total: len(rows)}
+	}
+}
+
+func commentColumns(rows []query.CompareRow) []table.Column[query.CompareRow] {
+	type row = query.CompareRow
+	text := func(of func(row) string) func(row) table.Cell {
+		return func(r row) table.Cell { return table.Text(textout.Shorten(of(r), longestCell)) }
+	}
+	unshared := withoutSharedParams(rows)
+	columns := []table.Column[row]{
+		column(header{Title: "benchmark"}, text(func(r row) string {
+			return schema.Series{Benchmark: r.Benchmark, Params: unshared(r), Impl: r.Impl, Threads: r.Threads, Backend: r.Backend}.Name()
+		})),
+		column(header{Title: "metric"}, text(func(r row) string { return r.Metric })),
+	}
+	for _, varying := range []struct {
+		title string
+		of    func(row) string
+	}{
+		{"statistic", statisticOf},
+		{"machine", func(r row) string { return r.Machine }},
+		{"device", func(r row) string { return r.Device }},
+		{"side", func(r row) string { return r.Side }},
+	} {
+		if differIn(rows, varying.of) || varying.title == "statistic" && statisticIn(rows) != "" {
+			columns = append(columns, column(header{Title: varying.title}, text(varying.of)))
+		}
+	}
+	figure := func(x float64, r row) table.Cell { return table.Number(x, textout.Shorten(r.Unit, longestCell)) }
+	return append(columns,
+		extra("", "base", 0, func(r row) table.Cell { return figure(r.BaseP50, r) }),
+		extra("", "new", 0, func(r row) table.Cell { return figure(r.NewP50, r) }),
+		extra("", "change", 0, func(r row) table.Cell { return table.Number(r.Change, table.Change) }),
+		extra("", "95% CI", 0, func(r row) table.Cell { return interval(r.CILow, r.CIHigh, table.Change) }),
+		extra("", "detects", 0, func(r row) table.Cell { return table.Number(r.Detectable, table.Percent) }),
+		column(header{Title: "verdict"}, func(r row) table.Cell { return table.Text(r.Verdict) }),
+	)
+}
+
+// Notice returns a comment that has no comparison to show. The cause may be nil.
+func Notice(headline string, cause error) string {
+	const mostLines = 30 // hold a compiler's first errors
+	notice := "### " + sentence(headline) + "\n"
+	if cause == nil {
+		return notice
+	}
+	notice += "\n"
+	for _, line := range seq.First(strings.Split(cause.Error(), "\n"), mostLines) {
+		notice += "    " + textout.Shorten(textout.Printable(line), longestSentence) + "\n"
+	}
+	return notice
+}

@@ -1,0 +1,58 @@
+package commits
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"github.com/benchdb/benchdb/internal/git"
+	"github.com/benchdb/benchdb/internal/order"
+	"github.com/benchdb/benchdb/internal/seq"
+	"github.com/benchdb/benchdb/schema"
+)
+
+// Landmark is a commit that a decision names. Its Hash is empty if the repository lacks it.
+type Landmark struct{ Name, Hash string }
+
+// FindLandmark takes a hash, a tag or a stored name. It takes no branch, which would move.
+func FindLandmark(ctx context.Context, repo git.Repo, name string) Landmark {
+	return Landmark{name, cmp.Or(repo.Resolve(ctx, "refs/tags/"+name), repo.Hashes(ctx, []string{name})[name])}
+}
+
+// Is reports whether a run is of that commit.
+func (l Landmark) Is(run *schema.Run) bool {
+	hash := cmp.Or(l.Hash, strings.ToLower(l.Name))
+	return run.Commit == l.Name && l.Name != "" || git.IsHash(hash) && git.IsHash(run.Commit) && Same(hash, strings.ToLower(run.Commit))
+}
+
+// IsIn reports whether git finds it in the history of a revision.
+func (l Landmark) IsIn(ctx context.Context, repo git.Repo, rev string) bool {
+	hash := repo.Resolve(ctx, rev)
+	return l.Hash != "" && hash != "" && repo.IsAncestor(ctx, l.Hash, hash)
+}
+
+// Landing returns the commit that first wrote its name into a file, or the zero Landmark.
+// A squash or a rebase gives a change another hash, but brings it in together with the decision about it.
+func (l Landmark) Landing(ctx context.Context, repo git.Repo, file string) Landmark {
+	hash := repo.FirstWriting(ctx, l.Name, file)
+	return Landmark{hash, hash}
+}
+
+// Reached says which of the runs measured code that has the commit. Where git
+// cannot tell, those are its own runs, and all that follow one of them on its branch.
+func (l Landmark) Reached(ctx context.Context, repo git.Repo, runs []*schema.Run) map[*schema.Run]bool {
+	var descends map[string]bool
+	if l.Hash != "" {
+		descends = repo.Descend(ctx, l.Hash, seq.Map(runs, func(r *schema.Run) string { return r.Commit }))
+	}
+	own := seq.Keep(runs, l.Is)
+	reached := make(map[*schema.Run]bool, len(runs))
+	for _, run := range runs {
+		has, known := descends[run.Commit]
+		for _, at := range own {
+			has = has || at == run || !known && run.Commit != "" && at.Branch == run.Branch && order.Runs(at, run) < 0
+		}
+		reached[run] = has
+	}
+	return reached
+}

@@ -1,0 +1,39 @@
+package compare
+
+import (
+	"context"
+	"math"
+
+	"github.com/benchdb/benchdb/internal/seq"
+	"github.com/benchdb/benchdb/internal/stats"
+	"github.com/benchdb/benchdb/query/internal/read"
+	"github.com/benchdb/benchdb/schema"
+)
+
+// Level is a statistic of one series. Its Value is NaN if the series was measured, but its source gave other figures.
+type Level struct {
+	schema.Series
+	Value float64
+}
+
+// Levels returns a statistic of each wanted series that s measured.
+func (s *Side) Levels(ctx context.Context, wanted func(*schema.Series) bool, statistic stats.Statistic) ([]Level, error) {
+	rules := func(*schema.Series, schema.Better) Rule { return Rule{Statistic: statistic} }
+	series := seq.Keep(s.series, func(each *read.Series) bool { return wanted(&each.Series) })
+	var levels []Level
+	for ofMachine := range seq.Neighbours(series, func(each *read.Series) string { return each.Machine }) {
+		measured, err := s.measure(ctx, ofMachine, rules)
+		if err != nil {
+			return nil, err
+		}
+		for _, m := range measured {
+			switch {
+			case m.ok():
+				levels = append(levels, Level{m.Series.Series, m.Value})
+			case m.lacksStatistic:
+				levels = append(levels, Level{m.Series.Series, math.NaN()})
+			}
+		}
+	}
+	return levels, nil
+}

@@ -1,0 +1,99 @@
+package query
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/benchdb/benchdb/internal/git"
+	"github.com/benchdb/benchdb/internal/seq"
+	"github.com/benchdb/benchdb/query/internal/compare"
+)
+
+// judgement is one comparison under way.
+type judgement struct {
+	decisions Decisions
+	repo      git.Repo
+	db        *DB // nil if there is none
+	filter    Filter
+	options   CompareOptions
+}
+
+// decide compares the sides, and applies the decisions.
+func (j *judgement) decide(ctx context.Context, base, next Side) (*Comparison, error) {
+	c, nextSide, err := j.compare(ctx, base, next)
+	if err != nil {
+		return nil, err
+	}
+	var limitWarnings []string
+	c.Breaches, limitWarnings, err = checkLimits(j.decisions.Limits, j.filter, func(l Limit) ([]compare.Level, error) {
+		return nextSide.Levels(ctx, l.matcher(), l.statistic())
+	})
+	if err != nil {
+		return nil, err
+	}
+	for i := range c.Breaches {
+		c.Breaches[i].Side = c.New
+	}
+	c.Warnings = slices.Concat(c.Warnings, limitWarnings, j.idleRenames(base, next), suggestRenames(c.Rows))
+	return c, j.accept(ctx, c, next)
+}
+
+// compare judges the sides under their new names.
+func (j *judgement) compare(ctx context.Context, base, next Side) (*Comparison, *compare.Side, error) {
+	thresholds, err := compileThresholds(j.options.Thresholds, DefaultMinEffect)
+	if err != nil {
+		return nil, nil, err
+	}
+	judging, err := j.options.judging(thresholds)
+	if err != nil {
+		return nil, nil, err
+	}
+	var baseClashes, nextClashes []string
+	base.Records, baseClashes = j.decisions.rename(base.Records)
+	next.Records, nextClashes = j.decisions.rename(next.Records)
+	baseSide, nextSide := base.prepare(j.filter), next.prepare(j.filter)
+	history, err := j.find(ctx, baseSide, nextSide)
+	if err != nil {
+		return nil, nil, err
+	}
+	rows, err := compare.Sides(ctx, baseSide, nextSide, history, judging)
+	if err != nil {
+		return nil, nil, err
+	}
+	return &Comparison{
+		Base: baseSide.Name, New: nextSide.Name,
+		Taken:    seq.Keep([]string{baseSide.Story, nextSide.Story}, func(story string) bool { return story != "" }),
+		Rows:     seq.Map(rows, func(r *compare.Row) CompareRow { return newCompareRow(r, nextSide.Name) }),
+		Warnings: slices.Concat(compare.Warnings(baseSide, nextSide), thresholds.unmatched(j.filter), appendNew(baseClashes, nextClashes)),
+	}, nextSide, nil
+}
+
+// find gives the stored sides their runs, and returns the base's history, or nil.
+func (j *judgement) find(ctx context.Context, base, next *compare.Side) (*compare.History, error) {
+	if j.db == nil {
+		return nil, nil
+	}
+	source := compare.Source{DB: j.db.read, Repo: j.repo, Filter: j.db.resolve(ctx, j.filter)}
+	history, err := source.Find(ctx, base, next)
+	if unknown, ok := errors.AsType[compare.NoRunsError](err); ok {
+		return nil, UnknownSideError(unknown)
+	}
+	if noBase, ok := errors.AsType[compare.NoBaseError](err); ok {
+		return nil, fmt.Errorf("%w: %w", ErrNoBase, noBase)
+	}
+	return history, err
+}
+
+func (j *judgement) idleRenames(base, next Side) []string {
+	if len(j.decisions.Renames) == 0 || !j.filter.WholeRuns() {
+		return nil
+	}
+	ofBase := seriesOf(base.Records)
+	all := slices.Concat(ofBase, seriesOf(next.Records))
+	if j.db != nil {
+		all = append(all, j.db.renamed...)
+	}
+	return j.decisions.idleRenames(all, ofBase)
+}

@@ -1,0 +1,145 @@
+package query
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/benchdb/benchdb/internal/seq"
+	"github.com/benchdb/benchdb/internal/stats"
+	"github.com/benchdb/benchdb/query/internal/compare"
+	"github.com/benchdb/benchdb/schema"
+)
+
+// Limit is a [[limit]]: an absolute bound, which holds whatever the base was.
+type Limit struct {
+	// Benchmark and Metric are globs. One that is empty matches everything, but a bound in nanoseconds is then for "time".
+	Benchmark, Metric string
+	// Statistic is as in a [Threshold].
+	Statistic string
+	// Max and Min, of which one may be nil, are the furthest values that keep it.
+	Max, Min *float64
+	// Unit, if not empty, is the base unit of the bounds, such as "ns". It is then only for series in that unit.
+	Unit string
+}
+
+// Breach is a series that does not keep a limit.
+type Breach struct {
+	schema.Series
+	// Side names the new side of a comparison.
+	Side      string
+	Statistic string
+	// Value is NaN if the source gave no such statistic, so that the limit cannot be shown to hold.
+	Value float64
+	// Bound is the limit's Max, or else its Min.
+	Bound float64
+	IsMax bool
+}
+
+func (l Limit) validate() error {
+	bounds := seq.Keep([]*float64{l.Min, l.Max}, func(bound *float64) bool { return bound != nil })
+	switch {
+	case len(bounds) == 0 || slices.ContainsFunc(bounds, func(bound *float64) bool { return !schema.Finite(*bound) }):
+		return errors.New(`it needs a max or a min, such as "5ms"`)
+	case len(bounds) == 2 && *l.Min > *l.Max:
+		return errors.New("its min is over its max")
+	case l.Unit == "" && l.Metric == "":
+		return errors.New(`its bound needs a unit, as in "5ms", or else it needs a metric`)
+	}
+	return Threshold{Statistic: l.Statistic}.Validate()
+}
+
+func (l Limit) metric() string {
+	if l.Metric == "" && l.Unit == schema.Nanoseconds {
+		return schema.MetricTime
+	}
+	return l.Metric
+}
+
+func (l Limit) statistic() stats.Statistic {
+	return cmp.Or(stats.Statistic(strings.ToLower(l.Statistic)), stats.P50)
+}
+
+func (l Limit) matcher() func(*schema.Series) bool {
+	scope := newScope(l.Benchmark, l.metric(), "")
+	return func(s *schema.Series) bool { return scope.has(s) && (l.Unit == "" || l.Unit == s.Unit) }
+}
+
+// breach returns how a value breaks l, if it does.
+func (l Limit) breach(s schema.Series, value float64) (Breach, bool) {
+	b := Breach{Series: s, Statistic: string(l.statistic()), Value: value}
+	switch {
+	case l.Max != nil && !(value <= *l.Max):
+		b.Bound, b.IsMax = *l.Max, true
+	case l.Min != nil && !(value >= *l.Min):
+		b.Bound = *l.Min
+	default:
+		return b, false
+	}
+	return b, true
+}
+
+// checkLimits holds each limit against the levels that it matches. It says nothing of one that f may have hidden them from.
+func checkLimits(limits []Limit, f Filter, levelsOf func(Limit) ([]compare.Level, error)) (breaches []Breach, warnings []string, err error) {
+	for i, l := range limits {
+		levels, err := levelsOf(l)
+		if err != nil {
+			return nil, nil, err
+		}
+		if len(levels) == 0 && f.WholeRuns() {
+			warning := matchesNoSeries("limit", i, l.Benchmark, l.metric())
+			if l.Unit != "" {
+				warning += fmt.Sprintf(", unit %q", l.Unit)
+			}
+			warnings = append(warnings, warning)
+		}
+		for _, level := range levels {
+			if b, broken := l.breach(level.Series, level.Value); broken {
+				breaches = append(breaches, b)
+			}
+		}
+	}
+	return breaches, warnings, nil
+}
+
+// Breaches holds the last point of each series' [DB.Trend] against the limits.
+func (db *DB) Breaches(ctx context.Context, f Filter) ([]Breach, error) {
+	breaches, warnings, err := checkLimits(db.decisions.Limits, f, func(l Limit) ([]compare.Level, error) {
+		narrowed := f
+		if len(f.Benchmarks) == 0 {
+			narrowed.Benchmarks = []string{cmp.Or(l.Benchmark, "*")}
+		}
+		return db.lastLevels(ctx, narrowed, l)
+	})
+	db.warn(warnings...)
+	return breaches, err
+}
+
+// lastLevels gives NaN for a series whose last point lacks the limit's statistic.
+func (db *DB) lastLevels(ctx context.Context, f Filter, l Limit) ([]compare.Level, error) {
+	matches := l.matcher()
+	var order []schema.Series
+	lastPoints := func(statistic stats.Statistic) (map[schema.Series]TrendPoint, error) {
+		points := map[schema.Series]TrendPoint{}
+		order = nil
+		trends := db.Trend(ctx, f, TrendOptions{Thresholds: []Threshold{{Statistic: string(statistic)}}})
+		return points, seq.From(trends)(func(t Trend) error {
+			if matches(&t.Series) {
+				points[t.Series], order = t.Points[len(t.Points)-1], append(order, t.Series)
+			}
+			return nil
+		})
+	}
+	wanted, wantedErr := lastPoints(l.statistic())
+	measured, measuredErr := lastPoints(stats.P50)
+	return seq.Map(order, func(s schema.Series) compare.Level {
+		if point, found := wanted[s]; found && point.Position == measured[s].Position {
+			return compare.Level{Series: s, Value: point.P50}
+		}
+		return compare.Level{Series: s, Value: math.NaN()}
+	}), cmp.Or(wantedErr, measuredErr)
+}

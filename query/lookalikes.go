@@ -1,0 +1,137 @@
+package query
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+
+	"github.com/benchdb/benchdb/internal/seq"
+	"github.com/benchdb/benchdb/schema"
+)
+
+const (
+	// One that was only renamed measures within this factor, even on a busy machine.
+	likeLevel = 1.3
+	// A name is like another if no more than this share of its letters differ. Its level may then differ by up to farLevel.
+	likeName = 0.5
+	farLevel = 3
+	// mostLookalikes bounds the names on each side, every one of which is held against every other.
+	mostLookalikes = 300
+	// mostSuggested fit on a screen.
+	mostSuggested = 10
+	// longestCompared bounds the letters of a name that count, since the distance costs the square of them.
+	longestCompared = 100
+)
+
+// oneSided is a benchmark that only one side has, with the level of each of its series. Those lack the benchmark's name.
+type oneSided struct {
+	name   string
+	levels map[schema.Series]float64
+}
+
+// suggestRenames names the benchmarks that vanished as a like one appeared.
+func suggestRenames(rows []CompareRow) []string {
+	gone, fresh := onlyWith(Removed, rows), onlyWith(Added, rows)
+	var renames []Rename
+	for _, old := range gone {
+		next, found := old.nearest(fresh)
+		if back, _ := next.nearest(gone); found && back.name == old.name {
+			renames = append(renames, Rename{From: old.name, To: next.name})
+		}
+	}
+	return seq.Map(seq.First(liftToParents(renames, rows), mostSuggested), func(r Rename) string {
+		return fmt.Sprintf("%s is gone, and %s is new and like it; if it was renamed, add to benchdb.toml a [[rename]] with from = %q and to = %q",
+			r.From, r.To, r.From, r.To)
+	})
+}
+
+// onlyWith returns the benchmarks whose rows all have a verdict.
+func onlyWith(v Verdict, rows []CompareRow) []oneSided {
+	byName := map[string]oneSided{}
+	var names []string
+	for i := range rows {
+		if r := &rows[i]; r.Verdict == v && (len(names) < mostLookalikes || byName[r.Benchmark].levels != nil) {
+			if byName[r.Benchmark].levels == nil {
+				byName[r.Benchmark] = oneSided{r.Benchmark, map[schema.Series]float64{}}
+				names = append(names, r.Benchmark)
+			}
+			byName[r.Benchmark].add(r)
+		}
+	}
+	for i := range rows {
+		if rows[i].Verdict != v {
+			delete(byName, rows[i].Benchmark)
+		}
+	}
+	return seq.Keep(seq.Map(names, func(name string) oneSided { return byName[name] }), func(b oneSided) bool { return b.levels != nil })
+}
+
+func (b oneSided) add(r *CompareRow) {
+	series := r.Series
+	series.Machine, series.Benchmark = "", ""
+	b.levels[series] = r.NewP50
+	if r.Verdict == Removed {
+		b.levels[series] = r.BaseP50
+	}
+}
+
+// nearest returns the one of the others that is most like b, if any is.
+func (b oneSided) nearest(others []oneSided) (best oneSided, found bool) {
+	least := math.Inf(1)
+	for _, other := range others {
+		if distance := b.distance(other); distance < least {
+			best, found, least = other, true, distance
+		}
+	}
+	return best, found
+}
+
+// distance is infinite unless the two have the same series, and are alike in level or in name.
+func (b oneSided) distance(other oneSided) float64 {
+	if len(b.levels) != len(other.levels) {
+		return math.Inf(1)
+	}
+	apart := 0.0 // the greatest log ratio
+	for series, level := range b.levels {
+		theirs, shared := other.levels[series]
+		if !shared {
+			return math.Inf(1)
+		}
+		if level != theirs { // both may be 0
+			apart = max(apart, math.Abs(math.Log(level/theirs)))
+		}
+	}
+	if !(apart <= math.Log(farLevel)) {
+		return math.Inf(1)
+	}
+	ours, theirs := lastLetters(b.name), lastLetters(other.name)
+	unlike := float64(levenshtein.ComputeDistance(ours, theirs)) / float64(max(len(ours), len(theirs)))
+	if unlike > likeName && apart > math.Log(likeLevel) {
+		return math.Inf(1)
+	}
+	return unlike + apart
+}
+
+func lastLetters(name string) string {
+	return strings.ToLower(name[max(0, len(name)-longestCompared):])
+}
+
+// liftToParents puts one rename of a benchmark in place of those of its sub-benchmarks, if it has no rows left.
+func liftToParents(renames []Rename, rows []CompareRow) []Rename {
+	var lifted []Rename
+	for _, r := range renames {
+		from, fromSub, _ := strings.Cut(r.From, "/")
+		to, toSub, _ := strings.Cut(r.To, "/")
+		remains := func(row CompareRow) bool { return row.Verdict != Removed && strings.HasPrefix(row.Benchmark, from+"/") }
+		if fromSub == toSub && !slices.ContainsFunc(rows, remains) {
+			r = Rename{From: from, To: to}
+		}
+		if !slices.Contains(lifted, r) {
+			lifted = append(lifted, r)
+		}
+	}
+	return lifted
+}

@@ -1,0 +1,154 @@
+package query
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/benchdb/benchdb/internal/git"
+	"github.com/benchdb/benchdb/internal/seq"
+	"github.com/benchdb/benchdb/internal/timestamp"
+	"github.com/benchdb/benchdb/internal/vocab"
+	"github.com/benchdb/benchdb/query/internal/commits"
+	"github.com/benchdb/benchdb/query/internal/read"
+	"github.com/benchdb/benchdb/schema"
+)
+
+// mark is a note or an accept, as a history shows it.
+type mark struct {
+	// rule names it in warnings, and noSeries is the one for when its scope is empty.
+	rule, noSeries string
+	text           string
+	accept         *Accept // nil for a note
+	scope          scope
+	// It has a date, or else a landmark.
+	date     time.Time
+	landmark commits.Landmark
+
+	// These say what the lines so far had: a series in its scope, a run that reached it, or one that reached only its landing.
+	hasSeries, hasRun bool
+	landing           string
+}
+
+// marks are those of one question.
+type marks struct {
+	repo git.Repo
+	file string
+	all  []*mark
+}
+
+func newMarks(ctx context.Context, repo git.Repo, d Decisions) marks {
+	m := marks{repo: repo, file: d.File}
+	for i, a := range d.Accepts {
+		m.all = append(m.all, &mark{
+			rule: fmt.Sprint("accept ", i+1), noSeries: matchesNoSeries("accept", i, a.Benchmark, a.Metric),
+			text: "accepted: " + a.Reason, accept: &d.Accepts[i],
+			scope: newScope(a.Benchmark, a.Metric, ""), landmark: commits.FindLandmark(ctx, repo, a.Commit),
+		})
+	}
+	for i, n := range d.Notes {
+		note := &mark{rule: fmt.Sprint("note ", i+1), text: n.Text, scope: newScope(n.Benchmark, "", n.Machine), date: n.Date}
+		note.noSeries = fmt.Sprintf("%s matches no series: benchmark %q, machine %q", note.rule, cmp.Or(n.Benchmark, "*"), cmp.Or(n.Machine, "*"))
+		if n.Commit != "" {
+			note.landmark = commits.FindLandmark(ctx, repo, n.Commit)
+		}
+		m.all = append(m.all, note)
+	}
+	return m
+}
+
+// placedMark is a mark on one line.
+type placedMark struct {
+	*mark
+	at      commits.Landmark
+	reached map[*schema.Run]bool
+}
+
+// place finds each mark on a line.
+func (m marks) place(ctx context.Context, runs []*schema.Run, series []*read.Series) []placedMark {
+	return seq.Map(m.all, func(each *mark) placedMark {
+		each.hasSeries = each.hasSeries || slices.ContainsFunc(series, func(s *read.Series) bool { return each.scope.has(&s.Series) })
+		p := each.placeAt(ctx, m.repo, each.landmark, runs)
+		if p.isReached(runs) {
+			each.hasRun = true
+		} else if each.date.IsZero() && !each.landmark.IsIn(ctx, m.repo, "HEAD") {
+			if p = each.placeAt(ctx, m.repo, each.landmark.Landing(ctx, m.repo, m.file), runs); p.isReached(runs) {
+				each.landing = p.at.Hash
+			}
+		}
+		return p
+	})
+}
+
+func (m *mark) placeAt(ctx context.Context, repo git.Repo, at commits.Landmark, runs []*schema.Run) placedMark {
+	if m.date.IsZero() {
+		return placedMark{m, at, at.Reached(ctx, repo, runs)}
+	}
+	return placedMark{mark: m, reached: seq.Set(seq.Keep(runs, func(run *schema.Run) bool { return !run.StartedAt.Before(m.date) }))}
+}
+
+func (p placedMark) isReached(runs []*schema.Run) bool {
+	return slices.ContainsFunc(runs, func(run *schema.Run) bool { return p.reached[run] })
+}
+
+// liesBefore reports whether the mark lies after previous, and at or before run. With no previous, it must be right at run.
+func (p placedMark) liesBefore(run, previous *schema.Run) bool {
+	if previous == nil {
+		const day = 24 * time.Hour
+		return p.reached[run] && (p.at.Is(run) || run.StartedAt.Before(p.date.Add(day)))
+	}
+	return p.reached[run] && !p.reached[previous]
+}
+
+// warnings names the marks that met nothing, unless f may have hidden what they are for.
+func (m marks) warnings(f Filter) (warnings []string) {
+	for _, each := range m.all {
+		switch {
+		case !each.hasSeries && f.WholeRuns() && len(f.Machines) == 0:
+			warnings = append(warnings, each.noSeries)
+		case each.hasRun:
+		case each.landing != "":
+			warnings = append(warnings, fmt.Sprintf("%s: %s is not in this history, so it is taken for %s, which added the rule; give that hash",
+				each.rule, each.landmark.Name, vocab.ShortCommit(each.landing)))
+		case f.allRuns():
+			place := cmp.Or(each.landmark.Name, timestamp.Format(each.date))
+			warnings = append(warnings, fmt.Sprintf("%s matches no run: none on this branch is at %s or after it", each.rule, place))
+		}
+	}
+	return warnings
+}
+
+func (l *line) marksOf(s *schema.Series) []placedMark {
+	return seq.Keep(l.marks, func(p placedMark) bool { return p.scope.has(s) })
+}
+
+// withNotes puts each mark at the first point that reached it.
+func (l *line) withNotes(t Trend) Trend {
+	for _, p := range l.marksOf(&t.Series) {
+		var previous *schema.Run
+		for i, point := range t.Points {
+			if p.liesBefore(point.Run, previous) {
+				t.Points[i].Notes = append(t.Points[i].Notes, p.text)
+				break
+			}
+			previous = point.Run
+		}
+	}
+	return t
+}
+
+// withMarks gives a change the marks that lie in it. An accept is for one step, and so for no drift.
+func (l *line) withMarks(r ChangeRow) ChangeRow {
+	for _, p := range l.marksOf(&r.Series) {
+		switch {
+		case !p.liesBefore(r.Last, r.Previous):
+		case p.accept == nil:
+			r.Notes = append(r.Notes, p.text)
+		case r.IsWorse() && !r.IsDrift():
+			r.Accept = p.accept
+		}
+	}
+	return r
+}
