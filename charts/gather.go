@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/benchdb/benchdb/internal/order"
+	"github.com/benchdb/benchdb/internal/present"
 	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/query"
 	"github.com/benchdb/benchdb/schema"
@@ -28,6 +29,7 @@ type report struct {
 	speedups                   []query.SpeedupRow
 	matrix                     [][]query.MatrixRow
 	changes                    []query.ChangeRow
+	notes                      []present.Note
 	trends, gains, sampleCards []figure
 	runs                       map[int]*schema.Run
 	runCount                   int
@@ -84,6 +86,21 @@ func (r *report) gatherSamples(ctx context.Context, db *query.DB, rows []query.S
 	})
 }
 
+// addNotes keeps each note once for a machine, though most are on all of its series.
+func (r *report) addNotes(points []query.TrendPoint) {
+	for _, p := range points {
+		for _, text := range p.Notes {
+			isSame := func(n present.Note) bool { return n.Text == text && n.Run.Machine == p.Run.Machine }
+			switch i := slices.IndexFunc(r.notes, isSame); {
+			case i < 0 && len(r.notes) < maxSeriesShown:
+				r.notes = append(r.notes, present.Note{Run: p.Run, Text: text})
+			case i >= 0 && order.Runs(p.Run, r.notes[i].Run) < 0:
+				r.notes[i].Run = p.Run
+			}
+		}
+	}
+}
+
 // gatherHistories draws the first series with so many points each, and keeps the newest changes of all.
 func (r *report) gatherHistories(ctx context.Context, db *query.DB, f query.Filter, o ReportOptions, points int) error {
 	keepNewest := func() {
@@ -110,6 +127,7 @@ func (r *report) gatherHistories(ctx context.Context, db *query.DB, f query.Filt
 		}
 		for _, h := range problem {
 			r.changes = append(r.changes, seq.Keep(h.Changes, isNew)...)
+			r.addNotes(h.Points)
 		}
 		if len(r.changes) > 2*maxSeriesShown {
 			keepNewest()

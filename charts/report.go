@@ -67,6 +67,7 @@ func (r *report) addSections(p *page) {
 	p.add("Trends", aboutTrends, nil, r.trends...)
 	p.add("Speedup trends", "Each impl against scalar at the same commit.", nil, r.gains...)
 	p.add("Changes", aboutChanges, present.Changes(seq.Of(r.changes), table.HTML))
+	p.add("Notes", "The notes and accepted regressions of benchdb.toml.", present.Notes(r.notes))
 	p.add("Fastest", "The winner of each problem on each backend.", present.Fastest(seq.Of(winners)))
 	p.add("Speedup", "", present.Speedup(seq.Of(speedups), query.DefaultBaseline), heatMaps(r.speedups)...)
 	p.add("Backends", "", nil, slices.Concat(r.rooflines(rows), r.scaling(rows))...)

@@ -91,7 +91,7 @@ func (p palette) trends(problem []query.History, most int) problemTrends {
 	return out
 }
 
-// markName joins what happened at one point. The table of changes has any that is too long for the top of a chart.
+// markName joins what happened at one point. The table of notes has any that is too long for the top of a chart.
 func markName(names []string) string {
 	const longest = 40
 	return textout.Shorten(strings.Join(names, ", "), longest)

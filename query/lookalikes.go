@@ -89,24 +89,18 @@ func (b oneSided) nearest(others []oneSided) (best oneSided, found bool) {
 	return best, found
 }
 
-// distance is infinite unless the two have the same series, and are alike in level or in name.
+// distance is infinite unless the two have series in common, and are alike in level or in name.
 func (b oneSided) distance(other oneSided) float64 {
-	if len(b.levels) != len(other.levels) {
-		return math.Inf(1)
-	}
-	apart := 0.0 // the greatest log ratio
+	var ratios []float64 // on the log scale
 	for series, level := range b.levels {
-		theirs, shared := other.levels[series]
-		if !shared {
-			return math.Inf(1)
-		}
-		if level != theirs { // both may be 0
-			apart = max(apart, math.Abs(math.Log(level/theirs)))
+		if theirs, shared := other.levels[series]; shared && level > 0 && theirs > 0 {
+			ratios = append(ratios, math.Abs(math.Log(level/theirs)))
 		}
 	}
-	if !(apart <= math.Log(farLevel)) {
+	if len(ratios) == 0 || slices.Max(ratios) > math.Log(farLevel) {
 		return math.Inf(1)
 	}
+	apart := slices.Max(ratios)
 	ours, theirs := lastLetters(b.name), lastLetters(other.name)
 	unlike := float64(levenshtein.ComputeDistance(ours, theirs)) / float64(max(len(ours), len(theirs)))
 	if unlike > likeName && apart > math.Log(likeLevel) {

@@ -87,6 +87,13 @@ func TestTrino_GivesTheSameAnswersAsSQLite(t *testing.T) {
 			t.Errorf("%q:\ntrino  %.1500v\nsqlite %.1500v", args, fmt.Sprint(got), fmt.Sprint(want))
 		}
 	}
+	p.write("rename.toml", "[[rename]]\nfrom = 'sort'\nto = 'order'")
+	for _, question := range []string{"stats --pool", "trend", "compare c1 c12"} {
+		args := strings.Fields(question + " --benchmark order --config rename.toml")
+		if got, want := p.answers(append(args, "--db", trino)...), p.answers(args...); len(want) == 0 || !reflect.DeepEqual(got, want) {
+			t.Errorf("%q:\ntrino  %.1500v\nsqlite %.1500v", args, fmt.Sprint(got), fmt.Sprint(want))
+		}
+	}
 	if page := p.run("report", "-o", "-", "--db", trino); strings.Count(page, "<figure") != strings.Count(p.run("report", "-o", "-"), "<figure") {
 		t.Error("the reports differ")
 	}

@@ -73,36 +73,42 @@ func keepWholePairs(base, next []schema.Result) {
 	}
 }
 
-// records returns what each side is judged on, under today's names, and notes the trial of each series.
+// records returns what each side is judged on, and notes the trial of each row that will come of them.
 func (s *session) records() [2]schema.Record {
 	var records [2]schema.Record
+	var renamed [2][]schema.Result
 	s.trialOf = map[schema.Series]*trial{}
 	for side := range records {
-		var results []schema.Result
-		var trials []*trial // of each
+		record := schema.Record{Run: s.sides[side].Run}
+		var trials []*trial // of each result
 		for _, t := range s.trials {
 			for _, r := range s.judged(t, side) {
-				results, trials = append(results, r), append(trials, t)
+				record.Results, trials = append(record.Results, r), append(trials, t)
 			}
 		}
-		results, _ = s.Renames().InRun(results)
-		records[side] = schema.Record{Run: s.sides[side].Run, Results: results}
-		for i, r := range results {
-			s.trialOf[r.On(records[side].Machine)] = trials[i]
+		records[side] = record
+		renamed[side], _ = s.Renames().InRun(record.Results)
+		for i, r := range renamed[side] {
+			s.trialOf[r.On(record.Machine)] = trials[i]
 		}
 	}
-	keepWholePairs(records[baseSide].Results, records[nextSide].Results)
+	keepWholePairs(renamed[baseSide], renamed[nextSide])
+	for side := range records {
+		for i, r := range renamed[side] {
+			records[side].Results[i].Samples = r.Samples
+		}
+	}
 	return records
 }
 
 // judge compares all that has been measured, and marks the trials that are settled.
-func (s *session) judge(ctx context.Context, with query.Options) (*query.Comparison, error) {
+func (s *session) judge(ctx context.Context, decisions query.Decisions) (*query.Comparison, error) {
 	records := s.records()
 	for _, t := range s.trials {
 		t.suspect = false
 		t.settled = t.turns >= cmp.Or(s.LeastTurns, t.method.leastTurns()) && t.hasBoth() && t.abandoned == nil
 	}
-	c, err := s.compare(ctx, with, records)
+	c, err := s.compare(ctx, query.Options{Repository: s.Repository, Decisions: decisions}, records)
 	if err != nil {
 		return nil, err
 	}

@@ -94,7 +94,7 @@ func (p Plan) Compare(ctx context.Context, base, next *Side) (*query.Comparison,
 	if err == nil {
 		decisions := p.Decisions
 		decisions.Limits = nil
-		c, err = s.judge(ctx, query.Options{Repository: p.Repository, Decisions: decisions})
+		c, err = s.judge(ctx, decisions)
 	}
 	for side := range s.sides {
 		s.sides[side].Results = slices.Concat(seq.Map(s.trials, func(t *trial) []schema.Result { return t.results(side) })...)

@@ -18,8 +18,9 @@ import (
 
 // measure looks at the verdicts each time that the open trials have had a turn each, on average.
 func (s *session) measure(ctx context.Context) error {
+	onlyRenames := query.Decisions{Renames: s.Decisions.Renames} // the others bear on no turn, and would ask git at every look
 	for {
-		if _, err := s.judge(ctx, query.Options{}); err != nil || len(s.nextTrials()) == 0 {
+		if _, err := s.judge(ctx, onlyRenames); err != nil || len(s.nextTrials()) == 0 {
 			return err
 		}
 		for turns := len(seq.Keep(s.trials, (*trial).isOpen)); turns > 0; {

@@ -1,7 +1,10 @@
 package read
 
 import (
+	"cmp"
 	"context"
+	"maps"
+	"slices"
 
 	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/sqlrows"
@@ -74,10 +77,25 @@ func (db *DB) newestOf(
 }
 
 func (db *DB) searchNewest(ctx context.Context, f RunFilter, lastRun int64, series []*Series) ([]*Result, error) {
+	var resultIDs []int64
+	search := func(runs clause, storedIDs string) error {
+		ids, err := db.ids(ctx, db.dialect.newest(runs.sql, storedIDs, lastRun), runs.args)
+		resultIDs = append(resultIDs, ids...)
+		return err
+	}
 	runs := f.clause(db.dialect)
-	ids, err := db.ids(ctx, db.dialect.newest(runs.sql, db.seriesIDList(series), lastRun), runs.args)
-	if err != nil {
+	if err := search(runs, db.seriesIDList(series)); err != nil {
 		return nil, err
 	}
-	return db.loadResults(ctx, series, "r.result_id IN "+sqlrows.IDList(ids))
+	// A stored series that is seen under two names has a newest result for each.
+	for _, id := range db.renaming.storedIDs(seq.Map(series, func(s *Series) int64 { return s.ID })) {
+		if renamed := db.renaming.renamed[id]; renamed != nil && len(renamed.keptIn) > 0 {
+			keptIn, only := sqlrows.IDList(slices.Collect(maps.Keys(renamed.keptIn))), sqlrows.IDList([]int64{id})
+			keptErr := search(and(runs, where("u.run_id IN "+keptIn)), only)
+			if err := cmp.Or(keptErr, search(and(runs, where("u.run_id NOT IN "+keptIn)), only)); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return db.loadResults(ctx, series, "r.result_id IN "+sqlrows.IDList(resultIDs))
 }

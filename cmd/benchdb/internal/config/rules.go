@@ -15,7 +15,7 @@ import (
 	"github.com/benchdb/benchdb/schema"
 )
 
-// literal is a value as it was written, be that as a string, a number or a date.
+// literal is a value as it was written, be that as a string or as a number.
 type literal struct{ text string }
 
 func (l *literal) UnmarshalText(text []byte) error {
@@ -34,11 +34,11 @@ type limit struct {
 
 // note is a [[note]].
 type note struct {
-	Commit    string  `toml:"commit"`
-	Date      literal `toml:"date"`
-	Text      string  `toml:"text"`
-	Benchmark string  `toml:"benchmark"`
-	Machine   string  `toml:"machine"`
+	Commit    string `toml:"commit"`
+	Date      any    `toml:"date"` // a string, or any of TOML's three kinds of date
+	Text      string `toml:"text"`
+	Benchmark string `toml:"benchmark"`
+	Machine   string `toml:"machine"`
 }
 
 // readRules sets f's decisions. Its error is a [query.RuleError].
@@ -78,8 +78,12 @@ func placeOf(rule query.RuleError, path string, text []byte) string {
 
 func (n note) parse() (parsed query.Note, err error) {
 	parsed = query.Note{Commit: n.Commit, Text: n.Text, Benchmark: n.Benchmark, Machine: n.Machine}
-	if n.Date.text != "" {
-		parsed.Date, err = textin.Time(n.Date.text, "")
+	switch date := n.Date.(type) {
+	case nil:
+	case time.Time:
+		parsed.Date = date
+	default:
+		parsed.Date, err = textin.Time(fmt.Sprint(date), "")
 	}
 	return parsed, err
 }

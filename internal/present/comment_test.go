@@ -1,0 +1,90 @@
+package present
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/benchdb/benchdb/query"
+	"github.com/benchdb/benchdb/schema"
+)
+
+func commentRow(name string, v query.Verdict) query.CompareRow {
+	run := &schema.Run{Git: schema.Git{Commit: "abc123"}}
+	return query.CompareRow{
+		Series:  schema.Series{Benchmark: name, Metric: schema.MetricTime, Unit: schema.Nanoseconds},
+		Verdict: v, BaseRun: run, NewRun: run, BaseReplicates: 8, NewReplicates: 8, Statistic: "p50",
+		BaseP50: 100, NewP50: 120, Change: 0.2, CILow: 0.1, CIHigh: 0.3, MinEffect: 0.03, Detectable: 0.4,
+	}
+}
+
+var onRegression = []query.Verdict{query.Regressed}
+
+func TestComment_PutsWhatMattersFirst(t *testing.T) {
+	slower := commentRow("Slower", query.Regressed)
+	slower.Explanation = "most of it is in scan"
+	c := &query.Comparison{Base: "main", New: "topic", Rows: []query.CompareRow{
+		commentRow("Same", query.Unchanged), commentRow("Noisy", query.Inconclusive), slower,
+	}}
+	text := Comment(c, onRegression)
+	rest := text
+	for _, want := range []string{
+		"### Failed: 1 regressed\n", "| Slower |", "most of it is in scan", "could not have detected",
+		"1 of 3 series could hide a slowdown of up to 40.0%", "<details>", "| Noisy |", "| Same |",
+	} {
+		var found bool
+		if _, rest, found = strings.Cut(rest, want); !found {
+			t.Fatalf("%q is missing, or comes too early, in:\n%s", want, text)
+		}
+	}
+}
+
+func TestComment_OpensWithTheVerdict(t *testing.T) {
+	for want, rows := range map[string][]query.CompareRow{
+		"### Passed: no regression was found": {commentRow("A", query.Unchanged)},
+		"### Inconclusive: ":                  {commentRow("A", query.Inconclusive)},
+		"### Failed: nothing was compared":    nil,
+	} {
+		if got := Comment(&query.Comparison{Rows: rows}, onRegression); !strings.HasPrefix(got, want) {
+			t.Errorf("want %q at the start of:\n%s", want, got)
+		}
+	}
+}
+
+func TestComment_FitsAtAnySize(t *testing.T) {
+	for _, name := range []string{"B", strings.Repeat("@&語", 200)} {
+		c := &query.Comparison{Base: name, New: name}
+		for i := range 1600 {
+			for _, v := range []query.Verdict{query.Regressed, query.Improved, query.Unchanged, query.Inconclusive, query.Added, query.Removed} {
+				row := commentRow(name+fmt.Sprint(i), v)
+				row.Note = name
+				c.Rows = append(c.Rows, row)
+			}
+			c.Warnings = append(c.Warnings, name)
+			c.Breaches = append(c.Breaches, query.Breach{Series: c.Rows[i].Series})
+		}
+		text := Comment(c, onRegression)
+		if len(text) > 65000 || strings.Count(text, "<details>") != strings.Count(text, "</details>") {
+			t.Errorf("it has %d bytes, or a fold that is not closed", len(text))
+		}
+		for _, want := range []string{"| regressed |", "could not have detected", "And 1600 more", "1600 unchanged"} {
+			if !strings.Contains(text, want) {
+				t.Errorf("it lacks %q", want)
+			}
+		}
+	}
+}
+
+func TestComment_KeepsNamesAsText(t *testing.T) {
+	const name = "- </details>\n# @team | [x](https://example.com) <img> ```"
+	row := commentRow(name, query.Regressed)
+	row.Note = name
+	for line := range strings.Lines(Comment(&query.Comparison{Base: name, New: name, Rows: []query.CompareRow{row}}, onRegression)) {
+		isCode, isOurs := strings.HasPrefix(line, "    "), strings.HasPrefix(line, "<details>") || line == "</details>\n"
+		for _, markup := range []string{"<", "@t", "[x]", "://", "```", "- -", "\n# "} {
+			if !isCode && !isOurs && strings.Contains("\n"+line, markup) {
+				t.Errorf("%q is markup in %q", markup, line)
+			}
+		}
+	}
+}
