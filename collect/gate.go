@@ -5,10 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/benchdb/benchdb/collect/internal/harness"
 	"github.com/benchdb/benchdb/internal/git"
+	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/store"
 	"github.com/benchdb/benchdb/internal/vocab"
 	"github.com/benchdb/benchdb/query"
@@ -81,11 +84,30 @@ func RunGate(ctx context.Context, revision string, g Gate, o Options) (*Compared
 	if err == nil {
 		err = w.holdToAccepted(ctx, compared.Comparison, next)
 	}
+	if err == nil {
+		err = g.checkEachGlobMatched(compared.Comparison)
+	}
 	if err == nil && sameCode {
 		compared.Warnings = append(compared.Warnings, "the working tree is the base itself, with no edits, so this says nothing of any change; "+
 			"name an earlier base, as in `benchdb gate HEAD~1`")
 	}
 	return compared, err
+}
+
+// checkEachGlobMatched keeps a mistyped glob from passing behind one that is right.
+func (g Gate) checkEachGlobMatched(c *query.Comparison) error {
+	matched := seq.Keep(g.Benchmarks, func(pattern string) bool {
+		wanted := harness.Select([]string{pattern})
+		return slices.ContainsFunc(c.Rows, func(r query.CompareRow) bool { return wanted.Has(r.Series) })
+	})
+	for _, pattern := range g.Benchmarks {
+		// The command line gives a text with commas both whole and in parts, since a name may hold one.
+		isPartOfName := slices.ContainsFunc(matched, func(name string) bool { return strings.Contains(name, ",") && strings.Contains(name, pattern) })
+		if !slices.Contains(matched, pattern) && !strings.Contains(pattern, ",") && pattern != "" && !isPartOfName {
+			return Gate{Benchmarks: []string{pattern}}.noBenchmarks("the project")
+		}
+	}
+	return nil
 }
 
 // ErrNotSetUp is wrapped by the error for a base that does not build, and is from before the file of [query.Decisions].

@@ -11,6 +11,7 @@ import (
 
 	"github.com/benchdb/benchdb/internal/glob"
 	"github.com/benchdb/benchdb/internal/misuse"
+	"github.com/benchdb/benchdb/internal/vocab"
 	"github.com/benchdb/benchdb/schema"
 )
 
@@ -101,7 +102,7 @@ type scope struct{ benchmark, metric, machine *regexp.Regexp }
 // newScope takes globs, of which one that is empty matches everything.
 func newScope(benchmark, metric, machine string) scope {
 	compile := func(pattern string) *regexp.Regexp { return glob.Compile(cmp.Or(pattern, "*")) }
-	return scope{compile(benchmark), compile(metric), compile(machine)}
+	return scope{glob.Compile(vocab.BenchmarkSpellings(cmp.Or(benchmark, "*"))...), compile(metric), compile(machine)}
 }
 
 func (s scope) has(series *schema.Series) bool {

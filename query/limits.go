@@ -11,6 +11,7 @@ import (
 
 	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/stats"
+	"github.com/benchdb/benchdb/internal/vocab"
 	"github.com/benchdb/benchdb/query/internal/compare"
 	"github.com/benchdb/benchdb/schema"
 )
@@ -83,17 +84,20 @@ func (l Limit) breach(s schema.Series, value float64) (Breach, bool) {
 	return b, true
 }
 
-// checkLimits holds each limit against the levels that it matches. It says nothing of one that f may have hidden them from.
+// checkLimits holds each limit against the levels that it matches. It warns of each that matches none.
 func checkLimits(limits []Limit, f Filter, levelsOf func(Limit) ([]compare.Level, error)) (breaches []Breach, warnings []string, err error) {
 	for i, l := range limits {
 		levels, err := levelsOf(l)
 		if err != nil {
 			return nil, nil, err
 		}
-		if len(levels) == 0 && f.WholeRuns() {
+		if len(levels) == 0 {
 			warning := matchesNoSeries("limit", i, l.Benchmark, l.metric())
 			if l.Unit != "" {
 				warning += fmt.Sprintf(", unit %q", l.Unit)
+			}
+			if !f.WholeRuns() {
+				warning += ", among those that the filters select"
 			}
 			warnings = append(warnings, warning)
 		}
@@ -111,7 +115,7 @@ func (db *DB) Breaches(ctx context.Context, f Filter) ([]Breach, error) {
 	breaches, warnings, err := checkLimits(db.decisions.Limits, f, func(l Limit) ([]compare.Level, error) {
 		narrowed := f
 		if len(f.Benchmarks) == 0 {
-			narrowed.Benchmarks = []string{cmp.Or(l.Benchmark, "*")}
+			narrowed.Benchmarks = vocab.BenchmarkSpellings(cmp.Or(l.Benchmark, "*"))
 		}
 		return db.lastLevels(ctx, narrowed, l)
 	})

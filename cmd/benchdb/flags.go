@@ -11,6 +11,7 @@ import (
 
 	"github.com/benchdb/benchdb/cmd/benchdb/internal/config"
 	"github.com/benchdb/benchdb/collect"
+	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/textin"
 	"github.com/benchdb/benchdb/query"
 	"github.com/benchdb/benchdb/schema"
@@ -35,7 +36,7 @@ func namesFlag(flags *pflag.FlagSet, names *[]string, name, usage string) {
 	flags.Func(name, usage, func(text string) error {
 		*names = append(*names, text)
 		if strings.Contains(text, ",") {
-			*names = append(*names, strings.Split(text, ",")...)
+			*names = append(*names, seq.Map(strings.Split(text, ","), strings.TrimSpace)...)
 		}
 		return nil
 	})

@@ -85,7 +85,7 @@ func setUp(cmd *cobra.Command, service string, pages bool) error {
 	if service == "github" && pages {
 		tell("Under Settings > Pages, choose GitHub Actions as the source. Whoever can see the site sees the report.")
 	}
-	tell("Commit both, and the next pull request is gated. Have git ignore benchdb.sqlite*.")
+	tell("Commit both, and the next pull request is gated. Give benchdb.sqlite* a line of its own in .gitignore.")
 	tell("Next: " + s.Next)
 	return nil
 }

@@ -101,6 +101,14 @@ func metricOf(unit string) (m metric, known bool) {
 	return metric{unit, unit, "", 1}, false
 }
 
+// MetricName returns the metric that a unit of Go's is stored as, such as "allocs" for "allocs/op". It leaves any other name alone.
+func MetricName(name string) string {
+	if m, known := metricOf(name); known && strings.HasSuffix(name, "/op") {
+		return m.name
+	}
+	return name
+}
+
 // BaseUnit returns the base unit of what a unit measures, and the factor that takes a figure there.
 func BaseUnit(unit string) (base string, scale float64) {
 	m, _ := metricOf(unit)

@@ -10,7 +10,6 @@ import (
 	"github.com/benchdb/benchdb/collect/internal/count"
 	"github.com/benchdb/benchdb/collect/internal/harness"
 	"github.com/benchdb/benchdb/collect/internal/sched"
-	"github.com/benchdb/benchdb/internal/glob"
 	"github.com/benchdb/benchdb/internal/misuse"
 	"github.com/benchdb/benchdb/internal/vocab"
 	"github.com/benchdb/benchdb/schema"
@@ -106,10 +105,8 @@ func (m Method) leastTurns() int {
 // choose returns the method for a benchmark with these traits.
 func (p Plan) choose(series schema.Series, traits harness.Traits) Method {
 	metrics := slices.Clone(p.Metrics)
-	for _, l := range p.Decisions.Limits {
-		if glob.Compile(cmp.Or(l.Benchmark, "*")).MatchString(p.Renames().Apply(series).Benchmark) {
-			metrics = append(metrics, l.Metric)
-		}
+	for _, l := range p.limitsOn(series) {
+		metrics = append(metrics, l.Metric)
 	}
 	needsWallTime := slices.ContainsFunc(metrics, func(metric string) bool {
 		return metric != vocab.CPUTime && !vocab.IsAllocation(metric)

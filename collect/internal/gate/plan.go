@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,9 +10,11 @@ import (
 
 	"github.com/benchdb/benchdb/collect/internal/count"
 	"github.com/benchdb/benchdb/collect/internal/harness"
+	"github.com/benchdb/benchdb/internal/glob"
 	"github.com/benchdb/benchdb/internal/misuse"
 	"github.com/benchdb/benchdb/internal/rename"
 	"github.com/benchdb/benchdb/internal/seq"
+	"github.com/benchdb/benchdb/internal/vocab"
 	"github.com/benchdb/benchdb/query"
 	"github.com/benchdb/benchdb/schema"
 )
@@ -59,6 +62,13 @@ func (p Plan) Validate() error {
 // Renames returns those of the decisions.
 func (p Plan) Renames() rename.Rules {
 	return seq.Map(p.Decisions.Renames, func(r query.Rename) rename.Rule { return rename.Rule(r) })
+}
+
+// limitsOn returns the limits on any metric of a benchmark.
+func (p Plan) limitsOn(series schema.Series) []query.Limit {
+	return seq.Keep(p.Decisions.Limits, func(l query.Limit) bool {
+		return glob.Compile(vocab.BenchmarkSpellings(cmp.Or(l.Benchmark, "*"))...).MatchString(p.Renames().Apply(series).Benchmark)
+	})
 }
 
 func (p Plan) warn(warning string) {

@@ -44,7 +44,7 @@ const mostDuets = 4
 func (s *session) nextTrials() []*trial {
 	open := seq.Keep(s.trials, (*trial).isOpen)
 	slices.SortStableFunc(open, func(a, b *trial) int { return cmp.Compare(a.shareUsed(), b.shareUsed()) })
-	if s.Method == Count { // some are owed turns that the first is not
+	if s.Method == Count || slices.ContainsFunc(open, s.isOwedFirstVisit) { // some are owed turns that the first is not
 		open = seq.Keep(open, s.hasTimeFor)
 	}
 	if len(open) == 0 || !s.hasTimeFor(open[0]) {
@@ -68,12 +68,16 @@ func (t *trial) shareUsed() time.Duration {
 
 func (s *session) hasTimeFor(t *trial) bool {
 	hasFixedTurns := s.LeastTurns > 0 && s.LeastTurns == s.MostTurns
-	// A count takes a few turns and no more, so a budget that cut it short would save little and lose all.
-	isOwedFirstVisit := t.method == "" && (s.Method == Count || t == s.trials[0])
 	const owedSuspectTurns = 2 * count.Rounds
 	isOwedSecondLook := s.Method == Count && t.suspect && t.turns < owedSuspectTurns
 	turn := t.spent / time.Duration(t.turns+1)
-	return hasFixedTurns || isOwedFirstVisit || isOwedSecondLook || time.Since(s.start)+turn <= s.budget()
+	return hasFixedTurns || s.isOwedFirstVisit(t) || isOwedSecondLook || time.Since(s.start)+turn <= s.budget()
+}
+
+// isOwedFirstVisit reports whether a trial gets one whatever the budget. A count takes a few turns and
+// no more, so to cut it short would save little and lose all. A limit that is not measured is not checked.
+func (s *session) isOwedFirstVisit(t *trial) bool {
+	return t.method == "" && (s.Method == Count || t == s.trials[0] || len(s.limitsOn(t.series())) > 0)
 }
 
 // visit gives each of the trials a turn. A first visit probes before that, and completes a count.

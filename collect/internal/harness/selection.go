@@ -8,6 +8,7 @@ import (
 	"github.com/benchdb/benchdb/internal/glob"
 	"github.com/benchdb/benchdb/internal/rename"
 	"github.com/benchdb/benchdb/internal/seq"
+	"github.com/benchdb/benchdb/internal/vocab"
 	"github.com/benchdb/benchdb/schema"
 )
 
@@ -25,10 +26,7 @@ type Selection struct {
 func Select(globs []string) Selection {
 	var patterns []string
 	for _, pattern := range globs {
-		patterns = append(patterns, pattern)
-		if stored, isGoName := strings.CutPrefix(pattern, "Benchmark"); isGoName {
-			patterns = append(patterns, stored)
-		}
+		patterns = append(patterns, vocab.BenchmarkSpellings(pattern)...)
 	}
 	return Selection{patterns: patterns, matcher: glob.Compile(patterns...)}
 }

@@ -5,12 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/benchdb/benchdb/internal/formats"
 	"github.com/benchdb/benchdb/internal/textin"
+	"github.com/benchdb/benchdb/internal/vocab"
 	"github.com/benchdb/benchdb/query"
 	"github.com/benchdb/benchdb/schema"
 )
@@ -47,6 +49,9 @@ func (f *File) readRules() error {
 		if err := t.Validate(); err != nil {
 			return query.RuleError{Table: "threshold", Index: i, Err: err}
 		}
+	}
+	for i, a := range f.Accepts {
+		f.Accepts[i].Metric = formats.MetricName(a.Metric)
 	}
 	f.Decisions = query.Decisions{Accepts: f.Accepts, Renames: f.Renames, File: f.path}
 	for i, l := range f.Limits {
@@ -95,8 +100,16 @@ func (l limit) parse() (query.Limit, error) {
 	if err == nil && most != nil && least != nil && maxUnit != minUnit {
 		err = errors.New("its min and its max are in units of different things")
 	}
+	metric, statistic := formats.MetricName(l.Metric), l.Statistic
+	isPercentage := strings.HasSuffix(l.Max.text, "%") || strings.HasSuffix(l.Min.text, "%")
+	if isPercentage && slices.Contains([]string{schema.MetricTime, vocab.CPUTime, vocab.Allocs, vocab.AllocBytes, vocab.Instructions}, metric) {
+		err = fmt.Errorf("%s is no percentage; to bound its change, give a [[threshold]] a min_effect", metric)
+	}
+	if strings.EqualFold(statistic, "median") {
+		statistic = "p50"
+	}
 	return query.Limit{
-		Benchmark: l.Benchmark, Metric: l.Metric, Statistic: l.Statistic,
+		Benchmark: l.Benchmark, Metric: metric, Statistic: statistic,
 		Max: most, Min: least, Unit: cmp.Or(maxUnit, minUnit),
 	}, err
 }

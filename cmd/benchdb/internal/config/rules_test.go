@@ -59,6 +59,7 @@ func TestLoad_NamesTheLineOfABadRule(t *testing.T) {
 	for rule, want := range map[string]string{
 		"[[limit]]\nbenchmark = 'A'":                                 "limit 1: it needs a max or a min",
 		"[[limit]]\nmax = '1,5 ms'":                                  "is no bound",
+		"[[limit]]\nmetric = 'time'\nmax = '10%'":                    "is no percentage",
 		"[[limit]]\nmax = 5":                                         "needs a unit",
 		"[[limit]]\nmax = '1ms'\nmin = '2ms'":                        "min is over its max",
 		"[[limit]]\nmax = '1ms'\nmin = '2 B'":                        "different things",
