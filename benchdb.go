@@ -31,7 +31,7 @@ type Result struct {
 	Benchmark, Shape, Impl string
 	Backend                string
 	Threads                int
-	// Status is "ok", "unavailable", "skipped", "failed", "wrong" or "timeout"; Note says why if it is not "ok".
+	// Status is "ok", "unavailable", "skipped", "failed", "wrong", "suspect" or "timeout"; Note says why if it is not "ok".
 	Status, Note string
 	Samples      int
 	// P50 is the median time of one operation in nanoseconds, and CV the samples'

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/vocab"
 	"github.com/benchdb/benchdb/kernels"
 	"github.com/benchdb/benchdb/kernels/cpu"
@@ -45,8 +46,8 @@ type CustomOp struct {
 	Reference func(shape []int, in [][]float32, out []float64)
 	// FLOPs, if not nil, returns the work in one operation.
 	FLOPs func(shape []int) float64
-	// Tolerance is the error allowed in an element, as a share of its size or of 1,
-	// whichever is larger; by default 1e-4.
+	// Tolerance is the error allowed in an element, as a share of its size or of 1, whichever is larger.
+	// By default it is 1e-4, and the size of a typical output takes the place of 1.
 	Tolerance float64
 }
 
@@ -66,14 +67,7 @@ func (b Benchmark) plan() (cases []kernels.Case, impls []kernels.Impl, err error
 		if impl.Name == "" || impl.Run == nil {
 			return nil, nil, fmt.Errorf("%s: an impl needs a Name and a Run", b.Op)
 		}
-		impls = append(impls, kernels.Impl{
-			Name: impl.Name, Description: impl.Description, Backend: vocab.CanonicalBackend(cmp.Or(impl.Backend, vocab.CPU)),
-			Threads: max(impl.Threads, 1), Ops: []string{cases[0].Op.Name}, InProcess: true, Clock: "monotonic",
-			Prepare: func(_ context.Context, p *kernels.Problem) (kernels.Instance, error) {
-				out := p.NewOutput()
-				return kernels.Func{Problem: p, Out: out, Fn: func() { impl.Run(p.Shape, p.Inputs, out) }}, nil
-			},
-		})
+		impls = append(impls, impl.of(cases[0].Op))
 	}
 	if len(impls) == 0 {
 		return nil, nil, fmt.Errorf("%s has no impls", b.Op)
@@ -81,20 +75,41 @@ func (b Benchmark) plan() (cases []kernels.Case, impls []kernels.Impl, err error
 	return cases, impls, nil
 }
 
+func (impl Impl) of(op *kernels.Op) kernels.Impl {
+	k := kernels.Impl{
+		Name: impl.Name, Description: impl.Description, Backend: vocab.CanonicalBackend(cmp.Or(impl.Backend, vocab.CPU)),
+		Threads: max(impl.Threads, 1), Ops: []string{op.Name}, InProcess: true, Clock: "monotonic",
+		Prepare: func(_ context.Context, p *kernels.Problem) (kernels.Instance, error) {
+			outputs := p.NewOutputs()
+			in, out := floats(p.Inputs), []float32{}
+			if len(outputs) > 0 {
+				out = floats(outputs)[0]
+			}
+			return kernels.Func{In: p.Inputs, Out: outputs, Fn: func() { impl.Run(p.Shape, in, out) }}, nil
+		},
+	}
+	if k.Backend == vocab.CPU {
+		k.Metrics = kernels.FuncMetrics()
+	}
+	return k
+}
+
+func floats(tensors []kernels.Tensor) [][]float32 { return seq.Map(tensors, kernels.Values[float32]) }
+
 func (b Benchmark) cases() ([]kernels.Case, error) {
 	switch {
 	case b.Op == "" || len(b.Shapes) == 0 && !b.bare:
 		return nil, errors.New("a benchmark needs an Op and Shapes")
 	case b.bare:
-		return []kernels.Case{{Op: &kernels.Op{Name: b.Op, Spec: func(kernels.Shape) kernels.Spec { return kernels.Spec{} }}}}, nil
+		return []kernels.Case{{Op: &kernels.Op{Name: b.Op, Spec: func(kernels.Case) kernels.Spec { return kernels.Spec{} }}}}, nil
 	case b.Custom == nil:
 		return kernels.Select("", []string{b.Op}, b.Shapes)
 	case b.Custom.Sizes == nil || b.Custom.Reference == nil || slices.Contains(kernels.OpNames(), b.Op):
 		return nil, fmt.Errorf("%s: a custom op needs Sizes, a Reference and a name that is not built in", b.Op)
 	}
 	op := &kernels.Op{
-		Name: b.Op, Spec: b.Custom.spec,
-		Reference: func(s kernels.Shape, in [][]float32, _ int, out []float64) { b.Custom.Reference(s, in, out) },
+		Name: b.Op, Spec: b.Custom.spec, Reference: b.Custom.reference,
+		HardInputs: []kernels.HardInput{kernels.Small, kernels.Constant}, // large ones would leave the promised range
 	}
 	var cases []kernels.Case
 	for _, text := range b.Shapes {
@@ -102,7 +117,7 @@ func (b Benchmark) cases() ([]kernels.Case, error) {
 		if err != nil {
 			return nil, err
 		}
-		if op.Spec(shape).Output < 1 {
+		if _, output := b.Custom.Sizes(shape); output < 1 {
 			return nil, fmt.Errorf("%s has no output at %s", b.Op, shape)
 		}
 		cases = append(cases, kernels.Case{Op: op, Shape: shape})
@@ -110,15 +125,30 @@ func (b Benchmark) cases() ([]kernels.Case, error) {
 	return cases, nil
 }
 
-func (c *CustomOp) spec(shape kernels.Shape) kernels.Spec {
-	inputs, output := c.Sizes(shape)
-	spec := kernels.Spec{Output: output, Row: output, Tolerance: cmp.Or(c.Tolerance, 1e-4), Magnitude: 1}
-	for _, n := range inputs {
-		spec.Inputs = append(spec.Inputs, kernels.Input{Len: n, Scale: 1})
+func line(d kernels.DType, elements int) kernels.Layout {
+	return kernels.Layout{DType: d, Shape: kernels.Shape{elements}}
+}
+
+func (c *CustomOp) spec(k kernels.Case) kernels.Spec {
+	inputs, output := c.Sizes(k.Shape)
+	spec := kernels.Spec{Outputs: []kernels.Layout{line(kernels.F32, output)}}
+	if c.Tolerance != 0 {
+		spec.Tolerance, spec.Magnitude = c.Tolerance, 1
 	}
-	spec.Bytes = spec.InputBytes() + 4*float64(output)
+	for _, n := range inputs {
+		spec.Inputs = append(spec.Inputs, kernels.Input{Layout: line(kernels.F32, n), Scale: 1})
+	}
+	spec.Bytes = spec.InputBytes() + spec.OutputBytes()
+	spec.LeastBytes = spec.OutputBytes() // it may read only a part of its inputs
 	if c.FLOPs != nil {
-		spec.FLOPs = c.FLOPs(shape)
+		spec.FLOPs = c.FLOPs(k.Shape)
 	}
 	return spec
+}
+
+func (c *CustomOp) reference(_ context.Context, k kernels.Case, inputs []kernels.Tensor) ([]kernels.Tensor, error) {
+	_, elements := c.Sizes(k.Shape)
+	out := kernels.NewTensor(line(kernels.F64, elements))
+	c.Reference(k.Shape, floats(inputs), kernels.Values[float64](out))
+	return []kernels.Tensor{out}, nil
 }

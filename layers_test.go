@@ -36,8 +36,11 @@ var mayImport = map[string]string{
 	"kernels/cpu":                 "kernels internal/buffer",
 	"kernels/cpu/gen":             "",
 	"kernels/backends":            "kernels kernels/cpu kernels/internal/* internal/cpuinfo internal/proc",
-	"kernels/internal/worker":     "kernels internal/buffer internal/proc",
-	"kernels/internal/gpu":        "kernels kernels/internal/worker",
+	"kernels/internal/worker":     "kernels internal/proc",
+	"kernels/internal/gpu":        "kernels kernels/internal/source kernels/internal/worker internal/buffer",
+	"kernels/internal/source":     "kernels kernels/internal/worker",
+	"kernels/internal/native":     "kernels kernels/internal/gpu/dynlib kernels/internal/source kernels/internal/worker internal/scratch",
+	"kernels/internal/python":     "kernels internal/scratch",
 	"kernels/internal/gpu/cuda":   forDrivers + " kernels/internal/gpu/nvidia internal/scratch",
 	"kernels/internal/gpu/opencl": forDrivers + " kernels/internal/gpu/dynlib",
 	"kernels/internal/gpu/wgpu":   forDrivers + " kernels/internal/gpu/dynlib internal/buffer",
@@ -54,7 +57,7 @@ var mayImport = map[string]string{
 	"collect/internal/sched":       "internal/proc",
 	"collect/internal/host":        "internal/cpuinfo",
 	"collect/internal/importer":    "internal/formats internal/store",
-	"collect/internal/kerneltimer": "collect/internal/host collect/internal/sampler kernels internal/buffer",
+	"collect/internal/kerneltimer": "collect/internal/host collect/internal/sampler kernels",
 	"collect/internal/llm":         "collect/internal/sampler internal/proc",
 	"collect/internal/sampler":     "kernels internal/proc",
 
@@ -94,7 +97,7 @@ const (
 	forCommands = "internal/atomicfile internal/formats internal/git internal/present internal/store internal/table"
 	forReadings = "collect/internal/count collect/internal/profile collect/internal/sampler collect/internal/sched"
 	forJobs     = "internal/proc internal/scratch"
-	forDrivers  = "kernels kernels/internal/gpu kernels/internal/worker"
+	forDrivers  = "kernels kernels/internal/gpu kernels/internal/source kernels/internal/worker"
 )
 
 func allowed(importer, imported string) bool {

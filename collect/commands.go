@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"maps"
 	"slices"
 	"strings"
@@ -31,6 +32,8 @@ type Commands struct {
 	Prepare string `toml:"prepare"`
 	// Shell runs the lines in the system's shell, whose start is then timed too.
 	Shell bool `toml:"shell"`
+	// Pipe reads the output through a pipe. Otherwise it goes to the null device, for which a program such as grep does less.
+	Pipe bool `toml:"pipe"`
 	// Method, if "count", adds the metric "instructions" to the times. Otherwise it is empty or "auto".
 	Method string `toml:"method"`
 }
@@ -190,7 +193,11 @@ func (c Commands) count(
 // job returns the one that runs a line on a problem.
 func (c Commands) job(scope *proc.Scope, line string, fill *strings.Replacer) proc.Job {
 	argv, _ := c.argv(line) // checked by problems
-	return proc.Job{Argv: seq.Map(argv, fill.Replace), Scope: scope}
+	job := proc.Job{Argv: seq.Map(argv, fill.Replace), Scope: scope}
+	if c.Pipe {
+		job.Stdout = io.Discard // being no file, it is fed by a pipe
+	}
+	return job
 }
 
 // runStep runs an untimed shell line, if there is one, in the folder, environment and scope of job.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"strconv"
 	"time"
 
 	"github.com/benchdb/benchdb/collect/internal/count"
@@ -19,7 +20,7 @@ import (
 // Recorded is a run that was stored.
 type Recorded struct {
 	RunID int64
-	// Broken lists the results that failed, were wrong or timed out; nil if none did.
+	// Broken lists the results that failed, were wrong or suspect, or timed out; nil if there are none.
 	Broken error
 }
 
@@ -35,6 +36,9 @@ func Run(ctx context.Context, w Work, o Options) (Recorded, error) {
 	r := &recorder{run: o.newRun(ctx, w.source(), here), options: o, stored: w.Stored}
 	maps.Copy(r.run.Env, settings.Env())
 	maps.Copy(r.run.Env, w.Env)
+	if len(w.Commands.Lines) > 0 {
+		r.run.Env["piped"] = strconv.FormatBool(w.Commands.Pipe)
+	}
 	if counter, _ := w.Commands.counter(); counter != nil { // Validate has reported any error
 		r.run.Env[count.EnvKey] = counter.Name
 	}

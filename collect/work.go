@@ -55,13 +55,14 @@ func (w Work) validateKernels() error {
 			}
 			for _, impl := range impls {
 				name := fmt.Sprint(c, " ", impl.Backend, "/", impl.Name, " at ", impl.Threads, " threads")
+				key := name + impl.Device + impl.Settings.JSON()
 				if impl.Prepare == nil && impl.Unavailable == "" {
 					return misuse.Errorf("%s has no Prepare", name)
 				}
-				if seen[name+impl.Device] {
+				if seen[key] {
 					return misuse.Errorf("%s is given twice", name)
 				}
-				seen[name+impl.Device] = true
+				seen[key] = true
 			}
 		}
 	}

@@ -47,15 +47,21 @@ func TestSettings_PickABudgetForTheKindOfWork(t *testing.T) {
 
 // halving returns the work of one impl of an op of its own, after a change.
 func halving(change func(*kernels.Op, *kernels.Spec, *Kernels)) Work {
-	spec := kernels.Spec{Inputs: []kernels.Input{{Len: 1, Scale: 1}}, Output: 1, Row: 1, Tolerance: 1e-6}
+	one := kernels.Layout{DType: kernels.F64, Shape: kernels.Shape{1}}
+	spec := kernels.Spec{Inputs: []kernels.Input{{Layout: one, Scale: 1}}, Outputs: []kernels.Layout{one}}
+	values := kernels.Values[float64]
 	op := &kernels.Op{
-		Name:      "halve",
-		Spec:      func(kernels.Shape) kernels.Spec { return spec },
-		Reference: func(_ kernels.Shape, in [][]float32, _ int, out []float64) { out[0] = float64(in[0][0]) / 2 },
+		Name: "halve",
+		Spec: func(kernels.Case) kernels.Spec { return spec },
+		Reference: func(_ context.Context, _ kernels.Case, in []kernels.Tensor) ([]kernels.Tensor, error) {
+			out := kernels.NewTensor(one)
+			values(out)[0] = values(in[0])[0] / 2
+			return []kernels.Tensor{out}, nil
+		},
 	}
 	prepare := func(_ context.Context, p *kernels.Problem) (kernels.Instance, error) {
-		out := p.NewOutput()
-		return kernels.Func{Out: out, Fn: func() { out[0] = p.Inputs[0][0] / 2 }}, nil
+		out := p.NewOutputs()
+		return kernels.Func{In: p.Inputs, Out: out, Fn: func() { values(out[0])[0] = values(p.Inputs[0])[0] * 0.5 }}, nil
 	}
 	k := Kernels{
 		Cases: []kernels.Case{{Op: op, Shape: kernels.Shape{1}}},
@@ -88,7 +94,7 @@ func TestRun_StoresNothingOfWorkThatMakesNoSense(t *testing.T) {
 		{Servers: new(DefaultServers())},
 		halving(func(op *kernels.Op, _ *kernels.Spec, _ *Kernels) { op.Reference = nil }),
 		halving(func(op *kernels.Op, _ *kernels.Spec, _ *Kernels) { op.Spec = nil }),
-		halving(func(_ *kernels.Op, spec *kernels.Spec, _ *Kernels) { spec.Row = 0 }),
+		halving(func(_ *kernels.Op, spec *kernels.Spec, _ *Kernels) { spec.Outputs[0].DType = "" }),
 		halving(func(_ *kernels.Op, spec *kernels.Spec, _ *Kernels) { spec.Inputs[0].Scale = 0 }),
 		halving(func(_ *kernels.Op, _ *kernels.Spec, k *Kernels) { k.Impls[0].Ops = nil }),
 		halving(func(_ *kernels.Op, _ *kernels.Spec, k *Kernels) { k.Impls[0].Prepare = nil }),

@@ -1,94 +1,213 @@
 package kernels
 
 import (
+	"cmp"
+	"context"
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
+
+	"github.com/benchdb/benchdb/internal/seq"
 )
 
-// Limits on the reference that is computed for one problem. Past them it
-// covers a sample of the rows.
-const (
-	maxReferenceFLOPs    = 1 << 30
-	maxReferenceElements = 1 << 23
-)
-
-type referenceRow struct {
-	index  int
-	values []float64
-}
-
-// Accuracy is how an output compares with the reference.
+// Accuracy is how outputs compare with the reference.
 type Accuracy struct {
-	MaxError float64 // the largest relative error; NaN if there is no telling
-	Checked  float64 // the share of elements compared one by one
-	Fault    string  // why the output is wrong; empty if it is right
+	MaxError  float64 // the largest relative error; NaN if there is no telling
+	Tolerance float64 // the largest that was allowed
+	Checked   float64 // the share of elements compared one by one
+	Fault     string  // why an output is wrong; empty if all are right
 }
 
-// Check compares an output with the float64 reference. Every element must be
-// finite. Where the whole reference would cost too much, rows spread over the
-// output are compared, and the sums of all rows if the op can give them.
-func (p *Problem) Check(out []float32) Accuracy {
-	if len(out) != p.Spec.Output {
-		return Accuracy{MaxError: math.NaN(), Fault: fmt.Sprintf("the output has %d elements, want %d", len(out), p.Spec.Output)}
+// knowledge is what the reference has said of one draw. All but the answers are asked for only when an impl disagrees.
+type knowledge struct {
+	answers []answer
+	sizes   []float64
+	// wide are the answers to the inputs in F64, and nudged those to inputs that are a few roundings off.
+	wide, nudged opinion
+}
+
+// opinion is a further set of answers; none if the reference could not give them.
+type opinion struct {
+	asked   bool
+	answers []answer
+}
+
+// typicalSizes has the largest that each output has been seen to have on ordinary inputs.
+type typicalSizes struct {
+	ofOutput []float64
+	surveyed bool
+}
+
+func (t *typicalSizes) add(sizes []float64) {
+	if t.ofOutput == nil {
+		t.ofOutput = make([]float64, len(sizes))
 	}
-	for i, v := range out {
-		if v-v != 0 { //nolint:staticcheck,gocritic // true of NaN and infinities alone
-			return Accuracy{MaxError: math.NaN(), Fault: fmt.Sprintf("element %d is %v, or was never written", i, v)}
+	for i, size := range seq.First(sizes, len(t.ofOutput)) {
+		t.ofOutput[i] = max(t.ofOutput[i], size)
+	}
+}
+
+// IsChecked reports whether p has outputs, and so a reference.
+func (p *Problem) IsChecked() bool { return p.Op.IsBuiltin() || p.Op.Reference != nil }
+
+// ComputeReference does so for the inputs as they are, unless it has already. It keeps
+// nothing unless it gets to its end, since a user's Reference may panic.
+func (p *Problem) ComputeReference(ctx context.Context) error {
+	if p.known.answers != nil || !p.IsChecked() {
+		return nil
+	}
+	answers, err := p.answersTo(ctx, p.Inputs)
+	switch {
+	case err != nil:
+	case !slices.ContainsFunc(answers, answer.hasFinite):
+		err = errors.New("it gives no finite value, so any impl would pass")
+	case p.Spec.Outputs != nil && len(answers) != len(p.Spec.Outputs):
+		err = fmt.Errorf("it gives %d outputs, want %d", len(answers), len(p.Spec.Outputs))
+	}
+	if err != nil {
+		return fmt.Errorf("the reference: %w", err)
+	}
+	p.known = knowledge{answers: answers, sizes: seq.Map(answers, answer.size)}
+	if p.draw.Hard == "" {
+		p.typical.add(p.known.sizes)
+	}
+	return nil
+}
+
+func (p *Problem) answersTo(ctx context.Context, inputs []Tensor) ([]answer, error) {
+	if p.Op.IsBuiltin() {
+		return []answer{p.Op.builtin.answer(p, inputs, p.draw.Seed)}, nil
+	}
+	outputs, err := p.Op.Reference(ctx, p.Case, inputs)
+	return seq.Map(outputs, wholeAnswer), err
+}
+
+// Check compares outputs with the reference. Its error is the reference's own.
+//
+// Before it calls them wrong it rules out three ways in which rounding alone could have done it.
+// Each costs more of the reference, and so is tried only then.
+func (p *Problem) Check(ctx context.Context, outputs []Tensor) (Accuracy, error) {
+	if err := p.ComputeReference(ctx); err != nil {
+		return Accuracy{}, err
+	}
+	if len(outputs) != len(p.known.answers) {
+		return Accuracy{MaxError: math.NaN(), Fault: fmt.Sprintf("it gives %d outputs, want %d", len(outputs), len(p.known.answers))}, nil
+	}
+	all := Accuracy{Checked: 1}
+	for i, got := range outputs {
+		a := p.checkOutput(ctx, i, got)
+		if a.Fault != "" && len(outputs) > 1 {
+			a.Fault = fmt.Sprintf("output %d: %s", i+1, a.Fault)
 		}
+		all = Accuracy{max(all.MaxError, a.MaxError), max(all.Tolerance, a.Tolerance), min(all.Checked, a.Checked), cmp.Or(all.Fault, a.Fault)}
 	}
-	if p.rows == nil {
-		p.computeReference()
+	return all, nil
+}
+
+func (p *Problem) checkOutput(ctx context.Context, i int, got Tensor) Accuracy {
+	want := p.known.answers[i]
+	a := want.compare(got, p.bounds(i))
+	if a.Fault != "" && p.survey(ctx, want) {
+		a = want.compare(got, p.bounds(i))
 	}
-	var a Accuracy
-	compared := 0
-	for _, row := range p.rows {
-		compared += len(row.values)
-		for j, want := range row.values {
-			i := row.index*p.Spec.Row + j
-			e := math.Abs(float64(out[i])-want) / max(math.Abs(want), p.Spec.Magnitude)
-			a.MaxError = max(a.MaxError, e)
-			if a.Fault == "" && !(e <= p.Spec.Tolerance) {
-				a.Fault = fmt.Sprintf("element %d is %.7g, want %.7g (error %.2g, tolerance %.2g)", i, out[i], want, e, p.Spec.Tolerance)
+	if a.Fault == "" {
+		return a
+	}
+	// A reference in the inputs' own type rounds too, and the impl may be the nearer to the truth.
+	if !p.Op.IsBuiltin() && want.DType != F64 {
+		if wide := p.ask(ctx, &p.known.wide, widened); wide != nil {
+			if second := wide[i].compare(got, p.bounds(i)); second.Fault == "" {
+				return second
 			}
 		}
 	}
-	a.Checked = float64(compared) / float64(len(out))
-	for r, want := range p.rowSums {
-		got := 0.0
-		for _, v := range out[r*p.Spec.Row:][:p.Spec.Row] {
-			got += float64(v)
-		}
-		if a.Fault == "" && math.Abs(got-want) > 4*p.Spec.Tolerance*p.Spec.Magnitude*math.Sqrt(float64(p.Spec.Row)) {
-			a.Fault = fmt.Sprintf("row %d sums to %.7g, want %.7g", r, got, want)
-		}
+	if p.draw.Hard != "" && p.isIllConditioned(ctx, i) {
+		anyFinite := p.bounds(i)
+		anyFinite.tolerance = math.MaxFloat64
+		return want.compare(got, anyFinite)
 	}
 	return a
 }
 
-// computeReference keeps nothing unless it gets to its end, since a user's Reference may panic.
-func (p *Problem) computeReference() {
-	var rows []referenceRow
-	total := (p.Spec.Output + p.Spec.Row - 1) / p.Spec.Row
-	share := min(1, maxReferenceFLOPs/p.Spec.FLOPs, maxReferenceElements/float64(p.Spec.Output))
-	count := min(total, max(3, int(share*float64(total))))
-	rng := rand.New(rand.NewPCG(2, 0))
-	for i := range count {
-		// One row from each of count bands, and the very first and last, where edge cases live.
-		from, to := i*total/count, (i+1)*total/count
-		index := from + rng.IntN(to-from)
-		switch i {
-		case 0:
-			index = 0
-		case count - 1:
-			index = total - 1
+// hardTolerance is the least on hard inputs. They magnify rounding, and are there to find gross faults.
+const hardTolerance = 1e-2
+
+// bounds returns those of an output. Its default tolerance is that of the coarsest floating type among it and the inputs.
+func (p *Problem) bounds(i int) bounds {
+	own := precisions[p.Spec.Outputs[i].DType]
+	tolerance := own.tolerance
+	for _, in := range p.Inputs {
+		if tolerance > 0 {
+			tolerance = max(tolerance, precisions[in.DType].tolerance)
 		}
-		values := make([]float64, min(p.Spec.Row, p.Spec.Output-index*p.Spec.Row))
-		p.Op.Reference(p.Shape, p.Inputs, index, values)
-		rows = append(rows, referenceRow{index, values})
 	}
-	if count < total && p.Op.RowSums != nil {
-		p.rowSums = p.Op.RowSums(p.Shape, p.Inputs)
+	b := bounds{
+		tolerance: cmp.Or(p.Spec.Tolerance, tolerance),
+		magnitude: cmp.Or(p.Spec.Magnitude, max(p.typical.ofOutput[i], own.smallest), 1),
+		largest:   cmp.Or(own.largest, math.MaxFloat64),
 	}
-	p.rows = rows
+	if p.draw.Hard != "" {
+		b.magnitude, b.lenient = max(b.magnitude, p.known.sizes[i]), true
+		if b.tolerance > 0 {
+			b.tolerance = max(b.tolerance, hardTolerance)
+		}
+	}
+	return b
+}
+
+// survey learns the typical size of an output that is too short to show it, such as a sum that
+// happens to be near zero. It reports whether it did so now.
+func (p *Problem) survey(ctx context.Context, want answer) bool {
+	const enoughElements, draws = 64, 8
+	if p.typical.surveyed || p.Spec.Magnitude > 0 || want.elements() >= enoughElements {
+		return false
+	}
+	p.typical.surveyed = true
+	for range draws {
+		if inputs, _, err := p.newInputs(ctx, rand.Uint64()); err == nil {
+			answers, _ := p.answersTo(ctx, inputs) // one that fails tells nothing
+			p.typical.add(seq.Map(answers, answer.size))
+		}
+	}
+	return true
+}
+
+// isIllConditioned reports whether a few roundings of the inputs move an output by much of its tolerance.
+// No impl could then be held to its values.
+func (p *Problem) isIllConditioned(ctx context.Context, i int) bool {
+	const share = 0.25
+	b := p.bounds(i)
+	b.tolerance *= share
+	others := p.ask(ctx, &p.known.nudged, nudged)
+	return others != nil && !p.known.answers[i].agrees(others[i], b)
+}
+
+// ask returns the answers to the inputs with each floating one changed, or nil. It asks once for each draw.
+func (p *Problem) ask(ctx context.Context, o *opinion, change func(Tensor) Tensor) []answer {
+	if o.asked {
+		return o.answers
+	}
+	o.asked = true
+	inputs := slices.Clone(p.Inputs)
+	for i, t := range inputs {
+		if t.DType.isFloat() {
+			inputs[i] = change(t)
+		}
+	}
+	if answers, err := p.answersTo(ctx, inputs); err == nil && len(answers) == len(p.known.answers) {
+		o.answers = answers
+	}
+	return o.answers
+}
+
+func widened(t Tensor) Tensor { return t.as(F64) }
+
+// nudged moves each element up or down by the least that is sure to change it.
+func nudged(t Tensor) Tensor {
+	moved := Tensor{t.Layout, slices.Clone(t.Data)}
+	step := 2 * precisions[t.DType].rounding
+	moved.update(func(x float64) float64 { return x * (1 + math.Copysign(step, rand.Float64()-0.5)) })
+	return moved
 }

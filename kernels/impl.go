@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/benchdb/benchdb/internal/buffer"
 	"github.com/benchdb/benchdb/schema"
 )
 
@@ -16,6 +17,10 @@ type Impl struct {
 	Backend, Device   string
 	Threads           int      // 0 where the notion does not apply
 	Ops               []string // the ops that it solves
+	// Supports, if not nil, says which cases of those it solves. By default that is all in F32.
+	Supports func(Case) bool
+	// Settings make it one of several impls with this name. All are tried, and the best stands for them.
+	Settings schema.Labels
 	// Unavailable says why it cannot run here; empty if it can.
 	Unavailable string
 	// Software says that the device is emulated on the CPU.
@@ -25,23 +30,43 @@ type Impl struct {
 	InProcess bool
 	// Clock says how it is timed.
 	Clock string
+	// LaunchTime is what one operation may take outside of that clock, as when a device is held until its queue is filled.
+	LaunchTime time.Duration
+	// Reloads says that it cannot take new inputs in place, and is prepared again for them.
+	Reloads bool
 	// Metrics lists what it can measure besides time.
 	Metrics []string
 	// Prepare allocates and uploads all that timing p needs.
 	Prepare func(ctx context.Context, p *Problem) (Instance, error)
 }
 
-// Solves reports whether c is of one of the impl's ops.
-func (impl Impl) Solves(c Case) bool { return slices.Contains(impl.Ops, c.Op.Name) }
+// Solves reports whether c is a case that the impl supports, of one of its ops.
+func (impl Impl) Solves(c Case) bool {
+	if !slices.Contains(impl.Ops, c.Op.Name) {
+		return false
+	}
+	if impl.Supports == nil {
+		return c.Type() == F32
+	}
+	return impl.Supports(c)
+}
+
+// BuiltinF32 is the Supports of an impl that knows the built-in ops in F32, and not others of their names.
+func BuiltinF32(c Case) bool { return c.Op.IsBuiltin() && c.Type() == F32 }
 
 // Instance is an impl made ready for one problem.
 type Instance interface {
 	// Run performs n operations back to back, measuring the given metric.
 	Run(ctx context.Context, metric string, n int) (Reading, error)
-	// Output returns the result of the last operation.
-	Output(ctx context.Context) ([]float32, error)
+	// Refresh takes the new values of the problem's inputs, and spoils the outputs.
+	Refresh(ctx context.Context) error
+	// Outputs returns those of the last operation. They may come with [ErrWroteInputs].
+	Outputs(ctx context.Context) ([]Tensor, error)
 	Close()
 }
+
+// ErrWroteInputs says that an impl did not leave its inputs alone.
+var ErrWroteInputs = errors.New("it wrote to its inputs")
 
 // Reading is what one Run measured.
 type Reading struct {
@@ -62,29 +87,50 @@ func (e SkipError) Error() string { return e.Reason }
 // Skipf formats a [SkipError].
 func Skipf(format string, args ...any) error { return SkipError{fmt.Sprintf(format, args...)} }
 
-// Func is the instance of a Go function that writes Out.
+// Func is the instance of a Go function that reads In, which are a problem's inputs, and writes Out.
 type Func struct {
-	Problem *Problem // if not nil, its inputs are checked and restored
 	Fn      func()
-	Out     []float32
+	In, Out []Tensor
 }
 
-// Run implements [Instance].
-func (f Func) Run(_ context.Context, _ string, n int) (Reading, error) {
+// FuncMetrics lists what a [Func] can measure here besides time.
+func FuncMetrics() []string {
+	if !buffer.CanEvict {
+		return nil
+	}
+	return []string{schema.MetricTimeCold}
+}
+
+// Run implements [Instance]. For a cold time, it drops In and Out from the caches before each operation.
+func (f Func) Run(_ context.Context, metric string, n int) (r Reading, err error) {
+	if metric != schema.MetricTimeCold {
+		return Reading{Elapsed: f.time(n)}, nil
+	}
+	for range n {
+		for _, t := range slices.Concat(f.In, f.Out) {
+			buffer.Evict(t.Data)
+		}
+		r.Elapsed += f.time(1)
+	}
+	return r, nil
+}
+
+func (f Func) time(n int) time.Duration {
 	fn, start := f.Fn, time.Now()
 	for range n {
 		fn()
 	}
-	return Reading{Elapsed: time.Since(start)}, nil
+	return time.Since(start)
 }
 
-// Output implements [Instance].
-func (f Func) Output(context.Context) ([]float32, error) {
-	if f.Problem != nil && f.Problem.fill() {
-		return nil, errors.New("it wrote to its inputs")
-	}
-	return f.Out, nil
+// Refresh implements [Instance].
+func (f Func) Refresh(context.Context) error {
+	spoil(f.Out)
+	return nil
 }
+
+// Outputs implements [Instance].
+func (f Func) Outputs(context.Context) ([]Tensor, error) { return f.Out, nil }
 
 // Close implements [Instance].
 func (Func) Close() {}

@@ -1,110 +1,49 @@
 // Package kernels defines what is timed.
 //
-// An [Op] is a computation on float32 arrays, with a float64 reference. A
-// [Problem] is an op at one [Shape], with its inputs. An [Impl] is one way to
-// solve problems, and an [Instance] is an impl made ready for one problem.
+// An [Op] is a computation on tensors, with a reference. A [Case] is an op with
+// its params and its [DType], and a [Problem] is a case with inputs, which change
+// from one [Draw] to the next. An [Impl] is one way to solve problems, and an
+// [Instance] is an impl made ready for one.
 //
 // Package cpu gives the processor's impls of the built-in ops, and package backends
-// those of GPUs and workers too. Package collect checks and times any of them.
+// those of GPUs, workers and users' files too. Package collect checks and times any of them.
 package kernels
 
 import (
+	"context"
 	"slices"
 	"strings"
 
 	"github.com/benchdb/benchdb/internal/misuse"
 )
 
-// Op is a computation that impls compete on. It needs a Name, a Spec and, if it has an output, a Reference.
+// Op is a computation that impls compete on. It needs a Name, a Spec or a Draw, and a Reference if it has outputs.
 type Op struct {
 	Name string
 	// Axes names the axes of its shape; nil means that any shape will do.
 	Axes []string
-	// Fusable says that the op is a chain of simpler kernels, and so has an
-	// unfused and a fused form.
+	// DTypes lists the types that its cases can be in; nil means any.
+	DTypes []DType
+	// Fusable says that the op is a chain of simpler kernels, and so has an unfused and a fused form.
 	Fusable bool
-	Spec    func(Shape) Spec
-	// Reference fills out, which starts as zeros, with one row of the right
-	// answer. It is nil for an op that has no output.
-	Reference func(s Shape, in [][]float32, row int, out []float64)
-	// RowSums, if not nil, returns the sum of each row of the right answer far
-	// more cheaply than Reference can.
-	RowSums func(s Shape, in [][]float32) []float64
+	// HardInputs lists those that an impl must get right too.
+	HardInputs []HardInput
+
+	Spec func(Case) Spec
+	// Draw is for an op that makes its own inputs, the same for the same seed. Its Spec needs no Inputs, Outputs or Bytes.
+	Draw func(ctx context.Context, c Case, seed uint64) ([]Tensor, Spec, error)
+	// Reference returns the right outputs, in any type. If that is coarser than
+	// F64, an impl that disagrees is also held against its answer to the inputs in F64.
+	Reference func(ctx context.Context, c Case, inputs []Tensor) ([]Tensor, error)
+
+	builtin *builtin
 }
 
-// Spec describes an op at one shape.
-type Spec struct {
-	Inputs  []Input
-	Output  int // elements
-	Row     int // elements in a row of the reference; the last row may be shorter
-	Scratch int // elements that an impl may need beyond inputs and output
-	// FLOPs and Bytes are the least work and memory traffic of one operation.
-	// A transcendental function counts as one FLOP.
-	FLOPs, Bytes float64
-	// An element passes if |got − want| ≤ Tolerance × max(|want|, Magnitude).
-	// Magnitude is the size of a typical output, which keeps an element that
-	// cancels to nearly zero from failing on rounding alone.
-	Tolerance, Magnitude float64
-}
+// IsBuiltin reports whether op is one that [FindOp] gives, and not a user's own of the same name.
+func (op *Op) IsBuiltin() bool { return op.builtin != nil }
 
-// Input is an array of Len values drawn evenly from −Scale to Scale.
-type Input struct {
-	Len   int
-	Scale float32
-}
-
-// InputBytes returns the size of all inputs.
-func (s Spec) InputBytes() float64 {
-	total := 0.0
-	for _, in := range s.Inputs {
-		total += 4 * float64(in.Len)
-	}
-	return total
-}
-
-// counted sets Bytes to each input read once and the output written once.
-func (s Spec) counted() Spec {
-	s.Bytes = s.InputBytes() + 4*float64(s.Output)
-	return s
-}
-
-// builtinOps lists the ops that impls compete on.
-func builtinOps() []*Op {
-	return []*Op{
-		addOp(), subOp(), mulOp(), reluOp(), matmulOp(), softmaxOp(), layernormOp(), attentionOp(),
-		denseReluOp(), addSigmoidOp(), geluOp(), transformerFFNOp(),
-	}
-}
-
-// OpNames lists the names of the built-in ops.
-func OpNames() []string {
-	var names []string
-	for _, op := range builtinOps() {
-		names = append(names, op.Name)
-	}
-	return names
-}
-
-// FusableNames lists the ops that have a fused form.
-func FusableNames() []string {
-	var names []string
-	for _, op := range builtinOps() {
-		if op.Fusable {
-			names = append(names, op.Name)
-		}
-	}
-	return names
-}
-
-// FindOp returns the built-in op of that name.
-func FindOp(name string) (*Op, error) {
-	ops := append(builtinOps(), peakOps()...)
-	i := slices.IndexFunc(ops, func(op *Op) bool { return strings.EqualFold(op.Name, name) })
-	if i < 0 {
-		return nil, misuse.Unknown("op", name, OpNames())
-	}
-	return ops[i], nil
-}
+// Takes reports whether op has cases in a type.
+func (op *Op) Takes(d DType) bool { return op.DTypes == nil || slices.Contains(op.DTypes, d) }
 
 // Fit returns shape as op takes it. For three axes, n×n stands for n×n×n.
 func (op *Op) Fit(shape Shape) (Shape, error) {

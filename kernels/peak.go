@@ -6,15 +6,16 @@ import "github.com/benchdb/benchdb/internal/vocab"
 const PeakSteps = 4096
 
 // peakOps lists the ops that measure a device's ceilings.
-func peakOps() []*Op {
+func peakOps() []*builtin {
 	peakCopy := elementwise(vocab.PeakCopy, 1, 0, func(a, _ float64) float64 { return a })
 	// Each step adds 1/1024 in a register, so the answer shows that all were made.
 	peakFMA := elementwise(vocab.PeakFMA, 1, 1, func(a, _ float64) float64 { return a + PeakSteps/1024 })
-	plain := peakFMA.Spec
-	peakFMA.Spec = func(s Shape) Spec {
+	plain := peakFMA.spec
+	peakFMA.spec = func(s Shape) Spec {
 		spec := plain(s)
 		spec.FLOPs *= 2 * PeakSteps
 		return spec
 	}
-	return []*Op{peakFMA, peakCopy}
+	peakFMA.hard, peakCopy.hard = nil, nil
+	return []*builtin{peakFMA, peakCopy}
 }

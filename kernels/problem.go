@@ -1,47 +1,131 @@
 package kernels
 
 import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
 	"math/rand/v2"
 
 	"github.com/benchdb/benchdb/internal/buffer"
+	"github.com/benchdb/benchdb/internal/seq"
 )
 
-// Problem is a case with its inputs. The inputs are the same in every run.
+// Problem is a case with its inputs. Their memory stays the same, while their values change.
 type Problem struct {
 	Case
 	Spec   Spec
-	Inputs [][]float32
+	Inputs []Tensor
 
-	rows    []referenceRow // filled by the first Check
-	rowSums []float64
+	draw    Draw
+	version int
+	known   knowledge // of these inputs
+	typical typicalSizes
 }
+
+// Draw names one set of a problem's inputs.
+type Draw struct {
+	Seed uint64
+	// Hard, if not empty, says how they are then made hard.
+	Hard HardInput
+}
+
+// firstSeed makes a problem's first inputs the same in every run.
+const firstSeed = 1
 
 // NewProblem allocates and fills the inputs of c.
-func NewProblem(c Case) *Problem {
-	p := &Problem{Case: c, Spec: c.Spec()}
-	for _, in := range p.Spec.Inputs {
-		p.Inputs = append(p.Inputs, buffer.Alloc(in.Len))
+func NewProblem(ctx context.Context, c Case) (*Problem, error) {
+	p := &Problem{Case: c, draw: Draw{Seed: firstSeed}}
+	var err error
+	if p.Inputs, p.Spec, err = c.newInputs(ctx, firstSeed); err != nil {
+		return nil, fmt.Errorf("the inputs: %w", err)
 	}
-	p.fill()
-	return p
+	p.Spec.Tolerance = cmp.Or(c.Tolerance, p.Spec.Tolerance)
+	if c.Op.Draw == nil {
+		return p, nil
+	}
+	if err := p.ComputeReference(ctx); err != nil {
+		return nil, err
+	}
+	p.Spec.Inputs = seq.Map(p.Inputs, func(t Tensor) Input { return Input{Layout: t.Layout} })
+	p.Spec.Outputs = seq.Map(p.known.answers, func(a answer) Layout { return a.Layout })
+	p.Spec.Bytes = cmp.Or(p.Spec.Bytes, p.Spec.InputBytes()+p.Spec.OutputBytes())
+	return p, nil
 }
 
-// fill sets the inputs, and reports whether that changed any.
-func (p *Problem) fill() (changed bool) {
-	for i, values := range p.Inputs {
-		rng, scale := rand.NewPCG(1, uint64(i)), p.Spec.Inputs[i].Scale
-		for j, was := range values {
-			values[j] = float32(int32(rng.Uint64())>>8) / (1 << 23) * scale
-			changed = changed || values[j] != was
+func (c Case) newInputs(ctx context.Context, seed uint64) ([]Tensor, Spec, error) {
+	if c.Op.Draw != nil {
+		return c.Op.Draw(ctx, c, seed)
+	}
+	spec := c.Spec()
+	inputs := seq.Map(spec.Inputs, func(in Input) Tensor { return NewTensor(in.Layout) })
+	fillEvenly(inputs, spec, seed)
+	return inputs, spec, nil
+}
+
+// fillEvenly gives every element a value that a float32 holds.
+func fillEvenly(inputs []Tensor, spec Spec, seed uint64) {
+	values := make([]float64, chunkSize)
+	for i, t := range inputs {
+		rng, step := rand.NewPCG(seed, uint64(i)), spec.Inputs[i].Scale/(1<<23)
+		for at, n := 0, t.Shape.Elements(); at < n; at += chunkSize {
+			for j := 0; j < min(chunkSize, n-at); j += 2 {
+				bits := rng.Uint64() // enough for two significands
+				values[j] = float64(float32(int32(bits)>>8) * step)
+				values[j+1] = float64(float32(int32(bits>>32)>>8) * step)
+			}
+			t.Write(values[:min(chunkSize, n-at)], at)
 		}
 	}
-	return changed
 }
 
-// NewOutput returns an output full of NaN, so that an element that an impl
+// Redraw gives the inputs new values, in place. An instance takes them with [Instance.Refresh].
+func (p *Problem) Redraw(ctx context.Context, d Draw) error {
+	if err := p.refill(ctx, d.Seed); err != nil {
+		return fmt.Errorf("the inputs: %w", err)
+	}
+	d.Hard.apply(p.Inputs)
+	if d != p.draw {
+		p.draw, p.known = d, knowledge{}
+	}
+	p.version++
+	return nil
+}
+
+func (p *Problem) refill(ctx context.Context, seed uint64) error {
+	if p.Op.Draw == nil {
+		fillEvenly(p.Inputs, p.Spec, seed)
+		return nil
+	}
+	drawn, _, err := p.Op.Draw(ctx, p.Case, seed)
+	if err != nil {
+		return err
+	}
+	if fmt.Sprint(Layouts(drawn)) != fmt.Sprint(Layouts(p.Inputs)) {
+		return errors.New("their shapes and types must be the same for every seed")
+	}
+	for i, t := range drawn {
+		copy(p.Inputs[i].Data, t.Data)
+	}
+	return nil
+}
+
+// Drawn names the inputs as they are.
+func (p *Problem) Drawn() Draw { return p.draw }
+
+// Version counts the calls of [Problem.Redraw].
+func (p *Problem) Version() int { return p.version }
+
+// NewOutputs returns outputs full of NaN, so that an element that an impl
 // does not write fails the check.
-func (p *Problem) NewOutput() []float32 {
-	out := buffer.Alloc(p.Spec.Output)
-	buffer.Spoil(out)
-	return out
+func (p *Problem) NewOutputs() []Tensor {
+	outputs := seq.Map(p.Spec.Outputs, NewTensor)
+	spoil(outputs)
+	return outputs
+}
+
+func spoil(tensors []Tensor) {
+	for _, t := range tensors {
+		buffer.Spoil(t.Data)
+	}
 }

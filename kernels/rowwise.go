@@ -12,18 +12,18 @@ const LayernormEpsilon = 1e-5
 // the least accurate order in use. TF32 and half precision miss it.
 func sumTolerance(n int) float64 { return 1e-6 * (10 + math.Sqrt(float64(n))) }
 
-func softmaxOp() *Op {
-	return &Op{
-		Name: "softmax",
-		Spec: func(s Shape) Spec {
+func softmaxOp() *builtin {
+	return &builtin{
+		name: "softmax", hard: []HardInput{Large, Constant},
+		spec: func(s Shape) Spec {
 			n := s.Elements()
-			_, cols := s.Rows()
+			rows, cols := s.Rows()
 			return Spec{
-				Inputs: []Input{{n, 4}}, Output: n, Row: cols, FLOPs: 5 * float64(n),
-				Tolerance: sumTolerance(cols), Magnitude: 0.01 / float64(cols),
-			}.counted()
+				Inputs: []Input{input(4, s...)}, Outputs: output(s...), Sizes: []int{rows, cols},
+				FLOPs: 5 * float64(n), Tolerance: sumTolerance(cols), Magnitude: 0.01 / float64(cols),
+			}
 		},
-		Reference: func(_ Shape, in [][]float32, row int, out []float64) {
+		row: func(_ Shape, in [][]float32, row int, out []float64) {
 			for i := range out {
 				out[i] = float64(in[0][row*len(out)+i])
 			}
@@ -44,22 +44,22 @@ func softmax(xs []float64) {
 }
 
 // layernormOp takes x, then a gain and a bias for each column.
-func layernormOp() *Op {
-	return &Op{
-		Name: "layernorm",
-		Spec: func(s Shape) Spec {
+func layernormOp() *builtin {
+	return &builtin{
+		name: "layernorm", hard: []HardInput{Large, Small, Constant},
+		spec: func(s Shape) Spec {
 			n := s.Elements()
-			_, cols := s.Rows()
+			rows, cols := s.Rows()
 			tolerance := sumTolerance(cols)
 			if cols < 8 { // a short row can be nearly constant, which magnifies rounding by up to 1/√ε
 				tolerance = 2e-4
 			}
 			return Spec{
-				Inputs: []Input{{n, 4}, {cols, 1}, {cols, 1}}, Output: n, Row: cols, FLOPs: 8 * float64(n),
-				Tolerance: tolerance, Magnitude: 1,
-			}.counted()
+				Inputs: []Input{input(4, s...), input(1, cols), input(1, cols)}, Outputs: output(s...), Sizes: []int{rows, cols},
+				FLOPs: 8 * float64(n), Tolerance: tolerance, Magnitude: 1,
+			}
 		},
-		Reference: func(_ Shape, in [][]float32, row int, out []float64) {
+		row: func(_ Shape, in [][]float32, row int, out []float64) {
 			x, n := in[0][row*len(out):][:len(out)], float64(len(out))
 			var mean, variance float64
 			for _, v := range x {

@@ -15,7 +15,7 @@ type Shape []int
 func ParseShape(text string) (Shape, error) {
 	var shape Shape
 	product := 1.0
-	for axis := range strings.SplitSeq(strings.NewReplacer("X", "x", "×", "x").Replace(text), "x") {
+	for _, axis := range splitAxes(text) {
 		n, err := strconv.ParseFloat(strings.TrimSpace(axis), 64)
 		if err != nil || !(n >= 1) || n != math.Trunc(n) {
 			return nil, misuse.Errorf("bad shape %q: want whole numbers from 1 up, joined by x, such as 1000, 1e6, 32x2048 or 512x512x512", text)
@@ -27,6 +27,10 @@ func ParseShape(text string) (Shape, error) {
 		shape = append(shape, int(n))
 	}
 	return shape, nil
+}
+
+func splitAxes(text string) []string {
+	return strings.Split(strings.NewReplacer("X", "x", "×", "x").Replace(text), "x")
 }
 
 // String spells s as params.shape holds it.

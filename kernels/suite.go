@@ -68,6 +68,10 @@ func Select(suiteName string, opNames, shapeTexts []string) ([]Case, error) {
 	if i < 0 {
 		return nil, misuse.Unknown("suite", suiteName, SuiteNames())
 	}
+	shapeTexts, err := ExpandShapes(shapeTexts)
+	if err != nil {
+		return nil, err
+	}
 	var inSuite []Case
 	var suiteOps []string
 	for _, g := range suites()[i].groups {
@@ -104,6 +108,7 @@ func Select(suiteName string, opNames, shapeTexts []string) ([]Case, error) {
 // op and, if everyOp is set, every op some shape.
 func cross(opNames, shapeTexts []string, everyOp bool) ([]Case, error) {
 	var cases []Case
+	seen := map[string]bool{}
 	misfits, used := make([]error, len(shapeTexts)), make([]bool, len(shapeTexts))
 	for _, name := range opNames {
 		op, err := FindOp(name)
@@ -121,9 +126,9 @@ func cross(opNames, shapeTexts []string, everyOp bool) ([]Case, error) {
 				continue
 			}
 			fitted, used[i] = true, true
-			c := Case{op, shape}
-			if !slices.ContainsFunc(cases, func(other Case) bool { return other.String() == c.String() }) {
-				cases = append(cases, c)
+			c := Case{Op: op, Shape: shape}
+			if !seen[c.String()] {
+				seen[c.String()], cases = true, append(cases, c)
 			}
 		}
 		if everyOp && !fitted {

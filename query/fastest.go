@@ -25,8 +25,9 @@ type FastestRow struct {
 	Margin float64
 	// Tie says that the intervals cannot separate the two; nil if either has none.
 	Tie *bool
-	// Speedup is over the impl "scalar", where the problem has it.
-	Speedup float64
+	// Speedup is over Baseline: the impl "scalar", else "reference", where the problem has either.
+	Speedup  float64
+	Baseline string
 }
 
 // Fastest yields the winner of each problem on each backend. It ranks time, unless
@@ -51,8 +52,8 @@ func winnerOf(contest, problem []*analyse.Result) FastestRow {
 		row.Margin = analyse.Speedup(winner, runnerUp).Value - 1
 		row.Tie = analyse.Tie(winner, runnerUp)
 	}
-	if scalar := (analyse.Baseline{Impl: vocab.Scalar}).Pick(winner, problem); scalar != nil {
-		row.Speedup = analyse.Speedup(winner, scalar).Value
+	if base := (analyse.Baseline{Impl: vocab.Scalar}).Pick(winner, problem); base != nil {
+		row.Speedup, row.Baseline = analyse.Speedup(winner, base).Value, base.Impl
 	}
 	return row
 }

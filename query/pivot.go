@@ -100,7 +100,7 @@ func (db *DB) Pivot(ctx context.Context, f Filter, o PivotOptions) (*Pivoted, er
 	return axes.pivot(ctx, entries, f, o)
 }
 
-var usualBaselines = []string{vocab.Scalar, vocab.Naive, "std", "stdlib", "baseline", "reference"}
+var usualBaselines = []string{vocab.Scalar, vocab.Naive, "std", "stdlib", "baseline", vocab.Reference}
 
 // entry is a result with its run.
 type entry struct {

@@ -12,7 +12,7 @@ import (
 // RunRow is a run with the size of what it holds.
 type RunRow struct {
 	*schema.Run
-	// Broken counts the results that failed, were wrong or timed out.
+	// Broken counts the results that failed, were wrong or suspect, or timed out.
 	Results, Broken, Samples int64
 }
 

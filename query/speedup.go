@@ -20,7 +20,7 @@ import (
 // PARAM=VALUE it lies in the problem that has those. Or it is "unfused", which measures each fused impl against its namesake.
 type Baseline string
 
-// DefaultBaseline is the scalar impl, at its fewest threads.
+// DefaultBaseline is the scalar impl, at its fewest threads; or where a problem has none, its reference.
 const DefaultBaseline Baseline = "impl=" + vocab.Scalar
 
 // Validate reports a baseline that is misspelled. A question that is given it does so too.

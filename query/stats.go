@@ -43,6 +43,8 @@ type StatsRow struct {
 	Percentiles []float64
 	// Roof is nil unless the device's ceilings were measured, by the suite "peak".
 	Roof *Roof
+	// NoRoof says why a timing whose work is known has none.
+	NoRoof string
 }
 
 // Roof is how near a result comes to its device's measured ceilings.
@@ -103,7 +105,8 @@ func (db *DB) statsOf(
 				}
 			}
 			row.Result = newResult(r)
-			row.Roof = (*Roof)(ceilings.Roof(r))
+			roof, whyNone := ceilings.Roof(r)
+			row.Roof, row.NoRoof = (*Roof)(roof), whyNone
 			if err := yield(row); err != nil {
 				return err
 			}

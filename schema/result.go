@@ -16,10 +16,12 @@ const (
 	Failed      Status = "failed"
 	Wrong       Status = "wrong"
 	Timeout     Status = "timeout"
+	// Suspect is for a time that cannot be true.
+	Suspect Status = "suspect"
 )
 
 // BrokenStatuses lists the statuses of a benchmark that was tried and did not work.
-func BrokenStatuses() []Status { return []Status{Failed, Wrong, Timeout} }
+func BrokenStatuses() []Status { return []Status{Failed, Wrong, Timeout, Suspect} }
 
 // Broken reports whether s is one of the [BrokenStatuses].
 func (s Status) Broken() bool { return slices.Contains(BrokenStatuses(), s) }
@@ -70,7 +72,8 @@ type Attrs struct {
 	ThreadsUsed   int      `json:"threads_used,omitempty"`
 	ReportedCount int64    `json:"reported_count,omitempty"` // samples that a source counted but did not give
 	Errors        int      `json:"errors,omitempty"`
-	Details       Labels   `json:"details,omitempty"` // a source's or a device's own readings
+	Settings      Labels   `json:"settings,omitempty"` // those that tuning chose
+	Details       Labels   `json:"details,omitempty"`  // a source's or a device's own readings
 }
 
 // JSON returns a as an object.
@@ -79,7 +82,7 @@ func (a *Attrs) JSON() string {
 		return "{}"
 	}
 	spelled := *a
-	spelled.Details = a.Details.valid()
+	spelled.Settings, spelled.Details = a.Settings.valid(), a.Details.valid()
 	return marshal(spelled)
 }
 

@@ -29,6 +29,7 @@ func newExec() *cobra.Command {
 	flags.StringVar(&c.Setup, "setup", "", "a shell `line` to run once before each problem, untimed")
 	flags.StringVar(&c.Prepare, "prepare", "", "a shell `line` to run before each execution, untimed")
 	flags.BoolVar(&c.Shell, "shell", false, "run the commands in the system's shell, whose start is timed too")
+	flags.BoolVar(&c.Pipe, "pipe", false, "read the commands' output through a pipe, since some do less when it is discarded")
 	flags.StringVar(&c.Method, "method", "", "with the `method` count, also count each command's instructions")
 	complete(cmd, "method", []string{"auto", "count"})
 	r := recordingFlags(cmd, collect.DefaultBudget.String())

@@ -12,6 +12,7 @@ import (
 	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/table"
 	"github.com/benchdb/benchdb/query"
+	"github.com/benchdb/benchdb/schema"
 )
 
 // recording is the flags that every form of collect has.
@@ -67,6 +68,9 @@ func (r *recording) winners(db *query.DB, f query.Filter) (*table.Table, error) 
 			return nil, err
 		}
 		present.NoteUnmeasured(t, row)
+		if row.Status == schema.OK && row.Note != "" {
+			t.Note(row.ProblemName() + ": " + row.Note)
+		}
 	}
 	return t, nil
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/table"
+	"github.com/benchdb/benchdb/internal/vocab"
 	"github.com/benchdb/benchdb/query"
 	"github.com/benchdb/benchdb/schema"
 )
@@ -31,6 +32,14 @@ func Fastest(rows seq.Stream[query.FastestRow]) *table.Table {
 		}
 		return table.Text(other.ImplName())
 	})
+	against := func(baseline string) table.Column[row] {
+		return extra("", "vs "+baseline, 0, func(r row) table.Cell {
+			if r.Baseline != baseline {
+				return table.Cell{}
+			}
+			return table.Number(r.Speedup, table.Times)
+		})
+	}
 	columns := slices.Concat(
 		problemColumns(of), solutionColumns(of, header{Title: "winner", Optional: true}),
 		runColumns(func(r row) *schema.Run { return r.Run }),
@@ -38,7 +47,8 @@ func Fastest(rows seq.Stream[query.FastestRow]) *table.Table {
 			both("p50", "p50", func(r row) table.Cell { return table.Number(r.Typical(), r.Unit) }),
 			key("statistic", func(r row) table.Cell { return table.Text(r.Statistic()) }),
 			extra("gflops", "GFLOP/s", 2, func(r row) table.Cell { return table.Number(r.GFLOPs, "") }),
-			extra("speedup", "vs scalar", 0, func(r row) table.Cell { return table.Number(r.Speedup, table.Times) }),
+			key("speedup", func(r row) table.Cell { return table.Number(r.Speedup, table.Times) }),
+			against(vocab.Scalar), against(vocab.Reference),
 			runnerUp,
 			second("runner_up", func(r *query.Result) table.Cell { return table.Text(r.Impl) }),
 			second("runner_up_threads", func(r *query.Result) table.Cell { return table.Positive(r.Threads) }),
@@ -55,6 +65,8 @@ func Fastest(rows seq.Stream[query.FastestRow]) *table.Table {
 				return cell
 			}),
 			key("tie", func(r row) table.Cell { return table.Bool(r.Tie) }),
+			key("baseline", func(r row) table.Cell { return table.Text(r.Baseline) }),
+			extra("settings", "settings", 0, func(r row) table.Cell { return table.Text(r.Attrs.Settings.String()) }),
 		})
 	var t *table.Table
 	t = table.New("Fastest", columns, seq.Expand(rows, func(r row) []row {

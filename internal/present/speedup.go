@@ -6,6 +6,7 @@ import (
 	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/stats"
 	"github.com/benchdb/benchdb/internal/table"
+	"github.com/benchdb/benchdb/internal/vocab"
 	"github.com/benchdb/benchdb/query"
 	"github.com/benchdb/benchdb/schema"
 )
@@ -17,7 +18,13 @@ func Speedup(rows seq.Stream[query.SpeedupRow], b query.Baseline) *table.Table {
 		seriesColumns(func(r row) schema.Series { return r.Series }),
 		runColumns(func(r row) *schema.Run { return r.Run }),
 		[]table.Column[row]{
-			both("base_p50", "baseline", func(r row) table.Cell { return table.Number(r.Base.Typical(), r.Unit) }),
+			both("base_p50", "baseline", func(r row) table.Cell {
+				cell := table.Number(r.Base.Typical(), r.Unit)
+				if b == query.DefaultBaseline && r.Base.Impl == vocab.Reference {
+					return cell.As(vocab.Reference + ", " + cell.String())
+				}
+				return cell
+			}),
 			key("base_impl", func(r row) table.Cell { return table.Text(r.Base.Impl) }),
 			key("base_threads", func(r row) table.Cell { return table.Positive(r.Base.Threads) }),
 			key("base_backend", func(r row) table.Cell { return table.Text(r.Base.Backend) }),

@@ -52,10 +52,13 @@ func Stats(rows seq.Stream[query.StatsRow], percentiles []float64, style table.S
 			key("bound", func(r row) table.Cell { return table.Text(cmp.Or(r.Roof, &query.Roof{}).Bound) }),
 			extra("flags", "flags", 0, func(r row) table.Cell { return table.Text(r.Flags.String()) }),
 			key("attrs", func(r row) table.Cell { return table.Text(r.Attrs.JSON()) }),
+			key("no_roofline", func(r row) table.Cell { return table.Text(r.NoRoof) }),
 		})
 	var t *table.Table
+	var roofs roofNotes
 	t = table.New("", columns, seq.Expand(rows, func(r row) []row {
 		NoteUnmeasured(t, r)
+		roofs.add(t, r)
 		if byMean(r) {
 			t.Note("~ marks a mean: the source gave no median.")
 		}
@@ -135,4 +138,21 @@ func NoteUnmeasured(t *table.Table, r query.StatsRow) {
 		note = "More were not measured; `benchdb stats --format csv` has every reason."
 	}
 	t.Note(note)
+}
+
+// roofNotes says why some rows have no roofline share, once any other has one.
+type roofNotes struct {
+	anyHasOne bool
+	reasons   []string
+}
+
+func (n *roofNotes) add(t *table.Table, r query.StatsRow) {
+	if r.NoRoof != "" && !slices.Contains(n.reasons, r.NoRoof) {
+		n.reasons = append(n.reasons, r.NoRoof)
+	}
+	if n.anyHasOne = n.anyHasOne || r.Roof != nil; n.anyHasOne {
+		for _, reason := range n.reasons {
+			t.Note("No roofline share where " + reason + ".")
+		}
+	}
 }

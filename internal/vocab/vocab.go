@@ -36,9 +36,17 @@ const (
 	// Naive and Tuned are the impls of every built-in GPU backend.
 	Naive = "naive"
 	Tuned = "tuned"
+	// Reference is the impl that times a user's own reference, and the baseline where there is no Scalar.
+	Reference = "reference"
 	// FusedSuffix ends the name of an impl that makes fewer passes over memory than its namesake.
 	FusedSuffix = "-fused"
 )
+
+// DType is the param that names a kernel's element type. It is left out for f32.
+const DType = "dtype"
+
+// TuningTime is the metric of one setting's trial. It is never ranked, since the luckiest of many would win.
+const TuningTime = "tuning_time"
 
 // CPU is the backend that runs on the processor.
 const CPU = "cpu"

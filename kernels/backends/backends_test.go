@@ -16,8 +16,8 @@ import (
 
 // TestMain lets the test binary stand in for `benchdb worker NAME`.
 func TestMain(m *testing.M) {
-	if len(os.Args) == 3 && os.Args[1] == "worker" {
-		if err := Serve(context.Background(), os.Args[2]); err != nil {
+	if len(os.Args) >= 3 && os.Args[1] == "worker" {
+		if err := Serve(context.Background(), os.Args[2], os.Args[3:]...); err != nil {
 			fmt.Fprintln(os.Stderr, err)
 		}
 		return

@@ -1,44 +1,63 @@
 package backends
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/benchdb/benchdb/internal/misuse"
+	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/vocab"
 	"github.com/benchdb/benchdb/kernels"
 	"github.com/benchdb/benchdb/kernels/cpu"
 	"github.com/benchdb/benchdb/kernels/internal/gpu"
-	"github.com/benchdb/benchdb/kernels/internal/gpu/cuda"
+	"github.com/benchdb/benchdb/kernels/internal/native"
+	"github.com/benchdb/benchdb/kernels/internal/python"
 	"github.com/benchdb/benchdb/kernels/internal/worker"
 	"github.com/benchdb/benchdb/schema"
 )
 
 // Choice is what a user asks to run. An empty list asks for all that there is.
 type Choice struct {
+	// Suite, Ops and Shapes are as in [kernels.Select]. Ops may also name what a problem or a worker
+	// defines. Where there is any such op, the built-in ones run only if they are asked for.
+	Suite       string
+	Ops, Shapes []string
+	// Problems are Python files, each of which defines an op.
+	Problems []string
+	// Params are NAME=A,B or NAME=FROM..TO[:STEP], and replace those in the cases of such ops.
+	Params []string
+	// DTypes, if any, are the types to run each case in.
+	DTypes []string
+	// Tolerance, if not 0, replaces every op's own.
+	Tolerance float64
+
 	Backends, Impls []string
 	Threads         []int
 	// Device is an ordinal, a UUID or part of a name.
 	Device string
-	// Workers are commands, and Kernels files of CUDA kernels.
+	// Workers are commands. Kernels are files of impls, each told by its extension.
 	Workers, Kernels []string
 	// Strict makes any impl that cannot run an error.
 	Strict bool
 }
 
-// Set is the chosen impls, with the workers behind them.
+// Set is the chosen cases and impls, with the workers behind them.
 type Set struct {
+	// Cases are those that some impl solves.
+	Cases    []kernels.Case
 	Impls    []kernels.Impl
 	Env      schema.Labels
 	Warnings []string
 
 	clients     []*worker.Client
+	python      *python.Runner
+	problems    []*problem
 	foundDevice bool
 }
 
@@ -47,24 +66,27 @@ func (s *Set) Close() {
 	for _, c := range s.clients {
 		c.Close()
 	}
+	if s.python != nil {
+		s.python.Close()
+	}
 }
 
 const mostThreads = 1024
 
-// Open starts what c needs. Timeout is how long a custom worker has to answer.
+// Open starts what c needs. Timeout is how long a user's own worker or file has to load.
 func Open(ctx context.Context, c Choice, timeout time.Duration) (*Set, error) {
 	s := &Set{Env: schema.Labels{}}
-	c.Backends = slices.Clone(c.Backends)
-	for i, name := range c.Backends {
-		c.Backends[i] = vocab.CanonicalBackend(name)
-	}
+	c.Backends = seq.Map(c.Backends, vocab.CanonicalBackend)
 	if slices.ContainsFunc(c.Threads, func(n int) bool { return n < 1 || n > mostThreads }) {
 		return nil, misuse.Errorf("threads must be from 1 to %d", mostThreads)
 	}
 	c.Threads = slices.Compact(slices.Sorted(slices.Values(c.Threads)))
-	err := s.gather(ctx, c, timeout)
+	err := s.gather(ctx, c, max(timeout, 10*time.Second))
 	if err == nil {
 		err = s.narrow(c)
+	}
+	if err == nil {
+		err = s.dropUnsolved(c)
 	}
 	if err != nil {
 		s.Close()
@@ -77,51 +99,40 @@ func (c Choice) wants(backend string) bool {
 	return len(c.Backends) == 0 || slices.Contains(c.Backends, backend)
 }
 
+// gather starts those that define ops first, since the others must be told of them.
 func (s *Set) gather(ctx context.Context, c Choice, timeout time.Duration) error {
-	for _, path := range c.Kernels {
-		if _, err := os.Stat(path); err != nil {
-			return err
-		}
-	}
-	known := []string{vocab.CPU}
-	for _, b := range gpuBackends() {
-		known = append(known, b.name)
-	}
-	if c.wants(vocab.CPU) {
-		s.Impls = cpu.Impls(c.Threads)
-		for _, impl := range cpu.Foreign() {
-			if slices.Contains(c.Impls, impl.Name) {
-				s.Impls = append(s.Impls, impl)
-			}
-		}
-	}
-	for _, command := range c.Workers {
-		client, err := startCustom(ctx, command, max(timeout, 10*time.Second))
-		if err != nil {
-			return err
-		}
-		s.clients, known = append(s.clients, client), append(known, client.Backend)
-	}
-	for _, name := range c.Backends {
-		switch lower := strings.ToLower(name); {
-		case slices.Contains(known, name):
-		case lower == "metal" || lower == "tpu":
-			return misuse.Errorf("there is no built-in %s backend: wgpu reaches Metal, and any program that speaks the worker protocol is a backend (--worker CMD; see docs/workers.md)", name)
-		default:
-			return misuse.Unknown("backend", name, known)
-		}
-	}
-	if len(c.Kernels) > 0 && !c.wants(cuda.Backend) {
-		return misuse.Errorf("--kernel needs the cuda backend")
-	}
-	// The built-in backends open first, so that they do not take a worker for a stranger on their device.
-	if err := s.gatherGPUs(ctx, c); err != nil {
+	files, err := c.kernelFiles()
+	if err != nil {
 		return err
 	}
-	for i, command := range c.Workers {
-		if c.wants(s.clients[i].Backend) {
-			if err := s.add(ctx, s.clients[i], c.Device, true); err != nil {
-				return fmt.Errorf("worker %q: %w", command, err)
+	variation, err := c.variation()
+	if err != nil {
+		return err
+	}
+	for _, path := range c.Problems {
+		if err := s.addProblem(ctx, c, path, files[pythonFiles], timeout); err != nil {
+			return err
+		}
+	}
+	workers, err := s.startWorkers(ctx, c, timeout)
+	if err != nil {
+		return err
+	}
+	otherOps := opNames(s.Cases)
+	if err := s.chooseCases(c, variation); err != nil {
+		return err
+	}
+	if err := s.addPythonKernels(ctx, c, files[pythonFiles], timeout); err != nil {
+		return err
+	}
+	// The built-in backends open first, so that they do not take a worker for a stranger on their device.
+	if err := cmp.Or(s.addCPU(ctx, c, files[native.Worker], otherOps), s.addGPUs(ctx, c, files, otherOps)); err != nil {
+		return err
+	}
+	for i, client := range workers {
+		if c.wants(client.Backend) {
+			if err := s.add(ctx, client, c.Device, true); err != nil {
+				return fmt.Errorf("worker %q: %w", c.Workers[i], err)
 			}
 		}
 	}
@@ -131,22 +142,67 @@ func (s *Set) gather(ctx context.Context, c Choice, timeout time.Duration) error
 	return nil
 }
 
-func (s *Set) gatherGPUs(ctx context.Context, c Choice) error {
+// startWorkers adds the cases that they define. Once they have said hello, every backend's name is known.
+func (s *Set) startWorkers(ctx context.Context, c Choice, timeout time.Duration) (workers []*worker.Client, err error) {
+	known := append([]string{vocab.CPU}, seq.Map(gpuBackends(), func(b gpuBackend) string { return b.name })...)
+	for _, command := range c.Workers {
+		client, err := startCustom(ctx, command, opNames(s.Cases), timeout)
+		if err != nil {
+			return nil, err
+		}
+		s.clients, workers, known = append(s.clients, client), append(workers, client), append(known, client.Backend)
+		if err := s.define(client.Cases()); err != nil {
+			return nil, err
+		}
+	}
+	for _, name := range c.Backends {
+		switch lower := strings.ToLower(name); {
+		case slices.Contains(known, name):
+		case lower == "metal" || lower == "tpu":
+			return nil, misuse.Errorf("there is no built-in %s backend: wgpu reaches Metal, and any program that speaks the worker protocol is a backend (--worker CMD; see docs/workers.md)", name)
+		default:
+			return nil, misuse.Unknown("backend", name, known)
+		}
+	}
+	return workers, nil
+}
+
+func (s *Set) addCPU(ctx context.Context, c Choice, kernelFiles, otherOps []string) error {
+	if c.wants(vocab.CPU) && s.hasBuiltins() {
+		foreign := seq.Keep(cpu.Foreign(), func(impl kernels.Impl) bool { return slices.Contains(c.Impls, impl.Name) })
+		s.Impls = slices.Concat(cpu.Impls(c.Threads), foreign, s.Impls)
+	}
+	if len(kernelFiles) == 0 {
+		return nil
+	}
+	client, err := startSelf(ctx, native.Worker, kernelFiles, otherOps)
+	if err != nil {
+		return err
+	}
+	s.clients = append(s.clients, client)
+	return s.add(ctx, client, "", true)
+}
+
+func (s *Set) addGPUs(ctx context.Context, c Choice, files kernelFiles, otherOps []string) error {
 	for _, b := range gpuBackends() {
-		if !c.wants(b.name) {
+		hasFiles := len(files[b.name]) > 0
+		if !c.wants(b.name) || !hasFiles && !s.hasBuiltins() {
 			continue
 		}
-		client, err := b.start(ctx, c.Kernels)
+		client, err := b.start(ctx, files[b.name], otherOps)
 		if err == nil {
 			s.clients = append(s.clients, client)
-			err = s.add(ctx, client, c.Device, slices.Contains(c.Backends, b.name))
+			err = s.add(ctx, client, c.Device, hasFiles || slices.Contains(c.Backends, b.name))
 		}
-		if err != nil && b.name == cuda.Backend && len(c.Kernels) > 0 {
+		if err != nil && hasFiles {
 			return err
 		}
-		for _, impl := range gpu.BuiltinImpls() {
+		for _, builtin := range gpu.BuiltinImpls() {
 			if err != nil {
-				s.Impls = append(s.Impls, kernels.Impl{Name: impl.Name, Backend: b.name, Ops: impl.Ops, Unavailable: err.Error()})
+				s.Impls = append(s.Impls, kernels.Impl{Name: builtin.Name, Backend: b.name, Ops: builtin.Ops, Unavailable: err.Error()})
+			}
+			if i := slices.IndexFunc(s.Impls, func(impl kernels.Impl) bool { return impl.Backend == b.name && impl.Name == builtin.Name }); i >= 0 {
+				s.Impls[i].Supports = kernels.BuiltinF32
 			}
 		}
 	}
@@ -167,7 +223,7 @@ func (s *Set) add(ctx context.Context, client *worker.Client, device string, nam
 	}
 	s.Impls = append(s.Impls, impls...)
 	s.Warnings = append(s.Warnings, client.Warnings...)
-	s.foundDevice = true
+	s.foundDevice = s.foundDevice || device != "" && (len(client.Devices) > 0 || client.Backend != vocab.CPU)
 	for key, value := range client.Env {
 		s.Env.Set(client.Backend+"_"+key, value)
 	}
@@ -196,40 +252,4 @@ func pick(o worker.Offer, wanted string, named bool) (int, error) {
 		}
 	}
 	return 0, fmt.Errorf("no device matches %q; `benchdb devices` lists them", wanted)
-}
-
-// narrow keeps the impls that c names, and refuses what was named and cannot run.
-func (s *Set) narrow(c Choice) error {
-	var names []string
-	for i, impl := range s.Impls {
-		if !slices.Contains(names, impl.Name) {
-			names = append(names, impl.Name)
-		}
-		if slices.ContainsFunc(s.Impls[:i], func(o kernels.Impl) bool {
-			return o.Name == impl.Name && o.Backend == impl.Backend && o.Device == impl.Device && o.Threads == impl.Threads
-		}) {
-			return misuse.Errorf("two impls are named %s on %s", impl.Name, impl.Backend)
-		}
-	}
-	for _, name := range c.Impls {
-		if !slices.Contains(names, name) {
-			return misuse.Unknown("impl", name, names)
-		}
-	}
-	s.Impls = slices.DeleteFunc(s.Impls, func(impl kernels.Impl) bool { return len(c.Impls) > 0 && !slices.Contains(c.Impls, impl.Name) })
-	runs := func(match func(kernels.Impl) bool) bool {
-		return slices.ContainsFunc(s.Impls, func(impl kernels.Impl) bool { return match(impl) && impl.Unavailable == "" })
-	}
-	for _, impl := range s.Impls {
-		byBackend := slices.Contains(c.Backends, impl.Backend) && !runs(func(o kernels.Impl) bool { return o.Backend == impl.Backend })
-		byName := len(c.Impls) > 0 && !runs(func(o kernels.Impl) bool { return o.Name == impl.Name })
-		switch {
-		case impl.Unavailable == "" || !c.Strict && !byBackend && !byName:
-		case impl.Backend == vocab.CPU:
-			return fmt.Errorf("%s is unavailable: %s", impl.Name, impl.Unavailable)
-		default:
-			return fmt.Errorf("%s is unavailable: %s", impl.Backend, impl.Unavailable)
-		}
-	}
-	return nil
 }

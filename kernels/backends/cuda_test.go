@@ -43,7 +43,7 @@ func TestCUDA(t *testing.T) {
 			"../../scripts/cuda exec env ASAN_OPTIONS=detect_leaks=0 STANDIN_FAULT=" + fault, "LD_LIBRARY_PATH=" + dir, "LD_PRELOAD=" + asan, dir + "/benchdb-cuda",
 		}, files...), " ")
 		s := &Set{Env: map[string]string{}}
-		client, err := startCustom(t.Context(), command, time.Minute)
+		client, err := startCustom(t.Context(), command, nil, time.Minute)
 		if err == nil {
 			t.Cleanup(client.Close)
 			err = s.add(t.Context(), client, "1", true)
@@ -68,7 +68,7 @@ func TestCUDA(t *testing.T) {
 		kernelstest.Check(t, impls[1:2], slices.Concat(kernelstest.Cases(t, "matmul", "128x48x384 129x35x131"), kernelstest.Cases(t, "softmax layernorm", "1x16388")))
 	})
 	t.Run("faults", func(t *testing.T) {
-		impls, p := mustOpen("naive_add"), kernels.NewProblem(add[0])
+		impls, p := mustOpen("naive_add"), kernelstest.Problem(t, add[0])
 		naive, _ := impls[0].Prepare(t.Context(), p)
 		tuned, _ := impls[1].Prepare(t.Context(), p)
 		if _, err := naive.Run(t.Context(), "time", 1); err == nil || !strings.Contains(err.Error(), "IllegalAddress") {
@@ -96,6 +96,10 @@ func TestCUDA(t *testing.T) {
 		mine := mustOpen("", write("// benchdb: block=96\n"+head+", int n) {}"))[3:]
 		if kernelstest.Check(t, mine, add); mine[0].Name != "mine" {
 			t.Errorf("impl = %q", mine[0].Name)
+		}
+		tuned := mustOpen("", write("// benchdb: tune B=32,64\n// benchdb: block=B\n"+head+", int n) { static_assert(B > 0); }"))[3:]
+		if kernelstest.Check(t, tuned, add); len(tuned) != 2 || tuned[1].Settings["B"] != "64" {
+			t.Errorf("with two settings, the impls are %+v", tuned)
 		}
 		for source, want := range map[string]string{
 			head + ") { nope; }": `"nope" is undefined`, head + ") {}": "has 3 parameters", "\n// benchdb: grid=3": "mine.cu:2", "": "named after an op",

@@ -27,9 +27,9 @@ func (r *routines) attentionPass(p *plan) {
 		return func() {
 			for row := from; row < to; {
 				head := row / seq
-				a.load(p.Inputs[1][head*seq*size:], p.Inputs[2][head*seq*size:])
+				a.load(p.in[1][head*seq*size:], p.in[2][head*seq*size:])
 				for end := min(to, (head+1)*seq); row < end; row = min(end, row+queryRows) {
-					a.attend(view{p.out[row*size:], size}, view{p.Inputs[0][row*size:], size}, min(queryRows, end-row))
+					a.attend(view{p.out[row*size:], size}, view{p.in[0][row*size:], size}, min(queryRows, end-row))
 				}
 			}
 		}
@@ -37,7 +37,7 @@ func (r *routines) attentionPass(p *plan) {
 }
 
 func (r *routines) newAttender(seq, size int) *attender {
-	a := &attender{multiplier: r.newMultiplier(), seq: seq, size: size, nothing: buffer.Alloc(size)}
+	a := &attender{multiplier: r.newMultiplier(), seq: seq, size: size, nothing: buffer.Alloc[float32](size)}
 	a.span = min(r.blockWidth(size, seq), maxDepth)
 	for at := 0; at < seq; at += a.span {
 		n := min(a.span, seq-at)
@@ -45,7 +45,7 @@ func (r *routines) newAttender(seq, size int) *attender {
 		a.values = append(a.values, r.newBlock(n, size))
 	}
 	stride := (seq/lineFloats | 1 + 2) * lineFloats // an odd number of lines, so that rows fall in different cache sets
-	a.scores = view{buffer.Alloc(queryRows * stride), stride}
+	a.scores = view{buffer.Alloc[float32](queryRows * stride), stride}
 	return a
 }
 

@@ -48,7 +48,7 @@ func BenchmarkCeilings(b *testing.B) {
 // rate returns a function that measures FLOPs or bytes a second for a few milliseconds, after a warm-up.
 func rate(b *testing.B, impl kernels.Impl, name string, byBytes bool) func() float64 {
 	op, shape, _ := strings.Cut(name, " ")
-	p := kernels.NewProblem(kernelstest.Cases(b, op, shape)[0])
+	p := kernelstest.Problem(b, kernelstest.Cases(b, op, shape)[0])
 	instance, err := impl.Prepare(b.Context(), p)
 	if err != nil {
 		b.Fatal(err)

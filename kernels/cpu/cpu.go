@@ -8,8 +8,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/vocab"
 	"github.com/benchdb/benchdb/kernels"
+	"github.com/benchdb/benchdb/schema"
 )
 
 // Foreign returns the impls of other architectures than this build's, all unavailable.
@@ -33,7 +35,9 @@ func Impls(threads []int) []kernels.Impl {
 	}
 	var impls []kernels.Impl
 	for _, n := range scalarThreads {
-		impls = append(impls, newImpl(vocab.Scalar, "plain Go loops", kernels.OpNames(), n, planScalar))
+		scalar := newImpl(vocab.Scalar, "plain Go loops", kernels.OpNames(), n, planScalar)
+		scalar.Supports = func(c kernels.Case) bool { return c.Op.IsBuiltin() }
+		impls = append(impls, scalar)
 	}
 	for _, set := range instructionSets() {
 		for _, n := range threads {
@@ -53,11 +57,13 @@ func vectorImpls(set instructionSet, threads int) []kernels.Impl {
 func newImpl(name, description string, ops []string, threads int, build func(*plan)) kernels.Impl {
 	return kernels.Impl{
 		Name: name, Description: description, Backend: vocab.CPU, Threads: threads, Ops: ops,
-		InProcess: true, Clock: "monotonic",
+		Supports: kernels.BuiltinF32, InProcess: true, Clock: "monotonic", Metrics: kernels.FuncMetrics(),
 		Prepare: func(_ context.Context, problem *kernels.Problem) (kernels.Instance, error) {
-			p := &plan{Problem: problem, out: problem.NewOutput(), threads: threads}
+			p := &plan{Problem: problem, Func: kernels.Func{In: problem.Inputs, Out: problem.NewOutputs()}, threads: threads}
+			p.in, p.out = seq.Map(p.In, kernels.Values[float32]), kernels.Values[float32](p.Out[0])
 			build(p)
 			p.team = newTeam(p.passes)
+			p.Fn = func() { p.team.run(1) }
 			return p, nil
 		},
 	}
@@ -66,6 +72,9 @@ func newImpl(name, description string, ops []string, threads int, build func(*pl
 // plan is the passes that solve one problem.
 type plan struct {
 	*kernels.Problem
+	kernels.Func
+	// in and out are the tensors, for a problem in F32.
+	in      [][]float32
 	out     []float32
 	threads int
 	passes  []pass
@@ -103,14 +112,23 @@ func cut(n, align, parts int) []span {
 	return spans
 }
 
-func (p *plan) Run(_ context.Context, _ string, n int) (kernels.Reading, error) {
+// cols returns the length of the output's rows.
+func (p *plan) cols() int {
+	_, cols := p.Out[0].Shape.Rows()
+	return cols
+}
+
+func (p *plan) Run(ctx context.Context, metric string, n int) (kernels.Reading, error) {
 	p.team.wake()
 	defer p.team.rest()
+	if metric == schema.MetricTimeCold {
+		r, err := p.Func.Run(ctx, metric, n)
+		r.ThreadsUsed = p.team.size()
+		return r, err
+	}
 	start := time.Now()
 	p.team.run(n)
 	return kernels.Reading{Elapsed: time.Since(start), ThreadsUsed: p.team.size()}, nil
 }
-
-func (p *plan) Output(context.Context) ([]float32, error) { return p.out, nil }
 
 func (p *plan) Close() { p.team.close() }

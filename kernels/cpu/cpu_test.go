@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/benchdb/benchdb/internal/buffer"
+	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/test/kernelstest"
 	"github.com/benchdb/benchdb/kernels"
 )
@@ -31,10 +32,24 @@ func TestImpls_MatchTheReference(t *testing.T) {
 	))
 }
 
+func TestScalar_MatchesTheReferenceInEveryType(t *testing.T) {
+	for _, dtype := range kernels.DTypes() {
+		cases := seq.Keep(kernelstest.OddCases(t), func(c kernels.Case) bool { return c.Op.Takes(dtype) && slices.Contains(kernels.OpNames(), c.Op.Name) })
+		for i := range cases {
+			cases[i].DType = dtype
+		}
+		if scalar := Impls(nil)[0]; len(cases) == 0 || !scalar.Solves(cases[0]) {
+			t.Fatalf("scalar has no case in %s", dtype)
+		}
+
+		kernelstest.Check(t, Impls(nil)[:1], cases)
+	}
+}
+
 func TestImpls_DoNotAllocateWhileTimed(t *testing.T) {
 	cases, _ := kernels.Select("", nil, nil)
 	for _, c := range cases {
-		p := kernels.NewProblem(c)
+		p := kernelstest.Problem(t, c)
 		for _, impl := range Impls([]int{1}) {
 			if impl.Unavailable != "" || !slices.Contains(impl.Ops, c.Op.Name) {
 				continue
@@ -51,19 +66,19 @@ func TestImpls_DoNotAllocateWhileTimed(t *testing.T) {
 
 func TestRoutines_StayInBoundsAtEveryLengthAndOffset(t *testing.T) {
 	eachSet(t, func(t *testing.T, r *routines) {
-		in := kernels.NewProblem(kernelstest.Cases(t, "add", "200")[0]).Inputs
+		in := seq.Map(kernelstest.Problem(t, kernelstest.Cases(t, "add", "200")[0]).Inputs, kernels.Values[float32])
 		for name, c := range map[string]struct {
 			f       mapFunc
 			want    func(out, a, b []float32)
 			offsets int
 		}{
-			"add": {r.add, scalarAdd, 3}, "relu": {r.relu, scalarRelu, 3}, "gelu": {r.gelu, scalarGELU, 3},
-			"addSigmoid": {r.addSigmoid, scalarAddSigmoid, 3}, "subStream": {r.subStream, scalarSub, 1},
-			"mulStream": {r.mulStream, scalarMul, 1}, "reluStream": {r.reluStream, scalarRelu, 1},
+			"add": {r.add, scalarAdd[float32], 3}, "relu": {r.relu, scalarRelu[float32], 3}, "gelu": {r.gelu, scalarGELU[float32], 3},
+			"addSigmoid": {r.addSigmoid, scalarAddSigmoid[float32], 3}, "subStream": {r.subStream, scalarSub[float32], 1},
+			"mulStream": {r.mulStream, scalarMul[float32], 1}, "reluStream": {r.reluStream, scalarRelu[float32], 1},
 		} {
 			for n := range 150 {
 				for offset := range c.offsets {
-					got, want, at := buffer.Alloc(200), make([]float32, 200), lineFloats+offset
+					got, want, at := buffer.Alloc[float32](200), make([]float32, 200), lineFloats+offset
 					c.f(&got[at], &in[0][offset], &in[1][offset], n)
 					c.want(want[at:at+n], in[0][offset:], in[1][offset:])
 					if !slices.EqualFunc(got, want, func(a, b float32) bool { return math.Abs(float64(a-b)) < 1e-6 }) {

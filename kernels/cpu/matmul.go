@@ -32,7 +32,7 @@ type multiplier struct {
 
 func (r *routines) newMultiplier() *multiplier {
 	return &multiplier{
-		routines: r, strip: buffer.Alloc(tileRows * stripStride), edge: buffer.Alloc(tileRows * r.panel),
+		routines: r, strip: buffer.Alloc[float32](tileRows * stripStride), edge: buffer.Alloc[float32](tileRows * r.panel),
 		tiles: [...]tileFunc{1: r.tile1, r.tile2, r.tile3, r.tile4, r.tile5, r.tile6},
 	}
 }
@@ -41,7 +41,7 @@ func (r *routines) newMultiplier() *multiplier {
 func (r *routines) stride(depth int) int { return depth*r.panel + lineFloats }
 
 func (r *routines) newBlock(depth, cols int) block {
-	return block{buffer.Alloc((cols + r.panel - 1) / r.panel * r.stride(depth)), depth, cols}
+	return block{buffer.Alloc[float32]((cols + r.panel - 1) / r.panel * r.stride(depth)), depth, cols}
 }
 
 // packBlock fills to from the row-major b.

@@ -3,110 +3,132 @@ package cpu
 import (
 	"math"
 
+	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/kernels"
 )
 
-// planScalar solves a problem with the loops that one would write first:
-// float32 arithmetic, in the order that walks memory forwards.
+type float interface{ float32 | float64 }
+
+// planScalar solves a problem with the loops that one would write first, in the order that walks memory forwards.
+// Go has no arithmetic in the narrow types, so each operation widens those to float32, and rounds its output.
 func planScalar(p *plan) {
-	in, s := p.Inputs, p.Shape
-	rows := func(prepare func() func(out []float32, row int)) {
-		width := p.Spec.Row
-		p.split(len(p.out)/width, 1, p.Spec.FLOPs/minElements, func(from, to int) func() {
+	switch p.Type() {
+	case kernels.F32:
+		planLoops(p, p.in, p.out)
+	case kernels.F64:
+		planLoops(p, seq.Map(p.In, kernels.Values[float64]), kernels.Values[float64](p.Out[0]))
+	default:
+		wide := func(t kernels.Tensor) kernels.Tensor {
+			return kernels.NewTensor(kernels.Layout{DType: kernels.F32, Shape: t.Shape})
+		}
+		in, out := seq.Map(p.In, wide), wide(p.Out[0])
+		for i, t := range p.In {
+			p.passes = append(p.passes, pass{func() { t.CopyTo(in[i]) }})
+		}
+		planLoops(p, seq.Map(in, kernels.Values[float32]), kernels.Values[float32](out))
+		p.passes = append(p.passes, pass{func() { out.CopyTo(p.Out[0]) }})
+	}
+}
+
+func planLoops[T float](p *plan, in [][]T, whole []T) {
+	s := p.Shape
+	rows := func(prepare func() func(out []T, row int)) {
+		width := p.cols()
+		p.split(len(whole)/width, 1, p.Spec.FLOPs/minElements, func(from, to int) func() {
 			solve := prepare()
 			return func() {
 				for row := from; row < to; row++ {
-					solve(p.out[row*width:][:width], row)
+					solve(whole[row*width:][:width], row)
 				}
 			}
 		})
 	}
-	simple := func(solve func(out []float32, row int)) {
-		rows(func() func([]float32, int) { return solve })
+	simple := func(solve func(out []T, row int)) {
+		rows(func() func([]T, int) { return solve })
 	}
 	switch p.Op.Name {
 	case "softmax":
-		simple(func(out []float32, row int) { scalarSoftmax(out, in[0][row*len(out):]) })
+		simple(func(out []T, row int) { scalarSoftmax(out, in[0][row*len(out):]) })
 	case "layernorm":
-		simple(func(out []float32, row int) { scalarLayernorm(out, in[0][row*len(out):], in[1], in[2]) })
+		simple(func(out []T, row int) { scalarLayernorm(out, in[0][row*len(out):], in[1], in[2]) })
 	case "matmul":
-		simple(func(out []float32, row int) { scalarProduct(out, in[0][row*s[1]:][:s[1]], in[1]) })
+		simple(func(out []T, row int) { scalarProduct(out, in[0][row*s[1]:][:s[1]], in[1]) })
 	case "dense_relu":
-		simple(func(out []float32, row int) {
+		simple(func(out []T, row int) {
 			scalarDense(out, in[0][row*s[1]:][:s[1]], in[1], in[2])
 			scalarRelu(out, out, nil)
 		})
 	case "transformer_ffn":
-		rows(func() func([]float32, int) {
-			hidden := make([]float32, s[2])
-			return func(out []float32, row int) {
+		rows(func() func([]T, int) {
+			hidden := make([]T, s[2])
+			return func(out []T, row int) {
 				scalarDense(hidden, in[0][row*s[1]:][:s[1]], in[1], in[2])
 				scalarGELU(hidden, hidden, nil)
 				scalarDense(out, hidden, in[3], in[4])
 			}
 		})
 	case "attention":
-		rows(func() func([]float32, int) {
-			scores := make([]float32, s[2])
-			return func(out []float32, row int) {
+		rows(func() func([]T, int) {
+			scores := make([]T, s[2])
+			return func(out []T, row int) {
 				head := row / s[2] * s[2] * s[3]
 				scalarAttention(out, scores, in[0][row*s[3]:][:s[3]], in[1][head:], in[2][head:])
 			}
 		})
 	default:
-		f := map[string]func(out, a, b []float32){
-			"add": scalarAdd, "sub": scalarSub, "mul": scalarMul, "relu": scalarRelu,
-			"add_sigmoid": scalarAddSigmoid, "gelu": scalarGELU,
+		f := map[string]func(out, a, b []T){
+			"add": scalarAdd[T], "sub": scalarSub[T], "mul": scalarMul[T], "relu": scalarRelu[T],
+			"add_sigmoid": scalarAddSigmoid[T], "gelu": scalarGELU[T],
 		}[p.Op.Name]
-		p.split(len(p.out), lineFloats, p.Spec.FLOPs/minElements, func(from, to int) func() {
-			out, a, b := p.out[from:to], in[0][from:to], in[len(in)-1][from:to]
+		p.split(len(whole), lineFloats, p.Spec.FLOPs/minElements, func(from, to int) func() {
+			out, a, b := whole[from:to], in[0][from:to], in[len(in)-1][from:to]
 			return func() { f(out, a, b) }
 		})
 	}
 }
 
-func scalarAdd(out, a, b []float32) {
+func scalarAdd[T float](out, a, b []T) {
 	a, b = a[:len(out)], b[:len(out)]
 	for i := range out {
 		out[i] = a[i] + b[i]
 	}
 }
 
-func scalarSub(out, a, b []float32) {
+func scalarSub[T float](out, a, b []T) {
 	a, b = a[:len(out)], b[:len(out)]
 	for i := range out {
 		out[i] = a[i] - b[i]
 	}
 }
 
-func scalarMul(out, a, b []float32) {
+func scalarMul[T float](out, a, b []T) {
 	a, b = a[:len(out)], b[:len(out)]
 	for i := range out {
 		out[i] = a[i] * b[i]
 	}
 }
 
-func scalarRelu(out, a, _ []float32) {
+func scalarRelu[T float](out, a, _ []T) {
 	for i, x := range a[:len(out)] {
 		out[i] = max(x, 0)
 	}
 }
 
-func exp32(x float32) float32 { return float32(math.Exp(float64(x))) }
+func exp[T float](x T) T { return T(math.Exp(float64(x))) }
 
-func scalarAddSigmoid(out, a, b []float32) {
+func scalarAddSigmoid[T float](out, a, b []T) {
 	for i := range out {
-		out[i] = 1 / (1 + exp32(-a[i]-b[i]))
+		out[i] = 1 / (1 + exp(-a[i]-b[i]))
 	}
 }
 
-func scalarGELU(out, a, _ []float32) {
+func scalarGELU[T float](out, a, _ []T) {
 	for i, x := range a[:len(out)] {
-		out[i] = x / 2 * (1 + float32(math.Tanh(float64(kernels.GELUScale*(x+kernels.GELUCubic*x*x*x)))))
+		out[i] = x / 2 * (1 + T(math.Tanh(float64(kernels.GELUScale*(x+kernels.GELUCubic*x*x*x)))))
 	}
 }
 
-func scalarSoftmax(out, x []float32) {
+func scalarSoftmax[T float](out, x []T) {
 	x = x[:len(out)]
 	top, sum := x[0], 0.0 // a float32 sum stops growing on a long row
 	for _, v := range x {
@@ -115,33 +137,33 @@ func scalarSoftmax(out, x []float32) {
 		}
 	}
 	for i, v := range x {
-		out[i] = exp32(v - top)
+		out[i] = exp(v - top)
 		sum += float64(out[i])
 	}
-	scale := float32(1 / sum)
+	scale := T(1 / sum)
 	for i := range out {
 		out[i] *= scale
 	}
 }
 
-func scalarLayernorm(out, x, gain, bias []float32) {
+func scalarLayernorm[T float](out, x, gain, bias []T) {
 	x = x[:len(out)]
 	var sum, squares float64
 	for _, v := range x {
 		sum += float64(v)
 	}
-	mean := float32(sum / float64(len(x)))
+	mean := T(sum / float64(len(x)))
 	for _, v := range x {
 		squares += float64((v - mean) * (v - mean))
 	}
-	scale := float32(1 / math.Sqrt(squares/float64(len(x))+kernels.LayernormEpsilon))
+	scale := T(1 / math.Sqrt(squares/float64(len(x))+kernels.LayernormEpsilon))
 	for i, v := range x {
 		out[i] = (v-mean)*scale*gain[i] + bias[i]
 	}
 }
 
 // scalarProduct sets out to the vector x times the row-major matrix w.
-func scalarProduct(out, x, w []float32) {
+func scalarProduct[T float](out, x, w []T) {
 	clear(out)
 	for k, v := range x {
 		for j, weight := range w[k*len(out):][:len(out)] {
@@ -150,15 +172,15 @@ func scalarProduct(out, x, w []float32) {
 	}
 }
 
-func scalarDense(out, x, w, bias []float32) {
+func scalarDense[T float](out, x, w, bias []T) {
 	scalarProduct(out, x, w)
 	scalarAdd(out, out, bias)
 }
 
-func scalarAttention(out, scores, query, keys, values []float32) {
-	scale := float32(1 / math.Sqrt(float64(len(query))))
+func scalarAttention[T float](out, scores, query, keys, values []T) {
+	scale := T(1 / math.Sqrt(float64(len(query))))
 	for j := range scores {
-		var dot float32
+		var dot T
 		for d, key := range keys[j*len(query):][:len(query)] {
 			dot += query[d] * key
 		}

@@ -13,7 +13,7 @@ const lineFloats = 16
 
 // planUnfused solves a problem with one pass for each simple kernel in it.
 func (r *routines) planUnfused(p *plan) {
-	in, s, out := p.Inputs, p.Shape, p.out
+	in, s, out := p.in, p.Shape, p.out
 	a, b := in[0], in[min(1, len(in)-1)]
 	switch p.Op.Name {
 	case "add":
@@ -31,10 +31,10 @@ func (r *routines) planUnfused(p *plan) {
 			return func() { r.peakFMA(&out[from], &a[from], to-from, kernels.PeakSteps) }
 		})
 	case "softmax":
-		p.rowPass(out, p.Spec.Row, expCost, func(at, n int) { r.softmax(&out[at], &a[at], nil, n) })
+		p.rowPass(out, p.cols(), expCost, func(at, n int) { r.softmax(&out[at], &a[at], nil, n) })
 	case "layernorm":
-		inverseN := 1 / float32(p.Spec.Row)
-		p.rowPass(out, p.Spec.Row, 2, func(at, n int) { r.layernorm(&out[at], &a[at], &b[0], &in[2][0], n, inverseN) })
+		inverseN := 1 / float32(p.cols())
+		p.rowPass(out, p.cols(), 2, func(at, n int) { r.layernorm(&out[at], &a[at], &b[0], &in[2][0], n, inverseN) })
 	case "matmul":
 		r.productPass(p, product{m: s[0], k: s[1], n: s[2], a: a, b: b, c: out})
 	case "attention":
@@ -50,7 +50,7 @@ func (r *routines) planUnfused(p *plan) {
 		r.densePasses(p, product{m: s[0], k: s[1], n: s[2], a: a, b: b, c: out}, in[2])
 		p.mapPass(r.relu, 1, out, out, out)
 	case "transformer_ffn":
-		hidden := buffer.Alloc(s[0] * s[2])
+		hidden := buffer.Alloc[float32](s[0] * s[2])
 		r.densePasses(p, product{m: s[0], k: s[1], n: s[2], a: a, b: b, c: hidden}, in[2])
 		p.mapPass(r.gelu, expCost, hidden, hidden, hidden)
 		r.densePasses(p, product{m: s[0], k: s[2], n: s[1], a: hidden, b: in[3], c: out}, in[4])
@@ -60,7 +60,7 @@ func (r *routines) planUnfused(p *plan) {
 // planFused solves a chain with each value finished while it is in a register
 // or the first-level cache.
 func (r *routines) planFused(p *plan) {
-	in, s, out := p.Inputs, p.Shape, p.out
+	in, s, out := p.in, p.Shape, p.out
 	switch p.Op.Name {
 	case "add_sigmoid":
 		p.mapPass(r.addSigmoid, expCost, out, in[0], in[1])
@@ -69,7 +69,7 @@ func (r *routines) planFused(p *plan) {
 	case "dense_relu":
 		r.productPass(p, product{m: s[0], k: s[1], n: s[2], a: in[0], b: in[1], c: out, bias: in[2], activate: r.relu})
 	case "transformer_ffn":
-		hidden := buffer.Alloc(s[0] * s[2])
+		hidden := buffer.Alloc[float32](s[0] * s[2])
 		r.productPass(p, product{m: s[0], k: s[1], n: s[2], a: in[0], b: in[1], c: hidden, bias: in[2], activate: r.gelu})
 		r.productPass(p, product{m: s[0], k: s[2], n: s[1], a: hidden, b: in[3], c: out, bias: in[4]})
 	}

@@ -6,7 +6,6 @@ import (
 	"github.com/benchdb/benchdb/collect/internal/sampler"
 	"github.com/benchdb/benchdb/internal/stats"
 	"github.com/benchdb/benchdb/internal/test/kernelstest"
-	"github.com/benchdb/benchdb/kernels"
 	"github.com/benchdb/benchdb/kernels/cpu"
 	"github.com/benchdb/benchdb/schema"
 )
@@ -19,15 +18,16 @@ func BenchmarkAgreement(b *testing.B) {
 	impl := cpu.Impls([]int{1})[0]
 	for _, c := range append(kernelstest.Cases(b, "add", "100 1e4 1e6"), kernelstest.Cases(b, "matmul", "64x64")...) {
 		b.Run(c.String(), func(b *testing.B) {
-			s, e := fixedSamples(10), newEntry(c, impl)
-			if err := e.prepare(b.Context(), s, kernels.NewProblem(c)); err != nil {
+			s := fixedSamples(10)
+			e := newEntry(s, c, impl)
+			if err := e.prepare(b.Context(), kernelstest.Problem(b, c)); err != nil {
 				b.Fatal(err)
 			}
-			defer closeAll(b.Context(), s, []*entry{e})
+			defer closeAll(b.Context(), []*entry{e})
 			var ratios, times []float64
 			for range b.N {
 				b.StopTimer()
-				subject := *e.time
+				subject := e.Subject
 				_ = sampler.Sample(b.Context(), s, []*sampler.Subject{&subject})
 				n, before := 4*int(subject.Result.Samples[0].Iterations), b.Elapsed()
 				b.StartTimer()

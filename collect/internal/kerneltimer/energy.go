@@ -11,7 +11,6 @@ import (
 
 	"github.com/benchdb/benchdb/collect/internal/host"
 	"github.com/benchdb/benchdb/collect/internal/sampler"
-	"github.com/benchdb/benchdb/internal/stats"
 	"github.com/benchdb/benchdb/kernels"
 	"github.com/benchdb/benchdb/schema"
 )
@@ -21,23 +20,21 @@ const raplWindow = 40 * time.Millisecond
 
 // energy measures the joules of one operation, where there is a meter for it.
 // It is the whole device's or package's draw, idle power included.
-func (e *entry) energy(ctx context.Context, s sampler.Settings) (schema.Result, bool) {
+func (e *entry) energy(ctx context.Context) (schema.Result, bool) {
+	s := e.settings
+	if s.EnergyWindow == 0 || ctx.Err() != nil {
+		return schema.Result{}, false
+	}
 	window, run := s.EnergyWindow, e.instance.Run
 	switch {
-	case window == 0 || ctx.Err() != nil:
-		return schema.Result{}, false
 	case e.impl.InProcess && len(systemRAPL()) > 0:
 		window, run = min(window, raplWindow), systemRAPL().metered(e.instance)
 	case !slices.Contains(e.impl.Metrics, schema.MetricEnergy):
 		return schema.Result{}, false
 	}
-	n := int(float64(window)/stats.Median(schema.Values(e.time.Result.Samples))) + 1
+	n := int(float64(window)/medianOf(e.Result)) + 1
 	r := e.otherResult(schema.MetricEnergy, schema.Joules)
-	var reading kernels.Reading
-	err := sampler.Guard(ctx, s.Timeout, func(ctx context.Context, _ func()) (err error) {
-		reading, err = run(ctx, schema.MetricEnergy, n)
-		return err
-	})
+	reading, err := guarded(ctx, s.Timeout, func(ctx context.Context) (kernels.Reading, error) { return run(ctx, schema.MetricEnergy, n) })
 	switch {
 	case err != nil:
 		sampler.Fail(&r, err)

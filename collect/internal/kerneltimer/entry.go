@@ -4,138 +4,138 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/benchdb/benchdb/collect/internal/sampler"
-	"github.com/benchdb/benchdb/internal/buffer"
+	"github.com/benchdb/benchdb/internal/stats"
 	"github.com/benchdb/benchdb/kernels"
 	"github.com/benchdb/benchdb/schema"
 )
 
 // entry is one impl's part in one case.
 type entry struct {
+	// Subject is its time, and others are its other metrics.
+	sampler.Subject
+	others []*sampler.Subject
+
 	impl     kernels.Impl
+	settings sampler.Settings
 	instance kernels.Instance
-	problem  *kernels.Problem // set if the timed operations are to be checked too
-	time     *sampler.Subject
-	others   []*sampler.Subject // its other timed metrics
+	// batches counts those that were timed, and shortBatches those whose time fell short of the wall clock's.
+	batches, shortBatches int
+	// vetted says that it has passed every check.
+	vetted bool
 }
 
-func newEntry(c kernels.Case, impl kernels.Impl) *entry {
-	params, spec := schema.Labels{}, c.Spec()
-	params.Set("shape", c.Shape.String())
-	r := sampler.Timing(
-		schema.Series{Benchmark: c.Op.Name, Params: params.Params(), Impl: impl.Name, Threads: impl.Threads, Backend: impl.Backend, Device: impl.Device},
-		schema.Attrs{Description: impl.Description, Clock: impl.Clock, Software: impl.Software, Elements: float64(spec.Output)})
-	r.FLOPs, r.Bytes = spec.FLOPs, spec.Bytes
-	if impl.Unavailable != "" {
-		r.Status, r.Note, r.Attrs = schema.Unavailable, impl.Unavailable, nil
+// workerBatch is long enough that a process's slow start, after it has waited for a request, is under 1% of it.
+const workerBatch = 2 * time.Millisecond
+
+func newEntry(s sampler.Settings, c kernels.Case, impl kernels.Impl) *entry {
+	series := c.Series()
+	series.Impl, series.Threads, series.Backend, series.Device = impl.Name, impl.Threads, impl.Backend, impl.Device
+	attrs := schema.Attrs{Description: impl.Description, Clock: impl.Clock, Software: impl.Software, Settings: impl.Settings}
+	e := &entry{Subject: sampler.Subject{Result: sampler.Timing(series, attrs), Batch: true}, impl: impl, settings: s}
+	if !impl.InProcess && impl.LaunchTime == 0 {
+		e.LeastBatch = workerBatch
 	}
-	return &entry{impl: impl, time: &sampler.Subject{Result: r, Batch: true}}
+	e.describeWork(c.Spec())
+	if impl.Unavailable != "" {
+		e.Result.Status, e.Result.Note, e.Result.Attrs = schema.Unavailable, impl.Unavailable, nil
+	}
+	return e
 }
 
-// prepare readies the impl, and checks its output before any timing counts.
-func (e *entry) prepare(ctx context.Context, s sampler.Settings, p *kernels.Problem) error {
-	prepared := make(chan kernels.Instance, 1)
-	var out []float32
-	var cost time.Duration
-	before := readHeap()
-	err := sampler.Guard(ctx, s.Timeout, func(ctx context.Context, alive func()) error {
-		instance, err := e.impl.Prepare(ctx, p)
-		if err != nil {
-			return err
-		}
-		prepared <- instance
-		alive()
-		start := time.Now()
-		if _, err = instance.Run(ctx, schema.MetricTime, 1); err != nil {
-			return err
-		}
-		cost = time.Since(start)
-		out, err = instance.Output(ctx)
+func (e *entry) describeWork(spec kernels.Spec) {
+	e.Result.FLOPs, e.Result.Bytes, e.Result.Attrs.Elements = spec.FLOPs, spec.Bytes, spec.Elements()
+}
+
+// guarded is [sampler.Guard] for work that gives a value.
+func guarded[T any](ctx context.Context, timeout time.Duration, work func(context.Context) (T, error)) (value T, err error) {
+	if ctx.Err() != nil {
+		return value, ctx.Err()
+	}
+	given := make(chan T, 1)
+	err = sampler.Guard(ctx, timeout, func(ctx context.Context, _ func()) error {
+		value, err := work(ctx)
+		given <- value
 		return err
 	})
-	if mayBeRunning := errors.Is(err, sampler.ErrTimeout) || ctx.Err() != nil; err != nil && mayBeRunning {
-		return err
+	if len(given) > 0 {
+		value = <-given
 	}
-	if len(prepared) > 0 {
-		e.instance = <-prepared // even one that failed is closed
-	}
+	return value, err
+}
+
+// prepare readies the impl, and runs its first operation.
+func (e *entry) prepare(ctx context.Context, p *kernels.Problem) error {
+	e.describeWork(p.Spec)
+	before := readHeap()
+	instance, err := guarded(ctx, e.settings.Timeout, func(ctx context.Context) (kernels.Instance, error) { return e.impl.Prepare(ctx, p) })
 	if err != nil {
 		return err
 	}
-	r := &e.time.Result
-	e.time.Cost, e.time.Measure = cost, e.measurer(schema.MetricTime, r.Attrs)
+	e.instance = instance
+	first, err := e.run(ctx, 1)
+	if err == nil && e.settings.TooSlow(first.wall) && !e.impl.InProcess { // it may have compiled
+		first, err = e.run(ctx, 1)
+	}
+	e.Cost, e.Measure = first.wall, e.measurer(schema.MetricTime, e.Result.Attrs)
 	if e.impl.InProcess {
-		r.Attrs.PeakMemory = int64(p.Spec.InputBytes()) + int64(readHeap().bytes-before.bytes)
+		e.Result.Attrs.PeakMemory = int64(p.Spec.InputBytes()) + int64(readHeap().bytes-before.bytes)
 	}
-	if p.Op.Reference != nil {
-		accuracy, err := check(ctx, s, p, out)
-		if err != nil {
-			return err
-		}
-		r.Attrs.Tolerance, r.Attrs.Checked = p.Spec.Tolerance, accuracy.Checked
-		if schema.Finite(accuracy.MaxError) {
-			r.Attrs.MaxError = &accuracy.MaxError
-		}
-		if accuracy.Fault != "" {
-			r.Status, r.Note = schema.Wrong, accuracy.Fault
-			return nil
-		}
-		if e.impl.InProcess { // out is the impl's own memory
-			e.problem = p
-			buffer.Spoil(out)
-		}
-	}
-	for _, metric := range []string{schema.MetricTimeCold, schema.MetricTransferTime} {
-		if slices.Contains(e.impl.Metrics, metric) && !s.TooSlow(cost) {
-			other := &sampler.Subject{Result: e.otherResult(metric, schema.Nanoseconds)}
-			other.Measure = e.measurer(metric, other.Result.Attrs)
-			if metric == schema.MetricTimeCold {
-				other.Result.FLOPs = r.FLOPs
-				other.Result.Bytes = r.Bytes
-				other.Result.Attrs.Clock = e.impl.Clock
-			}
-			e.others = append(e.others, other)
-		}
-	}
-	return nil
+	return err
 }
 
-// referenceTime is the least that a reference is given, whatever the timeout for
-// a sample. The largest built-in ones take a few seconds.
-const referenceTime = 20 * time.Second
+// batch is how long some operations took, by the impl's own clock and by the wall's.
+type batch struct {
+	operations     int
+	reported, wall time.Duration
+}
 
-// check compares out with the reference, which may be a user's code too.
-func check(ctx context.Context, s sampler.Settings, p *kernels.Problem, out []float32) (kernels.Accuracy, error) {
-	var accuracy kernels.Accuracy
-	if err := sampler.Guard(ctx, max(s.Timeout, referenceTime), func(context.Context, func()) error {
-		accuracy = p.Check(out)
-		return nil
-	}); err != nil {
-		return kernels.Accuracy{}, fmt.Errorf("the reference: %w", err)
+// run performs n operations that are no sample.
+func (e *entry) run(ctx context.Context, n int) (batch, error) {
+	instance := e.instance
+	b, err := guarded(ctx, e.settings.Timeout, func(ctx context.Context) (batch, error) {
+		start := time.Now()
+		reading, err := instance.Run(ctx, schema.MetricTime, n)
+		return batch{n, reading.Elapsed, time.Since(start)}, err
+	})
+	if mayBeRunning := errors.Is(err, sampler.ErrTimeout) || ctx.Err() != nil; err != nil && mayBeRunning {
+		e.instance = nil // which is then never closed
 	}
-	return accuracy, nil
+	return b, err
 }
 
 func (e *entry) otherResult(metric, unit string) schema.Result {
-	r := sampler.Timing(e.time.Result.Series, schema.Attrs{Software: e.impl.Software})
+	r := sampler.Timing(e.Result.Series, schema.Attrs{Software: e.impl.Software, Settings: e.impl.Settings})
 	r.Metric, r.Unit = metric, unit
 	return r
 }
 
+func (e *entry) otherSubject(metric string) *sampler.Subject {
+	r := e.otherResult(metric, schema.Nanoseconds)
+	if metric == schema.MetricTimeCold {
+		r.FLOPs, r.Bytes, r.Attrs.Clock = e.Result.FLOPs, e.Result.Bytes, e.impl.Clock
+	}
+	return &sampler.Subject{Result: r, Measure: e.measurer(metric, r.Attrs)}
+}
+
 func (e *entry) measurer(metric string, attrs *schema.Attrs) func(context.Context, int) ([]sampler.Observation, error) {
 	var allocations allocationMeter
-	instance := e.instance
+	instance, isWarm := e.instance, metric == schema.MetricTime
 	return func(ctx context.Context, n int) ([]sampler.Observation, error) {
-		metering := e.impl.InProcess && allocations.start()
+		metering := e.impl.InProcess && isWarm && allocations.start()
+		start := time.Now()
 		reading, err := instance.Run(ctx, metric, n)
+		wall := time.Since(start)
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
 		if metering {
 			attrs.AllocsPerOp, attrs.AllocBytes = allocations.stop(n)
+		}
+		if isWarm {
+			e.countBatch(batch{n, reading.Elapsed, wall})
 		}
 		attrs.ThreadsUsed = reading.ThreadsUsed
 		if reading.Details != nil {
@@ -145,52 +145,28 @@ func (e *entry) measurer(metric string, attrs *schema.Attrs) func(context.Contex
 	}
 }
 
-// finish does what needs the instance once sampling is over.
-func (e *entry) finish(ctx context.Context, s sampler.Settings) {
-	e.recheck(context.WithoutCancel(ctx), s) // an interrupted run keeps what had finished
-	if e.time.Result.Status != schema.OK {
-		return
-	}
-	if energy, ok := e.energy(ctx, s); ok {
-		e.others = append(e.others, &sampler.Subject{Result: energy})
-	}
-}
+// isMeasured reports whether e has all its samples, and nothing has been found against it.
+func (e *entry) isMeasured() bool { return e.Result.Status == schema.OK }
 
+// isStanding reports whether e is measured, or may yet be.
+func (e *entry) isStanding() bool { return !e.Done() || e.isMeasured() }
+
+// medianOf returns a result's time for one operation, in nanoseconds.
+func medianOf(r schema.Result) float64 { return stats.Median(schema.Values(r.Samples)) }
+
+// results returns nothing if e was interrupted before its last check.
 func (e *entry) results() []schema.Result {
-	results := e.time.Results()
-	if e.time.Result.Status != schema.OK {
-		return results
+	switch {
+	case !e.isMeasured():
+		return e.Results()
+	case !e.vetted:
+		return nil
 	}
+	results := e.Results()
 	for _, other := range e.others {
 		results = append(results, other.Results()...)
 	}
 	return results
-}
-
-// recheck catches an impl that was right only the first time.
-func (e *entry) recheck(ctx context.Context, s sampler.Settings) {
-	r := &e.time.Result
-	if e.problem == nil || r.Status != schema.OK {
-		return
-	}
-	var out []float32
-	if err := sampler.Guard(ctx, s.Timeout, func(ctx context.Context, _ func()) (err error) {
-		out, err = e.instance.Output(ctx)
-		return err
-	}); err != nil {
-		e.retract(err)
-	} else if fault := e.problem.Check(out).Fault; fault != "" { // prepare has computed the reference
-		r.Status, r.Note = schema.Wrong, "right at first, but not when run again: "+fault
-		r.Samples, r.StopReason = nil, ""
-	}
-}
-
-// retract takes back a good result for a fault that showed after it was measured.
-func (e *entry) retract(err error) {
-	if r := &e.time.Result; r.Status == schema.OK {
-		sampler.Fail(r, err)
-		r.Samples, r.StopReason = nil, ""
-	}
 }
 
 // unloadTime is more than a worker gives itself to unload a problem, and then to stop.
@@ -198,8 +174,8 @@ func (e *entry) retract(err error) {
 const unloadTime = 15 * time.Second
 
 // close closes the instance, if there is one.
-func (e *entry) close(ctx context.Context, s sampler.Settings) error {
-	instance, timeout := e.instance, s.Timeout
+func (e *entry) close(ctx context.Context) error {
+	instance, timeout := e.instance, e.settings.Timeout
 	if instance == nil {
 		return nil
 	}

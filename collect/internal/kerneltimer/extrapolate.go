@@ -8,34 +8,28 @@ import (
 
 	"github.com/benchdb/benchdb/collect/internal/sampler"
 	"github.com/benchdb/benchdb/kernels"
-	"github.com/benchdb/benchdb/schema"
 )
 
 // extrapolate skips an impl that is far too slow for a case before it starts: in
 // this process, an operation cannot be stopped. It times ever larger parts of
 // the problem, and scales up the first one that takes long enough to trust.
-func (e *entry) extrapolate(ctx context.Context, s sampler.Settings, c kernels.Case) error {
+func (e *entry) extrapolate(ctx context.Context, c kernels.Case) error {
 	if !e.impl.InProcess {
 		return nil
 	}
-	flops := c.Spec().FLOPs
+	s, flops := e.settings, c.Spec().FLOPs
 	for limit := 1e7; limit < flops/16; limit *= 8 {
-		var probe *entry
-		var p *kernels.Problem
-		if sampler.Guard(ctx, s.Timeout, func(context.Context, func()) error { // these call the op's Spec
-			part := shrink(c, limit)
-			probe, p = newEntry(part, e.impl), kernels.NewProblem(part)
-			return nil
-		}) != nil {
+		p, err := guarded(ctx, s.Timeout, func(ctx context.Context) (*kernels.Problem, error) { return kernels.NewProblem(ctx, shrink(c, limit)) })
+		if err != nil {
 			return ctx.Err() // an op need not work at other shapes than it was asked for
 		}
-		p.Op = &kernels.Op{Name: c.Op.Name} // no reference: the real problem gets checked
-		if probe.prepare(ctx, s, p) != nil {
-			_ = probe.close(ctx, s)
+		probe := newEntry(s, c, e.impl)
+		if probe.prepare(ctx, p) != nil {
+			_ = probe.close(ctx)
 			return ctx.Err() // nor need an impl
 		}
-		cost, err := probe.quickest(ctx, s)
-		if err = cmp.Or(err, probe.close(ctx, s)); err != nil {
+		cost, err := probe.quickest(ctx)
+		if err = cmp.Or(err, probe.close(ctx)); err != nil {
 			return err
 		}
 		estimate := time.Duration(min(1e18, float64(cost)*flops/p.Spec.FLOPs))
@@ -50,17 +44,14 @@ func (e *entry) extrapolate(ctx context.Context, s sampler.Settings, c kernels.C
 }
 
 // quickest returns the least cost of three operations, lest a stall skip the impl. Preparing it ran the first.
-func (e *entry) quickest(ctx context.Context, s sampler.Settings) (time.Duration, error) {
-	cost, instance := e.time.Cost, e.instance
+func (e *entry) quickest(ctx context.Context) (time.Duration, error) {
+	cost := e.Cost
 	for range 2 {
-		var again kernels.Reading
-		if err := sampler.Guard(ctx, s.Timeout, func(ctx context.Context, _ func()) (err error) {
-			again, err = instance.Run(ctx, schema.MetricTime, 1)
-			return err
-		}); err != nil {
+		again, err := e.run(ctx, 1)
+		if err != nil {
 			return 0, err
 		}
-		cost = min(cost, again.Elapsed)
+		cost = min(cost, again.reported)
 	}
 	return cost, nil
 }

@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/benchdb/benchdb/kernels"
 	"github.com/benchdb/benchdb/schema"
@@ -14,11 +15,17 @@ import (
 func zeros() kernels.Case {
 	return kernels.Case{Shape: kernels.Shape{1000}, Op: &kernels.Op{
 		Name: "zeros",
-		Spec: func(s kernels.Shape) kernels.Spec {
-			return kernels.Spec{Output: 2, Row: 1, FLOPs: 1e6 * float64(s[0]), Tolerance: 1e-6, Magnitude: 1}
+		Spec: func(c kernels.Case) kernels.Spec {
+			return kernels.Spec{Outputs: kernels.Layouts(twoZeros()), FLOPs: 1e6 * float64(c.Shape[0])}
 		},
-		Reference: func(kernels.Shape, [][]float32, int, []float64) {},
+		Reference: func(context.Context, kernels.Case, []kernels.Tensor) ([]kernels.Tensor, error) {
+			return twoZeros(), nil
+		},
 	}}
+}
+
+func twoZeros() []kernels.Tensor {
+	return []kernels.Tensor{kernels.NewTensor(kernels.Layout{DType: kernels.F32, Shape: kernels.Shape{2}})}
 }
 
 // faulty is an instance of zeros that tells before of each call, and how many of that method there have been.
@@ -34,12 +41,14 @@ func (f faulty) enter(method string) {
 
 func (f faulty) Run(context.Context, string, int) (kernels.Reading, error) {
 	f.enter("Run")
-	return kernels.Reading{Elapsed: 1e6}, nil
+	return kernels.Reading{Elapsed: 10 * time.Millisecond}, nil
 }
 
-func (f faulty) Output(context.Context) ([]float32, error) {
+func (faulty) Refresh(context.Context) error { return nil }
+
+func (f faulty) Outputs(context.Context) ([]kernels.Tensor, error) {
 	f.enter("Output")
-	return make([]float32, 2), nil
+	return twoZeros(), nil
 }
 
 func (f faulty) Close() { f.enter("Close") }
@@ -117,13 +126,9 @@ func TestTime_ClosesAnInstanceWhoseFirstRunFails(t *testing.T) {
 	}
 }
 
-func TestTime_PassesNoImplOnHalfAReference(t *testing.T) {
+func TestTime_PassesNoImplWithoutAReference(t *testing.T) {
 	c := zeros()
-	c.Op.Reference = func(_ kernels.Shape, _ [][]float32, row int, _ []float64) {
-		if row == 1 {
-			panic("boom")
-		}
-	}
+	c.Op.Reference = func(context.Context, kernels.Case, []kernels.Tensor) ([]kernels.Tensor, error) { panic("boom") }
 
 	for _, r := range timings(t, c, sound("first"), sound("second")) {
 		if want := "the reference: panic: boom"; r.Status != schema.Failed || r.Note != want {
@@ -135,11 +140,11 @@ func TestTime_PassesNoImplOnHalfAReference(t *testing.T) {
 func TestTime_NeedsASpecOnlyAtTheShapeThatWasAsked(t *testing.T) {
 	c := zeros()
 	spec := c.Op.Spec
-	c.Op.Spec = func(s kernels.Shape) kernels.Spec {
-		if s[0] != 1000 {
+	c.Op.Spec = func(c kernels.Case) kernels.Spec {
+		if c.Shape[0] != 1000 {
 			panic("odd shape")
 		}
-		return spec(s)
+		return spec(c)
 	}
 
 	if r := timings(t, c, sound("sound"))[0]; r.Status != schema.OK {

@@ -1,17 +1,13 @@
-// Package kerneltimer checks kernels against their references, and has the sampler time them.
+// Package kerneltimer checks kernels against their references, has the sampler
+// time them, and refuses the times that cannot be true. docs/kernels.md says how.
 package kerneltimer
 
 import (
 	"context"
-	"runtime"
-	"slices"
-
-	"github.com/dustin/go-humanize"
 
 	"github.com/benchdb/benchdb/collect/internal/sampler"
 	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/kernels"
-	"github.com/benchdb/benchdb/schema"
 )
 
 // Time checks and times each impl on each case that it solves. It hands
@@ -45,58 +41,4 @@ func CountInProcess(cases []kernels.Case, impls []kernels.Impl) int {
 		}
 	}
 	return count
-}
-
-func timeCase(ctx context.Context, s sampler.Settings, c kernels.Case, impls []kernels.Impl) ([]schema.Result, error) {
-	runtime.GC() // the last problem's arrays
-	spec, free := c.Spec(), freeMemory()
-	held := spec.InputBytes()
-	var problem *kernels.Problem
-	var entries []*entry
-	var subjects []*sampler.Subject
-	for _, impl := range impls {
-		e := newEntry(c, impl)
-		entries = append(entries, e)
-		if e.time.Done() {
-			continue
-		}
-		own := 4 * (float64(spec.Output) + float64(spec.Scratch))
-		var err error
-		if held+own > free {
-			err = kernels.Skipf("needs %s of memory, and %s is free", humanize.IBytes(uint64(min(held+own, 1<<63))), humanize.IBytes(uint64(free)))
-		} else if err = e.extrapolate(ctx, s, c); err == nil {
-			if problem == nil {
-				problem = kernels.NewProblem(c)
-			}
-			held += own
-			err = e.prepare(ctx, s, problem)
-		}
-		if ctx.Err() != nil {
-			closeAll(ctx, s, entries)
-			return nil, ctx.Err()
-		}
-		if err != nil {
-			sampler.Fail(&e.time.Result, err)
-		}
-		subjects = append(append(subjects, e.time), e.others...)
-	}
-	runtime.GC() // so that no collection is under way while timing
-	err := sampler.Sample(ctx, s, subjects)
-	for _, e := range entries {
-		e.finish(ctx, s)
-	}
-	closeAll(ctx, s, entries)
-	var results []schema.Result
-	for _, e := range entries {
-		results = append(results, e.results()...)
-	}
-	return results, err
-}
-
-func closeAll(ctx context.Context, s sampler.Settings, entries []*entry) {
-	for _, e := range slices.Backward(entries) {
-		if err := e.close(ctx, s); err != nil {
-			e.retract(err)
-		}
-	}
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/benchdb/benchdb/collect/internal/sampler"
+	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/test/kernelstest"
 	"github.com/benchdb/benchdb/kernels"
 	"github.com/benchdb/benchdb/kernels/cpu"
@@ -28,21 +29,34 @@ func (m *memorySink) Add(_ context.Context, results []schema.Result) error {
 	return nil
 }
 
+// kernel is one operation of a built-in op in f32.
+type kernel = func(shape kernels.Shape, in [][]float32, out []float32)
+
+func goImpl(name, op string, run kernel) kernels.Impl {
+	prepare := func(_ context.Context, p *kernels.Problem) (kernels.Instance, error) {
+		outputs := p.NewOutputs()
+		in, out := seq.Map(p.Inputs, kernels.Values[float32]), kernels.Values[float32](outputs[0])
+		return kernels.Func{In: p.Inputs, Out: outputs, Fn: func() { run(p.Shape, in, out) }}, nil
+	}
+	return kernels.Impl{Name: name, Backend: "cpu", Ops: []string{op}, InProcess: true, Prepare: prepare}
+}
+
+func add(_ kernels.Shape, in [][]float32, out []float32) {
+	for i := range out {
+		out[i] = in[0][i] + in[1][i]
+	}
+}
+
 var escaped []byte
 
 func TestTime_StoresEachOutcome(t *testing.T) {
 	hang := make(chan struct{})
 	defer close(hang)
 	impl := func(name string, after func(out []float32)) kernels.Impl {
-		return kernels.Impl{Name: name, Ops: []string{"add"}, InProcess: true, Prepare: func(_ context.Context, p *kernels.Problem) (kernels.Instance, error) {
-			out := p.NewOutput()
-			return kernels.Func{Out: out, Fn: func() {
-				for i := range out {
-					out[i] = p.Inputs[0][i] + p.Inputs[1][i]
-				}
-				after(out)
-			}}, nil
-		}}
+		return goImpl(name, "add", func(_ kernels.Shape, in [][]float32, out []float32) {
+			add(nil, in, out)
+			after(out)
+		})
 	}
 	absent := impl("unavailable", nil)
 	absent.Unavailable = "no such unit"

@@ -4,6 +4,7 @@ package sampler
 
 import (
 	"context"
+	"iter"
 	"math/rand/v2"
 	"slices"
 	"sync"
@@ -23,30 +24,50 @@ const (
 	LongOperation = 20 * time.Millisecond
 )
 
-// Sample times the subjects in rounds, in a new random order each round, so
-// that drift falls on all alike. A subject that fails is marked and the rest go
-// on; the only error is ctx's.
+// Sample times the subjects in rounds. A subject that fails is marked and the rest go on; the only error is ctx's.
 func Sample(ctx context.Context, s Settings, subjects []*Subject) error {
-	active := slices.DeleteFunc(slices.Clone(subjects), (*Subject).Done)
-	for step := (*turn).warmUp; len(active) > 0; step = (*turn).round {
-		rand.Shuffle(len(active), func(i, j int) { active[i], active[j] = active[j], active[i] })
-		for _, subject := range active {
-			// A turn works on a copy, which a turn that is left behind can do no harm with.
-			t := &turn{Subject: *subject, Settings: s}
-			err := Guard(ctx, s.Timeout, func(ctx context.Context, alive func()) error {
-				t.alive = alive
-				return step(t, ctx)
-			})
-			switch {
-			case ctx.Err() != nil:
-				return ctx.Err()
-			case err != nil:
-				Fail(&subject.Result, err)
-			default:
-				*subject = t.Subject
+	for round := range InRounds(subjects) {
+		for _, subject := range round {
+			if err := subject.TakeTurn(ctx, s); err != nil {
+				return err
 			}
 		}
-		active = slices.DeleteFunc(active, (*Subject).Done)
+	}
+	return nil
+}
+
+// InRounds yields the subjects that are not done until there are none, in a new
+// random order each time, so that drift falls on all alike.
+func InRounds[T interface{ Done() bool }](subjects []T) iter.Seq[[]T] {
+	return func(yield func([]T) bool) {
+		for {
+			active := slices.DeleteFunc(slices.Clone(subjects), T.Done)
+			rand.Shuffle(len(active), func(i, j int) { active[i], active[j] = active[j], active[i] })
+			if len(active) == 0 || !yield(active) {
+				return
+			}
+		}
+	}
+}
+
+// TakeTurn takes one round's samples, or the first time, warms up. A failure is marked; the only error is ctx's.
+func (s *Subject) TakeTurn(ctx context.Context, settings Settings) error {
+	// A turn works on a copy, which a turn that is left behind can do no harm with.
+	t := &turn{Subject: *s, Settings: settings}
+	err := Guard(ctx, settings.Timeout, func(ctx context.Context, alive func()) error {
+		t.alive = alive
+		if t.batch == 0 {
+			return t.warmUp(ctx)
+		}
+		return t.round(ctx)
+	})
+	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case err != nil:
+		Fail(&s.Result, err)
+	default:
+		*s = t.Subject
 	}
 	return nil
 }
@@ -90,8 +111,7 @@ func (t *turn) warmUp(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if t.Batch && seen[0].Elapsed < sampleTime() && t.batch < mostIterations {
-			growth := min(100, 1.2*float64(sampleTime())/float64(max(seen[0].Elapsed, 1)))
+		if growth := t.growth(seen); growth > 1 {
 			t.batch, settled = int(min(mostIterations, float64(t.batch)*growth+1)), 0
 		} else {
 			settled, warmups = settled+1, warmups+1
@@ -101,6 +121,17 @@ func (t *turn) warmUp(ctx context.Context) error {
 }
 
 const mostIterations = 1 << 30
+
+// growth returns how many times longer a batch must be. The wall clock bounds it, since a subject's own may be false.
+func (t *turn) growth(seen []Observation) float64 {
+	const mostAtOnce, spare = 100, 1.2
+	wanted := max(sampleTime(), t.LeastBatch)
+	longest := max(2*LongOperation, 4*wanted)
+	if !t.Batch || seen[0].Elapsed >= wanted || t.batch == mostIterations {
+		return 1
+	}
+	return min(mostAtOnce, spare*float64(wanted)/float64(max(seen[0].Elapsed, 1)), float64(longest)/float64(max(t.Cost, 1)))
+}
 
 // mayWarmUp keeps warm-ups to a quarter of the budget.
 func (t *turn) mayWarmUp() bool { return t.fixed() || t.spent+t.Cost <= t.Budget/4 }
@@ -117,6 +148,12 @@ func (s Settings) Skip(verb string, cost time.Duration) error {
 		digits *= 10
 	}
 	return kernels.Skipf("one operation %s %s, so three samples do not fit the budget of %s; raise --budget", verb, cost.Round(digits), s.Budget)
+}
+
+// Brief returns the settings for what is measured on the side. They skip nothing that s would not.
+func (s Settings) Brief() Settings {
+	s.Budget, s.Patience = s.Budget/4, max(s.Budget, s.Patience)
+	return s
 }
 
 func (t *turn) round(ctx context.Context) error {

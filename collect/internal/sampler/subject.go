@@ -18,6 +18,8 @@ type Subject struct {
 	Measure func(ctx context.Context, n int) ([]Observation, error)
 	// Batch says that Measure takes any n, not just 1.
 	Batch bool
+	// LeastBatch, if more than the clock needs, is how long a batch must last.
+	LeastBatch time.Duration
 	// OwnProcess says that each sample is a process, and so a round of its own.
 	OwnProcess bool
 	// Cost, if known, is the wall time of one operation. A subject that gives

@@ -2,6 +2,8 @@
 package kernelstest
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"strings"
 	"testing"
@@ -37,38 +39,61 @@ func Cases(tb testing.TB, ops, shapes string) []kernels.Case {
 	return cases
 }
 
-// Check runs each available impl twice on each case that it solves, and
-// compares its output with the reference.
+// Problem returns a case with its first inputs.
+func Problem(tb testing.TB, c kernels.Case) *kernels.Problem {
+	tb.Helper()
+	p, err := kernels.NewProblem(tb.Context(), c)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return p
+}
+
+// Check runs each available impl twice on each case that it solves, on its first
+// inputs and then on its hard ones, and compares the outputs with the reference.
 func Check(t *testing.T, impls []kernels.Impl, cases []kernels.Case) {
 	t.Helper()
 	for _, c := range cases {
-		p := kernels.NewProblem(c)
 		for _, impl := range impls {
 			if impl.Unavailable != "" || !impl.Solves(c) {
 				continue
 			}
-			if err := check(t, impl, p); err != nil {
+			if err := checkImpl(t.Context(), impl, Problem(t, c)); err != nil {
 				t.Errorf("%s on %s, %d threads: %v", c, impl.Name, impl.Threads, err)
 			}
 		}
 	}
 }
 
-func check(t *testing.T, impl kernels.Impl, p *kernels.Problem) error {
-	instance, err := impl.Prepare(t.Context(), p)
+func checkImpl(ctx context.Context, impl kernels.Impl, p *kernels.Problem) error {
+	instance, err := impl.Prepare(ctx, p)
 	if err != nil {
 		return err
 	}
 	defer instance.Close()
-	if _, err := instance.Run(t.Context(), schema.MetricTime, 2); err != nil {
+	if err := checkInstance(ctx, instance, p); err != nil {
 		return err
 	}
-	out, err := instance.Output(t.Context())
+	for i, hard := range p.Op.HardInputs {
+		draw := kernels.Draw{Seed: uint64(100 + i), Hard: hard}
+		if err := cmp.Or(p.Redraw(ctx, draw), instance.Refresh(ctx), checkInstance(ctx, instance, p)); err != nil {
+			return fmt.Errorf("on %s inputs: %w", hard, err)
+		}
+	}
+	return nil
+}
+
+func checkInstance(ctx context.Context, instance kernels.Instance, p *kernels.Problem) error {
+	if _, err := instance.Run(ctx, schema.MetricTime, 2); err != nil {
+		return err
+	}
+	outputs, err := instance.Outputs(ctx)
 	if err != nil {
 		return err
 	}
-	if fault := p.Check(out).Fault; fault != "" {
-		return fmt.Errorf("wrong: %s", fault)
+	accuracy, err := p.Check(ctx, outputs)
+	if accuracy.Fault != "" {
+		return fmt.Errorf("wrong: %s", accuracy.Fault)
 	}
-	return nil
+	return err
 }

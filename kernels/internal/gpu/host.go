@@ -2,15 +2,14 @@ package gpu
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"maps"
 	"math"
 	"slices"
 	"time"
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/vocab"
 	"github.com/benchdb/benchdb/kernels"
 	"github.com/benchdb/benchdb/kernels/internal/worker"
@@ -27,8 +26,8 @@ type Driver interface {
 	// Alloc gives a [kernels.SkipError] when the device is out of memory.
 	Alloc(bytes int) (Buffer, error)
 	Free(Buffer)
-	Upload(to Buffer, from []float32) error
-	Download(to []float32, from Buffer) error
+	Upload(to Buffer, from []byte) error
+	Download(to []byte, from Buffer) error
 	// Tune picks the tuned kernel for a step, and its geometry.
 	Tune(Step) Launch
 	Bind(launches []Launch, buffers []Buffer) (Program, error)
@@ -59,21 +58,16 @@ type Monitor interface {
 	Power(window time.Duration, work func() error) (float64, error)
 }
 
-// Extra is an impl beside the built-in ones.
-type Extra struct {
-	worker.Impl
-	Plan func(*kernels.Problem) Plan
-}
-
 // Host serves a driver as a worker's backend.
 type Host struct {
 	Backend string
 	Driver  Driver
-	// Extras, if not nil, is asked once for more impls.
-	Extras func(context.Context) ([]Extra, error)
+	// Files are users' kernels. Read gives those of one, and readies the driver to bind them.
+	Files []string
+	Read  func(ctx context.Context, path string, otherOps []string) ([]UserKernel, error)
 
-	extras []Extra
-	info   Info
+	users []UserKernel
+	info  Info
 }
 
 // BuiltinImpls lists the impls that every GPU backend has.
@@ -86,16 +80,24 @@ func BuiltinImpls() []worker.Impl {
 }
 
 // Offer implements [worker.Backend].
-func (h *Host) Offer(ctx context.Context) (worker.Offer, error) {
+func (h *Host) Offer(ctx context.Context, otherOps []string) (worker.Offer, error) {
 	devices, err := h.Driver.Devices()
-	if err == nil && h.Extras != nil {
-		h.extras, err = h.Extras(ctx)
+	if err != nil {
+		return worker.Offer{}, err
 	}
 	offer := worker.Offer{Backend: h.Backend, Devices: devices, Impls: BuiltinImpls()}
-	for _, extra := range h.extras {
-		offer.Impls = append(offer.Impls, extra.Impl)
+	for _, path := range h.Files {
+		users, err := h.Read(ctx, path, otherOps)
+		if err != nil {
+			return offer, err
+		}
+		if slices.ContainsFunc(h.users, func(other UserKernel) bool { return other.Name == users[0].Name }) {
+			return offer, fmt.Errorf("%s: another kernel file is also named %s", path, users[0].Name)
+		}
+		h.users = append(h.users, users...)
+		offer.Impls = append(offer.Impls, seq.Map(users, func(u UserKernel) worker.Impl { return u.Impl })...)
 	}
-	return offer, err
+	return offer, nil
 }
 
 // Open implements [worker.Backend].
@@ -106,23 +108,26 @@ func (h *Host) Open(device int) (worker.Opened, error) {
 	return h.info.Opened, err
 }
 
-func (h *Host) plan(impl string, p *kernels.Problem) Plan {
-	if i := slices.IndexFunc(h.extras, func(e Extra) bool { return e.Name == impl }); i >= 0 {
-		return h.extras[i].Plan(p)
+func (h *Host) plan(impl string, settings schema.Labels, p *kernels.Problem) (Plan, error) {
+	if i := slices.IndexFunc(h.users, func(u UserKernel) bool { return u.Is(impl, settings) }); i >= 0 {
+		return h.users[i].plan(p)
 	}
-	if impl == vocab.Naive {
-		return builtinPlan(p, false, naiveLaunch)
+	switch {
+	case !kernels.BuiltinF32(p.Case):
+		return Plan{}, kernels.Skipf("the built-in kernels know only the built-in ops, in f32")
+	case impl == vocab.Naive:
+		return builtinPlan(p, false, naiveLaunch), nil
 	}
-	return builtinPlan(p, impl == Fused, h.Driver.Tune)
+	return builtinPlan(p, impl == Fused, h.Driver.Tune), nil
 }
 
 // padded leaves room for a whole vector at the end of a buffer.
-func padded(elements int) int { return 16 * Ceil(elements, 4) }
+func padded(bytes int) int { return 16 * max(1, Ceil(bytes, 16)) }
 
 func (info Info) admit(plan Plan) error {
 	// Kernels index with 32-bit integers, and may step a little past the end.
 	limit := min(info.MaxBuffer, 4*(math.MaxInt32-1<<20))
-	if size := padded(slices.Max(plan.Sizes)); size > limit {
+	if size := padded(slices.Max(plan.Bytes)); size > limit {
 		return kernels.Skipf("needs a buffer of %s; the limit on this device is %s", humanize.IBytes(uint64(size)), humanize.IBytes(uint64(limit)))
 	}
 	for _, l := range plan.Launches {
@@ -135,13 +140,16 @@ func (info Info) admit(plan Plan) error {
 }
 
 // Prepare implements [worker.Backend].
-func (h *Host) Prepare(impl string, p *kernels.Problem) (kernels.Instance, error) {
-	plan := h.plan(impl, p)
-	if err := h.info.admit(plan); err != nil {
+func (h *Host) Prepare(impl string, settings schema.Labels, p *kernels.Problem) (kernels.Instance, error) {
+	plan, err := h.plan(impl, settings, p)
+	if err == nil {
+		err = h.info.admit(plan)
+	}
+	if err != nil {
 		return nil, err
 	}
-	in := &instance{Host: h, inputs: p.Inputs, out: p.NewOutput()}
-	err := in.allocate(plan)
+	in := &instance{Host: h, inputs: p.Inputs, outputs: p.NewOutputs()}
+	err = in.allocate(plan)
 	if err == nil {
 		in.program, err = h.Driver.Bind(plan.Launches, in.buffers)
 	}
@@ -150,92 +158,6 @@ func (h *Host) Prepare(impl string, p *kernels.Problem) (kernels.Instance, error
 		return nil, err
 	}
 	return in, nil
-}
-
-type instance struct {
-	*Host
-	inputs  [][]float32
-	out     []float32
-	buffers []Buffer
-	bytes   int
-	program Program
-}
-
-func (in *instance) allocate(plan Plan) error {
-	for _, size := range plan.Sizes {
-		b, err := in.Driver.Alloc(padded(size))
-		if err != nil {
-			return err
-		}
-		in.buffers, in.bytes = append(in.buffers, b), in.bytes+padded(size)
-	}
-	return in.upload(append(slices.Clone(in.inputs), in.out)) // the output starts as NaN
-}
-
-func (in *instance) upload(arrays [][]float32) error {
-	for i, array := range arrays {
-		if err := in.Driver.Upload(in.buffers[i], array); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (in *instance) Run(ctx context.Context, metric string, n int) (r kernels.Reading, err error) {
-	switch metric {
-	case schema.MetricTime, schema.MetricTimeCold:
-		r.Elapsed, err = in.program.Run(n, metric == schema.MetricTimeCold)
-	case schema.MetricTransferTime:
-		start := time.Now()
-		for range n {
-			err = errors.Join(err, in.upload(in.inputs))
-			_, downErr := in.Output(ctx)
-			err = errors.Join(err, downErr)
-		}
-		return kernels.Reading{Elapsed: time.Since(start)}, err
-	case schema.MetricEnergy:
-		r.Joules, err = in.energy(n)
-	default:
-		err = fmt.Errorf("unknown metric %q", metric)
-	}
-	r.Details = schema.Labels{"buffer_bytes": fmt.Sprint(in.bytes)}
-	if in.info.Monitor != nil {
-		throttled, details := in.info.Monitor.State()
-		maps.Copy(r.Details, details)
-		if throttled {
-			r.Flags = schema.Throttled
-		}
-	}
-	return r, err
-}
-
-// energy keeps the device busy for as long as n operations take, or longer.
-func (in *instance) energy(n int) (float64, error) {
-	chunk, operations := Ceil(n, 16), 0
-	once, err := in.program.Run(chunk, false)
-	if err != nil {
-		return 0, err
-	}
-	start := time.Now()
-	watts, err := in.info.Monitor.Power(once*time.Duration(n)/time.Duration(chunk), func() error {
-		operations += chunk
-		_, err := in.program.Run(chunk, false)
-		return err
-	})
-	return watts * time.Since(start).Seconds() / float64(max(operations, 1)), err
-}
-
-func (in *instance) Output(context.Context) ([]float32, error) {
-	return in.out, in.Driver.Download(in.out, in.buffers[len(in.inputs)])
-}
-
-func (in *instance) Close() {
-	if in.program != nil {
-		in.program.Close()
-	}
-	for _, b := range in.buffers {
-		in.Driver.Free(b)
-	}
 }
 
 // InChunks times n operations in runs of few enough launches for a driver to

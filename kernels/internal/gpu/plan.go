@@ -6,6 +6,7 @@ package gpu
 import (
 	"slices"
 
+	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/vocab"
 	"github.com/benchdb/benchdb/kernels"
 )
@@ -37,6 +38,8 @@ const (
 
 // Launch is one kernel call.
 type Launch struct {
+	// Source is the Key of a user's file; empty for a built-in kernel.
+	Source      string
 	Kernel      string
 	Grid, Block [2]int // groups, and threads in each
 	Shared      int    // bytes of shared memory that are sized at launch
@@ -50,20 +53,15 @@ func (s Step) Launch(kernel string, groups, threads int) Launch {
 }
 
 // Plan is all that one operation does. Its buffers are the problem's inputs,
-// then the output, then scratch space.
+// then the outputs, then scratch space.
 type Plan struct {
-	Sizes    []int // elements in each buffer
+	Bytes    []int // in each buffer
 	Launches []Launch
 }
 
-// NewPlan returns a plan with the buffers of p, and no launches.
-func NewPlan(p *kernels.Problem) Plan {
-	var plan Plan
-	for _, in := range p.Spec.Inputs {
-		plan.Sizes = append(plan.Sizes, in.Len)
-	}
-	plan.Sizes = append(plan.Sizes, p.Spec.Output)
-	return plan
+// newPlan returns a plan with the buffers of p, and no launches.
+func newPlan(p *kernels.Problem) Plan {
+	return Plan{Bytes: seq.Map(slices.Concat(kernels.Layouts(p.Inputs), p.Spec.Outputs), func(l kernels.Layout) int { return int(l.Bytes()) })}
 }
 
 // Ceil divides, rounding up.
@@ -102,13 +100,13 @@ func PortableLaunch(s Step) Launch {
 
 // builtinPlan breaks p into steps. No step writes a buffer that it reads, which WebGPU forbids.
 func builtinPlan(p *kernels.Problem, fused bool, launch func(Step) Launch) Plan {
-	plan, s := NewPlan(p), p.Shape
-	out, n := len(plan.Sizes)-1, p.Spec.Output
+	plan, s := newPlan(p), p.Shape
+	out, n := len(plan.Bytes)-1, int(p.Spec.Elements())
 	const scratch = -1
 	// step returns the buffer that it writes: to, or new scratch space of that size.
 	step := func(kernel string, to, size int, args [4]int, in ...int) int {
 		if to == scratch {
-			to, plan.Sizes = len(plan.Sizes), append(plan.Sizes, size)
+			to, plan.Bytes = len(plan.Bytes), append(plan.Bytes, size*kernels.F32.Size())
 		}
 		in = append(slices.Clone(in), in[0], in[0])
 		plan.Launches = append(plan.Launches, launch(Step{kernel, [4]int{in[0], in[1], in[2], to}, args}))

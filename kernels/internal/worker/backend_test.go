@@ -15,11 +15,12 @@ import (
 
 // Asking an adder to measure one of these makes it misbehave.
 const (
-	metricSkip  = "skip"
-	metricError = "error"
-	metricCrash = "crash"
-	metricPrint = "print"
-	metricHang  = "hang"
+	metricSkip     = "skip"
+	metricError    = "error"
+	metricCrash    = "crash"
+	metricPrint    = "print"
+	metricHang     = "hang"
+	metricScribble = "scribble"
 )
 
 // smallLimit is the most elements that the impl named small accepts.
@@ -34,7 +35,7 @@ func (b backend) note(words ...any) {
 	}
 }
 
-func (b backend) Offer(context.Context) (worker.Offer, error) {
+func (b backend) Offer(context.Context, []string) (worker.Offer, error) {
 	b.note("hello")
 	return worker.Offer{
 		Backend: "toy",
@@ -59,9 +60,9 @@ func (b backend) Open(device int) (worker.Opened, error) {
 	}, nil
 }
 
-func (b backend) Prepare(impl string, p *kernels.Problem) (kernels.Instance, error) {
+func (b backend) Prepare(impl string, _ schema.Labels, p *kernels.Problem) (kernels.Instance, error) {
 	b.note("prepare", impl, p.Case)
-	if impl == "small" && p.Spec.Output > smallLimit {
+	if impl == "small" && p.Spec.Elements() > smallLimit {
 		return nil, kernels.Skipf("too large")
 	}
 	return &adder{backend: b, impl: impl, problem: p}, nil
@@ -72,7 +73,7 @@ type adder struct {
 	backend
 	impl    string
 	problem *kernels.Problem
-	out     []float32
+	out     []kernels.Tensor
 }
 
 func (a *adder) Run(_ context.Context, metric string, n int) (kernels.Reading, error) {
@@ -87,6 +88,8 @@ func (a *adder) Run(_ context.Context, metric string, n int) (kernels.Reading, e
 		os.Exit(3)
 	case metricPrint:
 		fmt.Println("chatter")
+	case metricScribble:
+		clear(a.problem.Inputs[0].Data)
 	case metricHang:
 		time.Sleep(time.Minute)
 	case schema.MetricEnergy:
@@ -96,17 +99,25 @@ func (a *adder) Run(_ context.Context, metric string, n int) (kernels.Reading, e
 	return kernels.Reading{Elapsed: time.Duration(n) * time.Microsecond}, nil
 }
 
-func (a *adder) Output(context.Context) ([]float32, error) {
+func (a *adder) Refresh(context.Context) error {
+	a.note("refresh", a.impl)
+	return nil
+}
+
+func (a *adder) Outputs(context.Context) ([]kernels.Tensor, error) {
 	a.note("output", a.impl)
 	return a.out, nil
 }
 
 func (a *adder) Close() { a.note("close", a.impl) }
 
-func sum(p *kernels.Problem) []float32 {
-	out := make([]float32, p.Spec.Output)
+var floats = kernels.Values[float32]
+
+func sum(p *kernels.Problem) []kernels.Tensor {
+	outputs := p.NewOutputs()
+	out, a, b := floats(outputs[0]), floats(p.Inputs[0]), floats(p.Inputs[1])
 	for i := range out {
-		out[i] = p.Inputs[0][i] + p.Inputs[1][i]
+		out[i] = a[i] + b[i]
 	}
-	return out
+	return outputs
 }

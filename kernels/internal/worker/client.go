@@ -5,14 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
+	"regexp"
 	"slices"
 	"time"
 
 	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/vocab"
 	"github.com/benchdb/benchdb/kernels"
-	"github.com/benchdb/benchdb/schema"
 )
 
 // Client drives a worker. After any fault it starts the worker again and
@@ -22,15 +21,16 @@ type Client struct {
 	Opened
 
 	argv     []string
+	otherOps []string
+	protocol int
 	device   *int
 	process  *process
-	loaded   *kernels.Problem
-	prepared map[string]bool
+	loaded   loaded
 }
 
-// Start runs a worker and asks what it offers.
-func Start(ctx context.Context, argv []string) (*Client, error) {
-	c := &Client{argv: argv}
+// Start runs a worker, tells it of the ops that others define, and asks what it offers.
+func Start(ctx context.Context, argv, otherOps []string) (*Client, error) {
+	c := &Client{argv: argv, otherOps: otherOps}
 	return c, c.revive(ctx)
 }
 
@@ -42,9 +42,20 @@ func (c *Client) Close() {
 	}
 }
 
-func (c *Client) call(ctx context.Context, req request, inputs [][]float32, output []float32) (reply, error) {
-	rep, err := c.process.call(ctx, req, inputs, output)
-	if _, skipped := errors.AsType[kernels.SkipError](err); err != nil && !skipped {
+// call makes a request whose reply is followed by the tensors that it lists.
+func (c *Client) call(ctx context.Context, req request, tensors []kernels.Tensor) (reply, error) {
+	return c.exchange(ctx, req, tensors, func(rep reply) ([]kernels.Layout, error) {
+		if c.protocol == version1 {
+			return nil, nil
+		}
+		return rep.Tensors, nil
+	})
+}
+
+func (c *Client) exchange(ctx context.Context, req request, tensors []kernels.Tensor, follows payloadOf) (reply, error) {
+	rep, err := c.process.call(ctx, req, tensors, follows)
+	_, skipped := errors.AsType[kernels.SkipError](err)
+	if sound := rep.Sound && rep.Error != "" && ctx.Err() == nil; err != nil && !skipped && !sound {
 		c.Close() // even a reported error may have left a device unusable
 	}
 	return rep, err
@@ -58,24 +69,36 @@ func (c *Client) revive(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	c.process, c.loaded = p, nil
-	rep, err := c.call(ctx, request{Call: callHello, Protocol: Version}, nil, nil)
+	c.process, c.loaded = p, loaded{}
+	rep, err := c.call(ctx, request{Call: callHello, Protocol: version1, Newest: version2, Ops: c.otherOps}, nil)
+	if err == nil {
+		err = rep.validateHello()
+	}
 	switch {
 	case err != nil:
-	case rep.Protocol != Version:
-		err = fmt.Errorf("the worker speaks protocol %d, and benchdb %d", rep.Protocol, Version)
-	case rep.Backend == "" || len(rep.Impls) == 0:
-		err = errors.New("the worker's hello names no backend or no impls")
 	case c.device != nil:
-		_, err = c.call(ctx, request{Call: callOpen, Device: c.device}, nil, nil)
+		_, err = c.call(ctx, request{Call: callOpen, Device: c.device}, nil)
 	default:
-		c.Offer = rep.Offer
+		c.Offer, c.protocol = rep.Offer, rep.Protocol
 		c.Backend = vocab.CanonicalBackend(c.Backend)
+		if c.protocol == version1 { // to which the key means nothing
+			c.Defines = nil
+		}
 	}
 	if err != nil {
 		c.Close()
 	}
 	return err
+}
+
+func (rep reply) validateHello() error {
+	switch {
+	case rep.Protocol != version1 && rep.Protocol != version2:
+		return fmt.Errorf("the worker speaks protocol %d, and benchdb %d or %d", rep.Protocol, version1, version2)
+	case rep.Backend == "" || len(rep.Impls)+len(rep.Defines) == 0:
+		return errors.New("the worker's hello names no backend or no impls")
+	}
+	return errors.Join(seq.Map(rep.Defines, Op.validate)...)
 }
 
 // DeviceName is a device's name in a series, with a word of warning if it is emulated.
@@ -93,7 +116,7 @@ func (o Offer) DeviceName(index int) string {
 
 // Open readies one device, and returns the worker's impls on it.
 func (c *Client) Open(ctx context.Context, device int) ([]kernels.Impl, error) {
-	rep, err := c.call(ctx, request{Call: callOpen, Device: &device}, nil, nil)
+	rep, err := c.call(ctx, request{Call: callOpen, Device: &device}, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -101,11 +124,12 @@ func (c *Client) Open(ctx context.Context, device int) ([]kernels.Impl, error) {
 	var impls []kernels.Impl
 	for _, impl := range c.Impls {
 		impls = append(impls, kernels.Impl{
-			Name: impl.Name, Description: impl.Description, Ops: impl.Ops, Threads: impl.Threads,
+			Name: impl.Name, Description: impl.Description, Threads: impl.Threads, Settings: impl.Settings,
+			Ops: impl.Ops, Supports: c.supports(impl),
 			Backend: c.Backend, Device: c.DeviceName(device), Software: len(c.Devices) > 0 && c.Devices[device].Software,
-			Clock: cmp.Or(c.Clock, "worker"), Metrics: slices.Clone(c.Metrics),
+			Clock: cmp.Or(c.Clock, "worker"), LaunchTime: c.launchTime(), Reloads: c.protocol == version1, Metrics: slices.Clone(c.Metrics),
 			Prepare: func(ctx context.Context, p *kernels.Problem) (kernels.Instance, error) {
-				r := &remote{c, impl.Name, p}
+				r := &remote{c, &impl, p}
 				if err := r.ready(ctx); err != nil {
 					return nil, err
 				}
@@ -116,70 +140,26 @@ func (c *Client) Open(ctx context.Context, device int) ([]kernels.Impl, error) {
 	return impls, nil
 }
 
-// remote is an instance in the worker.
-type remote struct {
-	client  *Client
-	impl    string
-	problem *kernels.Problem
+func (c *Client) supports(impl Impl) func(kernels.Case) bool {
+	if c.protocol == version1 {
+		return kernels.BuiltinF32
+	}
+	return func(k kernels.Case) bool {
+		isRedefined := k.Op.IsBuiltin() && slices.ContainsFunc(c.Defines, func(op Op) bool { return op.Name == k.Op.Name })
+		return !isRedefined && (slices.Contains(impl.DTypes, k.Type()) || len(impl.DTypes) == 0 && k.Type() == kernels.F32)
+	}
 }
 
-func (r *remote) ready(ctx context.Context) error {
-	c, p := r.client, r.problem
-	if c.loaded != p {
-		c.unload()
-	}
-	if err := c.revive(ctx); err != nil {
-		return err
-	}
-	if c.loaded == nil {
-		req := request{Call: callLoad, Op: p.Op.Name, Shape: p.Shape, Output: p.Spec.Output}
-		for _, input := range p.Inputs {
-			req.Inputs = append(req.Inputs, len(input))
-		}
-		if _, err := c.call(ctx, req, p.Inputs, nil); err != nil {
-			return err
-		}
-		c.loaded, c.prepared = p, map[string]bool{}
-	}
-	if c.prepared[r.impl] {
-		return nil
-	}
-	_, err := c.call(ctx, request{Call: callPrepare, Impl: r.impl}, nil, nil)
-	c.prepared[r.impl] = err == nil
-	return err
-}
+// deviceClock matches the backends and the clocks that leave a launch out of its time.
+var deviceClock = regexp.MustCompile(`(?i)cuda|opencl|gpu|tpu|device|event|timestamp`)
 
-func (c *Client) unload() {
-	if c.process != nil && c.loaded != nil {
-		ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
-		defer cancel()
-		_, _ = c.call(ctx, request{Call: callUnload}, nil, nil) // a worker that fails here is restarted
+func (c *Client) launchTime() time.Duration {
+	const usual = 200 * time.Microsecond // several times what PyTorch takes to queue an op
+	switch {
+	case c.LaunchNS != nil:
+		return time.Duration(*c.LaunchNS)
+	case deviceClock.MatchString(c.Backend + " " + c.Clock):
+		return usual
 	}
-	c.loaded = nil
+	return 0
 }
-
-func (r *remote) Run(ctx context.Context, metric string, n int) (kernels.Reading, error) {
-	if err := r.ready(ctx); err != nil {
-		return kernels.Reading{}, err
-	}
-	rep, err := r.client.call(ctx, request{Call: callRun, Impl: r.impl, Metric: metric, Iterations: n}, nil, nil)
-	if err == nil && metric != schema.MetricEnergy && !(rep.ElapsedNS > 0 && rep.ElapsedNS < 1e18) {
-		err = errors.New("the worker's reply to run has no positive elapsed_ns")
-	}
-	reading := kernels.Reading{Elapsed: time.Duration(math.Ceil(rep.ElapsedNS)), Joules: rep.Joules, Details: rep.Details}
-	if rep.Throttled {
-		reading.Flags = schema.Throttled
-	}
-	return reading, err
-}
-
-func (r *remote) Output(ctx context.Context) ([]float32, error) {
-	if err := r.ready(ctx); err != nil {
-		return nil, err
-	}
-	out := make([]float32, r.problem.Spec.Output)
-	_, err := r.client.call(ctx, request{Call: callOutput, Impl: r.impl}, nil, out)
-	return out, err
-}
-
-func (r *remote) Close() { r.client.unload() }

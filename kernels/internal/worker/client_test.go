@@ -3,9 +3,7 @@ package worker_test
 import (
 	"context"
 	"errors"
-	"fmt"
 	"reflect"
-	"slices"
 	"testing"
 	"time"
 
@@ -20,12 +18,12 @@ func checkSolves(t *testing.T, instance kernels.Instance, p *kernels.Problem) {
 	if _, err := instance.Run(patient(t), schema.MetricTime, 1); err != nil {
 		t.Fatalf("Run(): %v", err)
 	}
-	got, err := instance.Output(patient(t))
+	got, err := instance.Outputs(patient(t))
 	if err != nil {
 		t.Fatalf("Output(): %v", err)
 	}
-	if !slices.Equal(got, sum(p)) {
-		t.Errorf("Output() is not the sum of the inputs of %s: %+v", p.Case, p.Check(got))
+	if !reflect.DeepEqual(got, sum(p)) {
+		t.Errorf("Outputs() is not the sum of the inputs of %s", p.Case)
 	}
 }
 
@@ -36,7 +34,7 @@ func TestClient_DescribesTheImplsOnTheOpenedDevice(t *testing.T) {
 		t.Fatalf("Open(1) = %+v, want 2 impls", impls)
 	}
 	got := impls[0]
-	got.Prepare = nil
+	got.Prepare, got.Supports = nil, nil
 	want := kernels.Impl{
 		Name:        "plain",
 		Description: "a loop",
@@ -88,6 +86,35 @@ func TestClient_UnloadsOneProblemBeforeTheNext(t *testing.T) {
 	checkSolves(t, mustPrepare(t, impls[0], next), next)
 
 	child.checkCalls(t, "close plain", "prepare plain add 5", "run plain", "output plain")
+}
+
+func TestClient_ChangesTheInputsInPlace(t *testing.T) {
+	child := newChild(t, roleServe)
+	_, impls := child.mustOpen(t, 0)
+	p := addition(t, smallLimit)
+	plain := mustPrepare(t, impls[0], p)
+	child.takeLog(t)
+
+	if err := errors.Join(p.Redraw(t.Context(), kernels.Draw{Seed: 7}), plain.Refresh(patient(t))); err != nil {
+		t.Fatal(err)
+	}
+
+	checkSolves(t, plain, p)
+	child.checkCalls(t, "refresh plain", "run plain", "output plain")
+}
+
+func TestClient_SendsTheInputsAgainOnceAnImplHasWrittenToThem(t *testing.T) {
+	_, impls := newChild(t, roleServe).mustOpen(t, 0)
+	p := addition(t, smallLimit)
+	plain, small := mustPrepare(t, impls[0], p), mustPrepare(t, impls[1], p)
+	if _, err := plain.Run(patient(t), metricScribble, 1); err != nil {
+		t.Fatal(err)
+	}
+
+	if _, err := plain.Outputs(patient(t)); !errors.Is(err, kernels.ErrWroteInputs) {
+		t.Errorf("Outputs() = %v, want %v", err, kernels.ErrWroteInputs)
+	}
+	checkSolves(t, small, p)
 }
 
 func TestClient_KeepsTheWorkerAfterASkip(t *testing.T) {
@@ -145,19 +172,19 @@ func TestClient_BringsTheWorkerBackAfterAFault(t *testing.T) {
 }
 
 func TestClient_BlamesTheTimeoutForAnOutputThatStalls(t *testing.T) {
-	script := fmt.Sprintf(`{"id":1,"protocol":%d,"backend":"toy","impls":[{"name":"plain","ops":["add"]}]}
+	script := `{"id":1,"protocol":1,"backend":"toy","impls":[{"name":"plain","ops":["add"]}]}
 {"id":2}
 {"id":3}
 {"id":4}
 {"id":5,"floats":3}
-`, worker.Version)
+`
 	_, impls := newReciter(t, script).mustOpen(t, 0)
 	instance := mustPrepare(t, impls[0], addition(t, 3))
 	outOfTime := errors.New("out of time")
 	ctx, cancel := context.WithTimeoutCause(t.Context(), 50*time.Millisecond, outOfTime)
 	defer cancel()
 
-	if _, err := instance.Output(ctx); !errors.Is(err, outOfTime) {
+	if _, err := instance.Outputs(ctx); !errors.Is(err, outOfTime) {
 		t.Errorf("Output() = %v, want %v", err, outOfTime)
 	}
 }

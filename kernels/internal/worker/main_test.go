@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/benchdb/benchdb/internal/test/kernelstest"
 	"github.com/benchdb/benchdb/kernels"
 	"github.com/benchdb/benchdb/kernels/internal/worker"
 )
@@ -82,7 +83,7 @@ func (c child) start(t *testing.T) (*worker.Client, error) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	client, err := worker.Start(patient(t), []string{self, c.role, c.dir})
+	client, err := worker.Start(patient(t), []string{self, c.role, c.dir}, nil)
 	t.Cleanup(client.Close)
 	return client, err
 }
@@ -132,7 +133,7 @@ func addition(t *testing.T, n int) *kernels.Problem {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return kernels.NewProblem(kernels.Case{Op: op, Shape: kernels.Shape{n}})
+	return kernelstest.Problem(t, kernels.Case{Op: op, Shape: kernels.Shape{n}})
 }
 
 func mustPrepare(t *testing.T, impl kernels.Impl, p *kernels.Problem) kernels.Instance {

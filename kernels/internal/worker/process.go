@@ -10,7 +10,6 @@ import (
 	"os/exec"
 	"time"
 
-	"github.com/benchdb/benchdb/internal/buffer"
 	"github.com/benchdb/benchdb/internal/proc"
 	"github.com/benchdb/benchdb/kernels"
 )
@@ -43,16 +42,17 @@ func start(argv []string) (*process, error) {
 	return p, err
 }
 
-// call makes one request, sending inputs after it and filling output after the reply.
-func (p *process) call(ctx context.Context, req request, inputs [][]float32, output []float32) (reply, error) {
+// payloadOf says what follows a reply.
+type payloadOf func(reply) ([]kernels.Layout, error)
+
+// call makes one request, sending tensors after it and reading any that follow the reply.
+func (p *process) call(ctx context.Context, req request, tensors []kernels.Tensor, follows payloadOf) (reply, error) {
 	defer context.AfterFunc(ctx, p.group.Kill)()
 	p.lastID++
 	req.ID = p.lastID
 	// After a failed write, what the worker printed says more than the broken pipe does.
 	_ = json.NewEncoder(p.in).Encode(req)
-	for _, input := range inputs {
-		_, _ = p.in.Write(buffer.AsBytes(input))
-	}
+	_ = writeTensors(p.in, tensors)
 	rep, err := p.read(req)
 	switch {
 	case ctx.Err() != nil:
@@ -63,10 +63,15 @@ func (p *process) call(ctx context.Context, req request, inputs [][]float32, out
 		return rep, kernels.SkipError{Reason: rep.Skipped}
 	case rep.Error != "":
 		return rep, errors.New(rep.Error)
-	case rep.Floats != len(output):
-		return rep, fmt.Errorf("the worker gave %d output elements, want %d", rep.Floats, len(output))
 	}
-	switch _, err := io.ReadFull(p.out, buffer.AsBytes(output)); {
+	layouts, err := follows(rep)
+	if err == nil {
+		rep.payload, err = newTensors(layouts)
+	}
+	if err != nil {
+		return rep, err
+	}
+	switch err := readTensors(p.out, rep.payload); {
 	case ctx.Err() != nil:
 		return rep, context.Cause(ctx)
 	case err != nil:

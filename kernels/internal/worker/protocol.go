@@ -1,59 +1,98 @@
 // Package worker speaks the protocol by which another process serves as a
-// backend. docs/workers.md is its specification.
+// backend, or defines an op. docs/workers.md is its specification.
 //
-// A worker prepares, runs and returns output. Sampling, checking and storing
+// A worker prepares, runs and returns outputs. Sampling, checking and storing
 // stay in benchdb, so a fault in a driver costs one result and not the run.
 package worker
 
 import (
+	"maps"
+
 	"github.com/benchdb/benchdb/kernels"
 	"github.com/benchdb/benchdb/schema"
 )
 
-// Version is the protocol's. It changes only when old workers would break.
-const Version = 1
+// The versions of the protocol. A worker chooses one in its hello.
+const (
+	// version1 has the built-in ops, on arrays of float32.
+	version1 = 1
+	// version2 has any op, on tensors with a type, which it can change in place.
+	version2 = 2
+)
 
 // The calls, in the order that they first come.
 const (
-	callHello   = "hello"
-	callOpen    = "open"
-	callLoad    = "load"
-	callPrepare = "prepare"
-	callRun     = "run"
-	callOutput  = "output"
-	callUnload  = "unload"
+	callHello     = "hello"
+	callOpen      = "open"
+	callDraw      = "draw"
+	callReference = "reference"
+	callLoad      = "load"
+	callPrepare   = "prepare"
+	callRun       = "run"
+	callOutput    = "output"
+	callUpdate    = "update"
+	callUnload    = "unload"
 )
 
-// request is one line to a worker. After load's come the inputs, as raw float32.
+// request is one line to a worker. The bytes of its Tensors, or its Inputs, follow it.
 type request struct {
-	ID         int           `json:"id"`
-	Call       string        `json:"call"`
-	Protocol   int           `json:"protocol,omitempty"`
-	Device     *int          `json:"device,omitempty"`
-	Op         string        `json:"op,omitempty"`
-	Shape      kernels.Shape `json:"shape,omitempty"`
-	Inputs     []int         `json:"inputs,omitempty"`
-	Output     int           `json:"output,omitempty"`
+	ID       int    `json:"id"`
+	Call     string `json:"call"`
+	Protocol int    `json:"protocol,omitempty"`
+	Newest   int    `json:"newest,omitempty"`
+	// Ops names those that other workers define.
+	Ops    []string `json:"ops,omitempty"`
+	Device *int     `json:"device,omitempty"`
+
+	Op     string        `json:"op,omitempty"`
+	Shape  kernels.Shape `json:"shape,omitempty"`
+	Params schema.Labels `json:"params,omitempty"`
+	DType  kernels.DType `json:"dtype,omitempty"`
+	Sizes  []int         `json:"sizes,omitempty"`
+	Seed   *uint32       `json:"seed,omitempty"`
+
+	Inputs  []int            `json:"inputs,omitempty"`
+	Output  int              `json:"output,omitempty"`
+	Tensors []kernels.Layout `json:"tensors,omitempty"`
+	Outputs []kernels.Layout `json:"outputs,omitempty"`
+
 	Impl       string        `json:"impl,omitempty"`
+	Settings   schema.Labels `json:"settings,omitempty"`
 	Metric     string        `json:"metric,omitempty"`
 	Iterations int           `json:"iterations,omitempty"`
 }
 
-// reply is one line from a worker. After output's come Floats raw float32.
+// about returns a call about a case.
+func about(call string, c kernels.Case) request {
+	return request{Call: call, Op: c.Op.Name, Shape: c.Shape, Params: c.Params, DType: c.DType}
+}
+
+// reply is one line from a worker. The bytes of its Tensors, or its Floats, follow it.
 type reply struct {
 	ID      int    `json:"id"`
 	Error   string `json:"error,omitempty"`
 	Skipped string `json:"skipped,omitempty"`
+	// Sound says that the error has done the worker no harm.
+	Sound bool `json:"sound,omitempty"`
 
 	Protocol int `json:"protocol,omitempty"`
 	Offer
 	Opened
 
+	FLOPs     float64 `json:"flops,omitempty"`
+	Tolerance float64 `json:"tolerance,omitempty"`
+	Sizes     []int   `json:"sizes,omitempty"`
+
 	ElapsedNS float64       `json:"elapsed_ns,omitempty"`
 	Joules    float64       `json:"joules,omitempty"`
 	Throttled bool          `json:"throttled,omitempty"`
 	Details   schema.Labels `json:"details,omitempty"`
-	Floats    int           `json:"floats,omitempty"`
+
+	Floats      int              `json:"floats,omitempty"`
+	Tensors     []kernels.Layout `json:"tensors,omitempty"`
+	WroteInputs bool             `json:"wrote_inputs,omitempty"`
+
+	payload []kernels.Tensor
 }
 
 // Offer is what a worker can do.
@@ -61,6 +100,7 @@ type Offer struct {
 	Backend string   `json:"backend,omitempty"`
 	Devices []Device `json:"devices,omitempty"`
 	Impls   []Impl   `json:"impls,omitempty"`
+	Defines []Op     `json:"defines,omitempty"`
 }
 
 // Device is an accelerator.
@@ -77,6 +117,23 @@ type Impl struct {
 	Description string   `json:"description,omitempty"`
 	Ops         []string `json:"ops"`
 	Threads     int      `json:"threads,omitempty"`
+	// DTypes is F32 alone if it is empty.
+	DTypes   []kernels.DType `json:"dtypes,omitempty"`
+	Settings schema.Labels   `json:"settings,omitempty"`
+}
+
+// Is reports whether impl has that name and those settings.
+func (impl Impl) Is(name string, settings schema.Labels) bool {
+	return impl.Name == name && maps.Equal(impl.Settings, settings)
+}
+
+// Op is one that a worker defines.
+type Op struct {
+	Name   string          `json:"name"`
+	Cases  []schema.Labels `json:"cases"`
+	DTypes []kernels.DType `json:"dtypes,omitempty"`
+	// HardInputs, if nil, is all but the negative ones.
+	HardInputs []kernels.HardInput `json:"hard_inputs"`
 }
 
 // Opened describes a device that is ready.
@@ -85,4 +142,6 @@ type Opened struct {
 	Metrics  []string      `json:"metrics,omitempty"`
 	Env      schema.Labels `json:"env,omitempty"`
 	Warnings []string      `json:"warnings,omitempty"`
+	// LaunchNS is what one operation may take outside of the clock. If nil, it follows from the kind of clock.
+	LaunchNS *float64 `json:"launch_ns,omitempty"`
 }

@@ -37,10 +37,12 @@ func TestStart_AllowsABannerBeforeHello(t *testing.T) {
 
 func TestStart_RejectsABadHello(t *testing.T) {
 	for _, test := range []struct{ name, script, want string }{
-		{"later protocol", `{"id":1,"protocol":2}`, "speaks protocol 2, and benchdb 1"},
+		{"later protocol", `{"id":1,"protocol":3}`, "speaks protocol 3, and benchdb 1"},
 		{"no protocol", `{"id":1}`, "speaks protocol 0, and benchdb 1"},
 		{"no backend", `{"id":1,"protocol":1,"impls":[{"name":"plain"}]}`, "no backend or no impls"},
 		{"no impls", `{"id":1,"protocol":1,"backend":"toy","impls":[]}`, "no backend or no impls"},
+		{"nameless op", `{"id":1,"protocol":2,"backend":"toy","defines":[{}]}`, "an op with no name"},
+		{"unknown hard input", `{"id":1,"protocol":2,"backend":"toy","defines":[{"name":"f","hard_inputs":["odd"]}]}`, `unknown hard input "odd"`},
 		{"error", `{"id":1,"error":"no driver"}`, "no driver"},
 		{"endless banner", strings.Repeat("y\n", 1000), "instead of its reply to hello"},
 	} {
@@ -53,7 +55,7 @@ func TestStart_RejectsABadHello(t *testing.T) {
 }
 
 func TestStart_NamesAMissingProgram(t *testing.T) {
-	_, err := worker.Start(t.Context(), []string{filepath.Join(t.TempDir(), "no-such-worker")})
+	_, err := worker.Start(t.Context(), []string{filepath.Join(t.TempDir(), "no-such-worker")}, nil)
 
 	checkError(t, "Start()", err, "no-such-worker")
 }
@@ -99,7 +101,7 @@ func TestClient_RejectsAnOutputOfTheWrongLength(t *testing.T) {
 		{"long", `{"id":5,"floats":3}`, "gave 3 output elements, want 2"},
 	} {
 		t.Run(test.name, func(t *testing.T) {
-			_, err := recitedInstance(t, test.reply).Output(patient(t))
+			_, err := recitedInstance(t, test.reply).Outputs(patient(t))
 
 			checkError(t, "Output()", err, test.want)
 		})

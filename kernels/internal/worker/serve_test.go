@@ -21,7 +21,7 @@ func serve(t *testing.T, input string) string {
 
 func TestServe_AnswersACallOutOfOrderWithAnErrorAndGoesOn(t *testing.T) {
 	const (
-		load    = `{"id":1,"call":"load","op":"add","shape":[1],"inputs":[1,1],"output":1}` + "\n" + one + two
+		load    = `{"id":1,"call":"load","op":"add","shape":[1],"tensors":[{"dtype":"f32","shape":[2]}]}` + "\n" + one + two
 		prepare = `{"id":2,"call":"prepare","impl":"plain"}` + "\n"
 		unload  = `{"id":3,"call":"unload"}` + "\n"
 	)
@@ -50,15 +50,9 @@ func TestServe_AnswersACallOutOfOrderWithAnErrorAndGoesOn(t *testing.T) {
 	}
 }
 
-func TestServe_ReadsPastTheInputsOfAnUnknownOp(t *testing.T) {
-	input := `{"id":1,"call":"load","op":"nonesuch","shape":[1],"inputs":[1],"output":1}` + "\n" + one +
-		`{"id":2,"call":"unload"}` + "\n"
-
-	got := serve(t, input)
-
-	first, rest, _ := strings.Cut(got, "\n")
-	if !strings.HasPrefix(first, `{"id":1,"error":"unknown op`) || rest != `{"id":2}`+"\n" {
-		t.Errorf("Serve(%q) wrote %q, want an unknown op and then a plain reply", input, got)
+func TestServe_RefusesAnOlderBenchdb(t *testing.T) {
+	if got := serve(t, `{"id":1,"call":"hello","protocol":1}`+"\n"); !strings.Contains(got, "install both from one") {
+		t.Errorf("Serve() wrote %q, want an error about releases", got)
 	}
 }
 

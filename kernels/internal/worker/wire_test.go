@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/benchdb/benchdb/internal/test/kernelstest"
 	"github.com/benchdb/benchdb/kernels"
 	"github.com/benchdb/benchdb/schema"
 )
@@ -19,11 +20,13 @@ const (
 	minusOne = "\x00\x00\x80\xbf"
 )
 
+type conversation []struct{ request, inputs, reply, output string }
+
 // version1 is a conversation with every call in docs/workers.md, and every key but error.
 // Workers that others wrote depend on it: it may gain keys, and nothing else.
-var version1 = []struct{ request, inputs, reply, output string }{
+var version1 = conversation{
 	{
-		request: `{"id":1,"call":"hello","protocol":1}`,
+		request: `{"id":1,"call":"hello","protocol":1,"newest":2}`,
 		reply: `{"id":1,"protocol":1,"backend":"toy",` +
 			`"devices":[{"name":"Abacus","uuid":"a-1","detail":"oak"},{"name":"Abacus","software":true}],` +
 			`"impls":[{"name":"plain","description":"a loop","ops":["add"],"threads":2},` +
@@ -65,33 +68,91 @@ var version1 = []struct{ request, inputs, reply, output string }{
 	},
 }
 
-// version1Bytes returns what flows each way in that conversation.
-func version1Bytes() (requests, replies string) {
-	for _, turn := range version1 {
+const pair = `{"dtype":"f32","shape":[2]}`
+
+// version2 has the calls and the keys that version 1 lacks. It is promised too.
+var version2 = conversation{
+	{
+		request: `{"id":1,"call":"hello","protocol":1,"newest":2}`,
+		reply: `{"id":1,"protocol":2,"backend":"toy","impls":[{"name":"plain","ops":["twice"],"dtypes":["f32"],"settings":{"unroll":"4"}}],` +
+			`"defines":[{"name":"twice","cases":[{"n":"2"}],"hard_inputs":["large"]}]}`,
+	},
+	{request: `{"id":2,"call":"open","device":0}`, reply: `{"id":2,"launch_ns":5000}`},
+	{
+		request: `{"id":3,"call":"draw","op":"twice","params":{"n":"2"},"seed":1}`,
+		reply:   `{"id":3,"tensors":[` + pair + `],"flops":2,"tolerance":0.5,"sizes":[2]}`,
+		output:  one + one,
+	},
+	{
+		request: `{"id":4,"call":"reference","op":"twice","params":{"n":"2"},"tensors":[` + pair + `]}`,
+		inputs:  one + one,
+		reply:   `{"id":4,"tensors":[` + pair + `]}`,
+		output:  two + two,
+	},
+	{
+		request: `{"id":5,"call":"load","op":"twice","params":{"n":"2"},"sizes":[2],"tensors":[` + pair + `],"outputs":[` + pair + `]}`,
+		inputs:  one + one,
+		reply:   `{"id":5}`,
+	},
+	{request: `{"id":6,"call":"prepare","impl":"plain","settings":{"unroll":"4"}}`, reply: `{"id":6}`},
+	{
+		request: `{"id":7,"call":"output","impl":"plain","settings":{"unroll":"4"}}`,
+		reply:   `{"id":7,"tensors":[` + pair + `],"wrote_inputs":true}`,
+		output:  two + two,
+	},
+	{request: `{"id":8,"call":"update","tensors":[` + pair + `]}`, inputs: one + one, reply: `{"id":8}`},
+	{
+		request: `{"id":9,"call":"run","impl":"plain","settings":{"unroll":"4"},"metric":"time","iterations":1}`,
+		reply:   `{"id":9,"error":"no luck","sound":true}`,
+	},
+	{request: `{"id":10,"call":"unload"}`, reply: `{"id":10}`},
+}
+
+// bytes returns what flows each way.
+func (c conversation) bytes() (requests, replies string) {
+	for _, turn := range c {
 		requests += turn.request + "\n" + turn.inputs
 		replies += turn.reply + "\n" + turn.output
 	}
 	return requests, replies
 }
 
-func TestServe_SpeaksVersion1(t *testing.T) {
-	requests, want := version1Bytes()
+func TestClient_SpeaksVersion2(t *testing.T) {
+	requests, replies := version2.bytes()
+	child := newReciter(t, replies)
 
-	if got := serve(t, requests); got != want {
-		t.Errorf("Serve() wrote\n%q, want\n%q", got, want)
+	client, impls := child.mustOpen(t, 0)
+	p := kernelstest.Problem(t, client.Cases()[0])
+	instance := mustPrepare(t, impls[0], p)
+	outputs, wrote := instance.Outputs(patient(t))
+	_, failure := instance.Run(patient(t), schema.MetricTime, 1)
+	instance.Close()
+	client.Close()
+
+	if got := child.takeLog(t); got != requests {
+		t.Errorf("the client wrote\n%q, want\n%q", got, requests)
+	}
+	checkError(t, "Outputs()", wrote, kernels.ErrWroteInputs.Error())
+	checkError(t, "Run()", failure, "no luck")
+	if a, err := p.Check(t.Context(), outputs); err != nil || a.Fault != "" || a.Tolerance != 0.5 {
+		t.Errorf("Check() = %+v, %v; want no fault at the tolerance 0.5", a, err)
+	}
+	if p.Spec.FLOPs != 2 || impls[0].LaunchTime != 5*time.Microsecond {
+		t.Errorf("%v FLOPs and a launch of %s, want 2 and 5µs", p.Spec.FLOPs, impls[0].LaunchTime)
 	}
 }
 
 func TestClient_SpeaksVersion1(t *testing.T) {
-	requests, replies := version1Bytes()
+	requests, replies := version1.bytes()
 	child := newReciter(t, replies)
 	p := addition(t, 2)
-	p.Inputs = [][]float32{{1, -1}, {2, 2}}
+	copy(p.Inputs[0].Data, one+minusOne)
+	copy(p.Inputs[1].Data, two+two)
 
 	client, impls := child.mustOpen(t, 0)
 	instance := mustPrepare(t, impls[0], p)
 	checkRun(t, instance, schema.MetricTime, 3, kernels.Reading{Elapsed: 3 * time.Microsecond})
-	if got, err := instance.Output(patient(t)); err != nil || !slices.Equal(got, []float32{3, 1}) {
+	if got, err := instance.Outputs(patient(t)); err != nil || !slices.Equal(floats(got[0]), []float32{3, 1}) {
 		t.Errorf("Output() = %v, %v; want [3 1], nil", got, err)
 	}
 	energy := kernels.Reading{Joules: 0.25, Flags: schema.Throttled, Details: schema.Labels{"fan": "on"}}

@@ -86,6 +86,9 @@ func (b Baseline) Pick(r *Result, problem []*Result) *Result {
 		}
 		b = Baseline{Impl: namesake, Backend: r.Backend, Threads: r.Threads}
 	}
+	if b.Impl == vocab.Scalar && !slices.ContainsFunc(problem, b.matches) { // a user's own problem has none
+		b.Impl = vocab.Reference
+	}
 	candidates := seq.Keep(problem, b.matches)
 	if b.IsOfAnotherProblem() && b.Impl == "" && b.Backend == "" { // like is held against like
 		candidates = seq.Keep(candidates, func(c *Result) bool { return c.Impl == r.Impl && c.Backend == r.Backend })

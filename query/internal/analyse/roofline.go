@@ -1,6 +1,9 @@
 package analyse
 
 import (
+	"fmt"
+	"strings"
+
 	"github.com/benchdb/benchdb/internal/vocab"
 	"github.com/benchdb/benchdb/schema"
 )
@@ -29,15 +32,27 @@ func (c Ceilings) Add(peak *Result) {
 	}
 }
 
-// Roof returns the roof over a timing, or nil if its work or its ceilings are not known.
+// peaksOver returns those of r's hardware. An impl that does not say how many threads it uses may use all.
+func (c Ceilings) peaksOver(r *Result) []*Result {
+	wanted, best := hardwareOf(r), hardwareOf(r)
+	for hardware := range c {
+		threads := hardware.Threads
+		if hardware.Threads = 0; hardware == wanted {
+			best.Threads = max(best.Threads, threads)
+		}
+	}
+	return c[best]
+}
+
+// Roof returns the roof over a timing whose work is known. Where that has none, it says why.
 //
 // The bandwidth is the best copy's from the largest footprint that r's bytes fill,
 // upwards: r's data cannot be in any faster cache than that.
-func (c Ceilings) Roof(r *Result) *Roof {
+func (c Ceilings) Roof(r *Result) (roof *Roof, whyNone string) {
 	if r.Metric != schema.MetricTime || !r.Ranked() || !(r.Bytes > 0) {
-		return nil
+		return nil, ""
 	}
-	peaks := c[hardwareOf(r)]
+	peaks := c.peaksOver(r)
 	footprint := 0.0
 	for _, p := range peaks {
 		if p.Benchmark == vocab.PeakCopy && p.Bytes <= r.Bytes {
@@ -53,11 +68,18 @@ func (c Ceilings) Roof(r *Result) *Roof {
 		}
 	}
 	if !(compute > 0 && bandwidth > 0) {
-		return nil
+		hardware := strings.TrimSpace(r.Backend + " " + r.Device)
+		if r.Threads > 0 {
+			hardware += fmt.Sprintf(" at %d threads", r.Threads)
+		}
+		return nil, "the suite peak has not measured " + hardware
 	}
-	roof := &Roof{Share: r.PerSecond(r.Bytes) / bandwidth, Bound: "memory", Compute: compute, Bandwidth: bandwidth}
+	roof = &Roof{Share: r.PerSecond(r.Bytes) / bandwidth, Bound: "memory", Compute: compute, Bandwidth: bandwidth}
 	if share := r.PerSecond(r.FLOPs) / compute; share > roof.Share {
 		roof.Share, roof.Bound = share, "compute"
 	}
-	return roof
+	if dtype := r.Params.Labels()[vocab.DType]; dtype != "" && roof.Bound == "compute" {
+		return nil, "the suite peak measures no FLOPs in " + dtype
+	}
+	return roof, ""
 }

@@ -41,15 +41,19 @@ type File struct {
 
 // Named is one named configuration of collect. Flags outrank it.
 type Named struct {
-	Suite    string   `toml:"suite"`
-	Ops      []string `toml:"ops"`
-	Shapes   []string `toml:"shapes"`
-	Backends []string `toml:"backends"`
-	Impls    []string `toml:"impls"`
-	Threads  []int    `toml:"threads"`
-	Device   string   `toml:"device"`
-	Workers  []string `toml:"workers"`
-	Kernels  []string `toml:"kernels"`
+	Suite     string   `toml:"suite"`
+	Ops       []string `toml:"ops"`
+	Shapes    []string `toml:"shapes"`
+	Backends  []string `toml:"backends"`
+	Impls     []string `toml:"impls"`
+	Threads   []int    `toml:"threads"`
+	Device    string   `toml:"device"`
+	Workers   []string `toml:"workers"`
+	Kernels   []string `toml:"kernels"`
+	Problems  []string `toml:"problems"`
+	Params    []string `toml:"params"`
+	DTypes    []string `toml:"dtypes"`
+	Tolerance float64  `toml:"tolerance"`
 	collect.Commands
 	collect.Sampling
 }
@@ -114,6 +118,10 @@ func (c Named) With(flags Named) Named {
 	c.Impls = either(flags.Impls, c.Impls)
 	c.Workers = either(flags.Workers, c.Workers)
 	c.Kernels = either(flags.Kernels, c.Kernels)
+	c.Problems = either(flags.Problems, c.Problems)
+	c.Params = either(flags.Params, c.Params)
+	c.DTypes = either(flags.DTypes, c.DTypes)
+	c.Tolerance = cmp.Or(flags.Tolerance, c.Tolerance)
 	return c
 }
 
@@ -126,10 +134,10 @@ func either[T string | int](first, second []T) []T {
 
 // HasKernels reports whether c asks for more than commands.
 func (c Named) HasKernels() bool {
-	return len(c.Lines) == 0 || c.Suite != "" || len(c.Ops)+len(c.Shapes) > 0
+	return len(c.Lines) == 0 || c.Suite != "" || len(c.Ops)+len(c.Shapes)+len(c.Problems) > 0
 }
 
 // IsQuick reports whether c runs the default suite's shapes and nothing else.
 func (c Named) IsQuick() bool {
-	return len(c.Lines)+len(c.Shapes) == 0 && cmp.Or(c.Suite, kernels.DefaultSuite) == kernels.DefaultSuite
+	return len(c.Lines)+len(c.Shapes)+len(c.Problems) == 0 && cmp.Or(c.Suite, kernels.DefaultSuite) == kernels.DefaultSuite
 }

@@ -33,28 +33,21 @@ const oldestCapability = 80
 // its calls must come from one OS thread, which owns the CUDA context.
 func NewHost(kernelFiles []string) *gpu.Host {
 	d := &driver{modules: map[string]cu.Module{}, sources: map[string]string{"": builtinPTX}}
-	return &gpu.Host{Backend: Backend, Driver: d, Extras: func(ctx context.Context) ([]gpu.Extra, error) {
-		var extras []gpu.Extra
-		for _, path := range kernelFiles {
-			k, err := loadUserKernel(ctx, path, fmt.Sprint("compute_", slices.Min(d.capabilities)))
-			if err != nil {
-				return nil, err
-			}
-			if _, taken := d.sources[k.Name]; taken {
-				return nil, fmt.Errorf("%s: another kernel file is also named %s", path, k.Name)
-			}
-			d.sources[k.Name] = k.ptx
-			extras = append(extras, gpu.Extra{Impl: k.Impl, Plan: k.plan})
+	read := func(ctx context.Context, path string, otherOps []string) ([]gpu.UserKernel, error) {
+		users, err := readUserKernels(ctx, path, otherOps, fmt.Sprint("compute_", slices.Min(d.capabilities)))
+		for _, u := range users {
+			d.sources[u.Key()] = u.Text
 		}
-		return extras, nil
-	}}
+		return users, err
+	}
+	return &gpu.Host{Backend: Backend, Driver: d, Files: kernelFiles, Read: read}
 }
 
 type driver struct {
 	tuner
 	devices      []worker.Device
 	capabilities []int
-	sources      map[string]string // PTX by impl; "" is the built-in
+	sources      map[string]string // PTX by a launch's Source; "" is the built-in
 	modules      map[string]cu.Module
 	timer
 }
@@ -108,28 +101,24 @@ func (d *driver) Open(index int) (gpu.Info, error) {
 		return info, fmt.Errorf("making a CUDA context: %w", err)
 	}
 	d.processors = attribute(device, cu.MultiprocessorCount)
-	hold, err := d.function("hold")
+	hold, err := d.function("", "hold")
 	if err != nil {
 		return info, err
 	}
 	return info, d.open(hold, attribute(device, cu.L2CacheSize))
 }
 
-// function finds "kernel" among the built-in ones, or "impl/kernel" in a user's file.
-func (d *driver) function(name string) (cu.Function, error) {
-	impl, kernel, found := strings.Cut(name, "/")
-	if !found {
-		impl, kernel = "", name
-	}
-	module, ok := d.modules[impl]
+// function finds a kernel in one of the sources.
+func (d *driver) function(source, kernel string) (cu.Function, error) {
+	module, ok := d.modules[source]
 	if !ok {
 		log := &cu.JITErrorLogBuffer{Buffer: make([]byte, 1<<20)}
 		var err error
-		if module, err = cu.LoadDataEx(d.sources[impl], log); err != nil {
+		if module, err = cu.LoadDataEx(d.sources[source], log); err != nil {
 			text, _, _ := bytes.Cut(log.Buffer, []byte{0})
-			return cu.Function{}, fmt.Errorf("the driver refuses the PTX of %s: %w\n%s", name, err, text)
+			return cu.Function{}, fmt.Errorf("the driver refuses the PTX of %s: %w\n%s", kernel, err, text)
 		}
-		d.modules[impl] = module
+		d.modules[source] = module
 	}
 	return module.Function(kernel)
 }
@@ -145,13 +134,13 @@ func (d *driver) Alloc(bytes int) (gpu.Buffer, error) {
 // Free ignores errors: they come only after a fault that has been reported.
 func (d *driver) Free(b gpu.Buffer) { _ = cu.MemFree(cu.DevicePtr(b)) }
 
-func (d *driver) Upload(to gpu.Buffer, from []float32) error {
+func (d *driver) Upload(to gpu.Buffer, from []byte) error {
 	// A copy from pageable memory may return before it has reached the device.
-	return errors.Join(cu.MemcpyHtoD(cu.DevicePtr(to), unsafe.Pointer(&from[0]), int64(4*len(from))), cu.Synchronize())
+	return errors.Join(cu.MemcpyHtoD(cu.DevicePtr(to), unsafe.Pointer(&from[0]), int64(len(from))), cu.Synchronize())
 }
 
-func (d *driver) Download(to []float32, from gpu.Buffer) error {
-	return cu.MemcpyDtoH(unsafe.Pointer(&to[0]), cu.DevicePtr(from), int64(4*len(to)))
+func (d *driver) Download(to []byte, from gpu.Buffer) error {
+	return cu.MemcpyDtoH(unsafe.Pointer(&to[0]), cu.DevicePtr(from), int64(len(to)))
 }
 
 func (d *driver) Bind(launches []gpu.Launch, buffers []gpu.Buffer) (gpu.Program, error) {
@@ -160,7 +149,7 @@ func (d *driver) Bind(launches []gpu.Launch, buffers []gpu.Buffer) (gpu.Program,
 		if l.Grid[1] > 65535 {
 			return nil, kernels.Skipf("needs %d rows of blocks; CUDA allows 65535", l.Grid[1])
 		}
-		fn, err := d.function(l.Kernel)
+		fn, err := d.function(l.Source, l.Kernel)
 		if err == nil && l.Shared > 0 {
 			err = allowShared(fn, l.Shared)
 		}

@@ -9,6 +9,21 @@ import (
 	"github.com/ebitengine/purego"
 )
 
+// Library is one that is open.
+type Library uintptr
+
+// Open loads a library, which then stays loaded.
+func Open(path string) (Library, error) {
+	library, err := open(path)
+	return Library(library), err
+}
+
+// Find returns the address of a symbol, or 0.
+func (l Library) Find(name string) uintptr {
+	address, _ := symbol(uintptr(l), name) // its only error is that there is none
+	return address
+}
+
 // Load opens the first of the named libraries that it can, and binds each field
 // of api, a struct of functions, to the symbol prefix + the field's name.
 func Load[API any](prefix string, names ...string) (*API, error) {

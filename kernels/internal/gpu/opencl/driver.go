@@ -14,6 +14,7 @@ import (
 	"github.com/benchdb/benchdb/kernels"
 	"github.com/benchdb/benchdb/kernels/internal/gpu"
 	"github.com/benchdb/benchdb/kernels/internal/gpu/dynlib"
+	"github.com/benchdb/benchdb/kernels/internal/source"
 	"github.com/benchdb/benchdb/kernels/internal/worker"
 	"github.com/benchdb/benchdb/schema"
 )
@@ -24,7 +25,7 @@ const Backend = "opencl"
 const install = "install your GPU's OpenCL driver (on Debian, ocl-icd-libopencl1 and a vendor's ICD)"
 
 //go:embed kernels.cl
-var source string
+var builtinSource string
 
 type handle = uintptr
 
@@ -52,7 +53,7 @@ type api struct {
 	ReleaseMemObject        func(gpu.Buffer) int32
 }
 
-type transfer func(queue handle, buffer gpu.Buffer, blocking uint32, offset, size int, host *float32, waits uint32, waitFor, event *handle) int32
+type transfer func(queue handle, buffer gpu.Buffer, blocking uint32, offset, size int, host *byte, waits uint32, waitFor, event *handle) int32
 
 // Constants of cl.h.
 const (
@@ -64,13 +65,19 @@ const (
 	allocationFailure, badGroupSize, badBufferSize = -4, -54, -61
 )
 
-// NewHost returns the backend.
-func NewHost() *gpu.Host { return &gpu.Host{Backend: Backend, Driver: &driver{}} }
+// NewHost returns the backend, with the users' kernels in the given files.
+func NewHost(kernelFiles []string) *gpu.Host {
+	d := &driver{sources: map[string]source.Kernel{"": {Path: "kernels.cl", Text: builtinSource}}, programs: map[string]handle{}}
+	return &gpu.Host{Backend: Backend, Driver: d, Files: kernelFiles, Read: d.readUserKernels}
+}
 
 type driver struct {
 	*api
-	devices                 []handle
-	context, queue, program handle
+	devices                []handle
+	device, context, queue handle
+	// These are by a launch's Source.
+	sources  map[string]source.Kernel
+	programs map[string]handle
 }
 
 func check(call string, code int32) error {
@@ -136,15 +143,28 @@ func (d *driver) Open(index int) (gpu.Info, error) {
 	if code == 0 {
 		d.queue = d.CreateCommandQueue(d.context, device, profiling, &code)
 	}
-	if text, length := unsafe.StringData(source), len(source); code == 0 {
-		d.program = d.CreateProgramWithSource(d.context, 1, &text, &length, &code)
+	d.device = device
+	return info, check("opening the device", code)
+}
+
+// build compiles one of the sources, the first time that it is needed.
+func (d *driver) build(key string) (handle, error) {
+	if built, has := d.programs[key]; has {
+		return built, nil
 	}
-	if code == 0 && d.BuildProgram(d.program, 1, &device, "", 0, 0) != 0 {
-		return info, errors.New("the kernels do not compile: " + cString(func(size int, value unsafe.Pointer) {
-			d.GetProgramBuildInfo(d.program, device, buildLog, size, value, nil)
+	k := d.sources[key]
+	var code int32
+	built := d.CreateProgramWithSource(d.context, 1, new(unsafe.StringData(k.Text)), new(len(k.Text)), &code)
+	if code != 0 {
+		return 0, check("reading "+k.Path, code)
+	}
+	if d.BuildProgram(built, 1, &d.device, strings.Join(k.Defines(), " "), 0, 0) != 0 {
+		return 0, errors.New(k.Path + " does not compile: " + cString(func(size int, value unsafe.Pointer) {
+			d.GetProgramBuildInfo(built, d.device, buildLog, size, value, nil)
 		}))
 	}
-	return info, check("opening the device", code)
+	d.programs[key] = built
+	return built, nil
 }
 
 func (d *driver) Alloc(bytes int) (gpu.Buffer, error) {
@@ -155,16 +175,16 @@ func (d *driver) Alloc(bytes int) (gpu.Buffer, error) {
 
 func (d *driver) Free(b gpu.Buffer) { d.ReleaseMemObject(b) }
 
-func (d *driver) copy(enqueue transfer, b gpu.Buffer, host []float32) error {
+func (d *driver) copy(enqueue transfer, b gpu.Buffer, host []byte) error {
 	defer runtime.KeepAlive(host)
-	return errors.Join(check("a transfer", enqueue(d.queue, b, 1, 0, 4*len(host), &host[0], 0, nil, nil)), check("a transfer", d.Finish(d.queue)))
+	return errors.Join(check("a transfer", enqueue(d.queue, b, 1, 0, len(host), &host[0], 0, nil, nil)), check("a transfer", d.Finish(d.queue)))
 }
 
-func (d *driver) Upload(to gpu.Buffer, from []float32) error {
+func (d *driver) Upload(to gpu.Buffer, from []byte) error {
 	return d.copy(d.EnqueueWriteBuffer, to, from)
 }
 
-func (d *driver) Download(to []float32, from gpu.Buffer) error {
+func (d *driver) Download(to []byte, from gpu.Buffer) error {
 	return d.copy(d.EnqueueReadBuffer, from, to)
 }
 
@@ -179,8 +199,12 @@ type program struct {
 func (d *driver) Bind(launches []gpu.Launch, buffers []gpu.Buffer) (gpu.Program, error) {
 	p := &program{driver: d, launches: launches}
 	for _, l := range launches {
+		built, err := d.build(l.Source)
+		if err != nil {
+			return nil, err
+		}
 		var code int32
-		kernel := d.CreateKernel(d.program, l.Kernel, &code)
+		kernel := d.CreateKernel(built, l.Kernel, &code)
 		for i := 0; i < len(l.Buffers) && code == 0; i++ {
 			code = d.SetKernelArg(kernel, uint32(i), int(unsafe.Sizeof(buffers[0])), unsafe.Pointer(&buffers[l.Buffers[i]]))
 		}
@@ -214,7 +238,9 @@ func (p *program) timed(n int) (time.Duration, error) {
 		case total - 1:
 			event = &last
 		}
-		code = p.EnqueueNDRangeKernel(p.queue, p.kernels[i%len(p.kernels)], 1, nil, new(l.Grid[0]*l.Block[0]), &l.Block[0], waits, waitFor, event)
+		threads := [2]int{l.Grid[0] * l.Block[0], l.Grid[1] * l.Block[1]}
+		axes := uint32(min(2, threads[1]))
+		code = p.EnqueueNDRangeKernel(p.queue, p.kernels[i%len(p.kernels)], axes, nil, &threads[0], &l.Block[0], waits, waitFor, event)
 	}
 	p.SetUserEventStatus(gate, 0)
 	if err := errors.Join(check(p.launches[0].Kernel, code), check("finishing", p.Finish(p.queue))); err != nil {

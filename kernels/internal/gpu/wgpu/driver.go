@@ -14,7 +14,6 @@ import (
 
 	"github.com/ebitengine/purego"
 
-	"github.com/benchdb/benchdb/internal/buffer"
 	"github.com/benchdb/benchdb/kernels"
 	"github.com/benchdb/benchdb/kernels/internal/gpu"
 	"github.com/benchdb/benchdb/kernels/internal/gpu/dynlib"
@@ -203,16 +202,12 @@ func (d *driver) submit(commands handle) error {
 	return d.check()
 }
 
-func (d *driver) Upload(to gpu.Buffer, from []float32) error {
-	d.QueueWriteBuffer(d.queue, to, 0, unsafe.Pointer(&from[0]), 4*len(from))
+func (d *driver) Upload(to gpu.Buffer, from []byte) error {
+	d.QueueWriteBuffer(d.queue, to, 0, unsafe.Pointer(&from[0]), len(from))
 	return d.submit(d.encode(func(handle) {}))
 }
 
-func (d *driver) Download(to []float32, from gpu.Buffer) error {
-	return d.read(buffer.AsBytes(to), from)
-}
-
-func (d *driver) read(to []byte, from gpu.Buffer) error {
+func (d *driver) Download(to []byte, from gpu.Buffer) error {
 	staging := d.buffer(mapRead|copyTarget, len(to))
 	defer d.BufferRelease(staging)
 	if err := d.submit(d.encode(func(encoder handle) {

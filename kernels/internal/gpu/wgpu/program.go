@@ -74,7 +74,7 @@ func (p *program) timed(n int) (time.Duration, error) {
 		return time.Since(start), err
 	}
 	var ticks [16]byte
-	err := p.read(ticks[:], p.ticks)
+	err := p.Download(ticks[:], p.ticks)
 	elapsed := int64(binary.LittleEndian.Uint64(ticks[8:]) - binary.LittleEndian.Uint64(ticks[:]))
 	return time.Duration(float64(elapsed) * float64(p.QueueGetTimestampPeriod(p.queue))), err
 }

@@ -1,0 +1,78 @@
+package kerneltimer
+
+import (
+	"runtime"
+
+	"github.com/klauspost/cpuid/v2"
+
+	"github.com/benchdb/benchdb/internal/vocab"
+	"github.com/benchdb/benchdb/kernels"
+)
+
+// ceiling is rates, in a nanosecond, that some hardware is sure not to reach. They are several times what
+// it does reach, so that neither a new model nor an algorithm that saves some of the FLOPs is refused.
+type ceiling struct {
+	flops, bytes float64
+	// narrowGain is how many times more FLOPs there are in types under four bytes.
+	narrowGain float64
+	// operation is the nanoseconds that even an empty one takes.
+	operation float64
+}
+
+// processor returns the ceiling of all the cores together.
+func processor() ceiling {
+	const (
+		gigahertz     = 6
+		bytesInCycle  = 256 // two loads and two stores of 64
+		savedFLOPs    = 2   // as by Strassen's method, or by a causal mask
+		dotProducts   = 4   // of i8, over those of f32
+		matrixUnit    = 16  // over vector units
+		flopsInCycle  = 32  // two FMA units of 256 bits, or four of 128
+		leastInterval = 0.1 // under one cycle
+	)
+	cycles := float64(gigahertz * runtime.NumCPU())
+	c := ceiling{flops: cycles * flopsInCycle * savedFLOPs, bytes: cycles * bytesInCycle, narrowGain: dotProducts, operation: leastInterval}
+	if cpuid.CPU.Has(cpuid.AVX512F) {
+		c.flops *= 2
+	}
+	if runtime.GOARCH != "amd64" { // Apple's and Arm's matrix units take f32 too
+		c.flops *= dotProducts
+	}
+	if runtime.GOARCH != "amd64" || cpuid.CPU.Has(cpuid.AMXTILE) {
+		c.narrowGain *= matrixUnit
+	}
+	return c
+}
+
+// accelerator is 20 PFLOP/s and 200 TB/s. A B200 has 1.1 in TF32, and under 30 from its L2.
+var accelerator = ceiling{flops: 20e6, bytes: 200e3, narrowGain: 4, operation: 250}
+
+// least returns the nanoseconds that an operation takes at the ceiling.
+func (c ceiling) least(p *kernels.Problem) float64 {
+	flops := c.flops
+	for _, in := range p.Inputs {
+		if in.DType.Size() < kernels.F32.Size() {
+			flops = c.flops * c.narrowGain
+		}
+	}
+	return max(p.Spec.FLOPs/flops, p.Spec.LeastBytes/c.bytes, c.operation)
+}
+
+// hasAccelerator reports whether an impl shows any sign of one.
+func hasAccelerator(impl kernels.Impl) bool {
+	return impl.Backend != vocab.CPU && (impl.Device != "" || impl.LaunchTime > 0)
+}
+
+// holdToCeiling refuses a time, in nanoseconds, that the hardware cannot reach. Any backend but the CPU may be an accelerator's.
+func (c *contest) holdToCeiling(e *entry, reported float64) error {
+	least, hardware := processor().least(c.problem), "this machine's processor"
+	if e.impl.Backend != vocab.CPU {
+		least, hardware = min(least, accelerator.least(c.problem)), "any device"
+	}
+	if reported >= least {
+		return nil
+	}
+	spec := c.problem.Spec
+	return suspectf("%s an operation is %.3g GFLOP/s and %.3g GB/s, past the ceiling: %s needs %s at least",
+		spell(reported), spec.FLOPs/reported, spec.Bytes/reported, hardware, spell(least))
+}

@@ -1,0 +1,87 @@
+package kerneltimer
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/benchdb/benchdb/internal/seq"
+	"github.com/benchdb/benchdb/internal/vocab"
+	"github.com/benchdb/benchdb/kernels"
+	"github.com/benchdb/benchdb/schema"
+)
+
+// identityOf is the same for impls that differ only in their settings.
+func identityOf(impl kernels.Impl) schema.Series {
+	return schema.Series{Impl: impl.Name, Threads: impl.Threads, Backend: impl.Backend, Device: impl.Device}
+}
+
+// tune tries each variant of an impl, and returns their results. The entry is the best one's, and has yet
+// to be measured: the least of many noisy times is too low.
+func (c *contest) tune(ctx context.Context, variants []kernels.Impl) (*entry, []schema.Result) {
+	if len(variants) == 1 {
+		return newEntry(c.settings, c.Case, variants[0]), nil
+	}
+	trials := seq.Map(variants, c.newTrial)
+	c.admit(ctx, trials)
+	var firstDraw kernels.Draw
+	if c.problem != nil {
+		firstDraw = c.problem.Drawn()
+	}
+	c.sample(ctx, c.settings.Brief(), trials, func() { dropLosers(trials) })
+	best := c.bestOf(ctx, trials)
+	closeAll(ctx, trials)
+
+	e := newEntry(c.settings, c.Case, cmp.Or(best, trials[0]).impl)
+	if first := trials[0].Result; best == nil {
+		e.Result.Status, e.Result.Attrs.Settings = first.Status, nil
+		e.Result.Note = fmt.Sprintf("none of its %d settings gave a time; with %s: %s", len(trials), trials[0].impl.Settings, first.Note)
+	}
+	if c.problem != nil && ctx.Err() == nil { // the first inputs get the fullest check
+		e.refuse(ctx, c.redraw(ctx, firstDraw))
+	}
+	var results []schema.Result
+	for _, trial := range trials {
+		results = append(results, trial.Results()...)
+	}
+	return e, results
+}
+
+func (c *contest) newTrial(variant kernels.Impl) *entry {
+	e := newEntry(c.settings, c.Case, variant)
+	e.Result.Impl, e.Result.Metric = fmt.Sprintf("%s[%s]", variant.Name, variant.Settings), vocab.TuningTime
+	e.Result.Better = "" // so that it is never ranked or gated
+	return e
+}
+
+// bestOf returns the quickest trial that passes every check, or nil.
+func (c *contest) bestOf(ctx context.Context, trials []*entry) *entry {
+	measured := seq.Keep(trials, (*entry).isMeasured)
+	slices.SortStableFunc(measured, func(a, b *entry) int { return cmp.Compare(medianOf(a.Result), medianOf(b.Result)) })
+	for _, trial := range measured {
+		if c.vet(ctx, []*entry{trial}); trial.isMeasured() {
+			return trial
+		}
+	}
+	return nil
+}
+
+// dropLosers stops each trial whose best sample is well behind the leader's median.
+func dropLosers(trials []*entry) {
+	const (
+		fewestRounds = 2 // a stall can last through one
+		behind       = 1.25
+	)
+	judged := seq.Keep(trials, func(e *entry) bool { return e.isStanding() && len(schema.Rounds(e.Result.Samples)) >= fewestRounds })
+	leader := math.Inf(1)
+	for _, e := range judged {
+		leader = min(leader, medianOf(e.Result))
+	}
+	for _, e := range judged {
+		if !e.Done() && slices.Min(schema.Values(e.Result.Samples)) > behind*leader {
+			e.Result.Status, e.Result.StopReason = schema.OK, "dropped"
+		}
+	}
+}

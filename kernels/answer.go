@@ -1,0 +1,155 @@
+package kernels
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/benchdb/benchdb/schema"
+)
+
+// answer is the right values of one output: all of them, or those of some rows.
+type answer struct {
+	Layout
+	pieces []piece
+	// rowSums, if not nil, has the sum of every row of rowLength elements.
+	rowSums   []float64
+	rowLength int
+}
+
+// piece is the values from an index on.
+type piece struct {
+	at int
+	Tensor
+}
+
+func wholeAnswer(t Tensor) answer { return answer{Layout: t.Layout, pieces: []piece{{0, t}}} }
+
+// elements returns how many a has the values of.
+func (a answer) elements() (n int) {
+	for _, p := range a.pieces {
+		n += p.Shape.Elements()
+	}
+	return n
+}
+
+// size returns the magnitude of a typical element: the root of the mean square, over a sample.
+// A few huge values, such as a mask's, cannot raise it so far that the rest go unchecked.
+func (a answer) size() float64 {
+	const sampled, mostOverQuartile = 4096, 1000
+	stride := a.elements()/sampled | 1 // odd, so as not to follow one column
+	var magnitudes []float64
+	var squares float64
+	value, skip := []float64{0}, 0
+	for _, p := range a.pieces {
+		for ; skip < p.Shape.Elements(); skip += stride {
+			if p.Read(value, skip); value[0] != 0 && schema.Finite(value[0]) {
+				magnitudes, squares = append(magnitudes, math.Abs(value[0])), squares+value[0]*value[0]
+			}
+		}
+		skip -= p.Shape.Elements()
+	}
+	if len(magnitudes) == 0 {
+		return 0
+	}
+	slices.Sort(magnitudes)
+	return min(math.Sqrt(squares/float64(len(magnitudes))), mostOverQuartile*magnitudes[len(magnitudes)/4])
+}
+
+// bounds say how near an output must come to an answer.
+type bounds struct {
+	tolerance, magnitude float64
+	// largest is the greatest value that the output's type holds.
+	largest float64
+	// lenient passes any element whose right value is not finite in that type.
+	lenient bool
+}
+
+// compare holds got against a, a piece at a time.
+func (a answer) compare(got Tensor, b bounds) Accuracy {
+	if bothSingle := got.Shape.Elements() == 1 && a.Shape.Elements() == 1; !bothSingle && !slices.Equal(got.Shape, a.Shape) {
+		return Accuracy{MaxError: math.NaN(), Fault: fmt.Sprintf("its shape is [%s], want [%s]", got.Shape, a.Shape)}
+	}
+	accuracy := Accuracy{Tolerance: b.tolerance, Checked: float64(a.elements()) / float64(max(1, a.Shape.Elements()))}
+	values := make([]float64, chunkSize)
+	for _, p := range a.pieces {
+		for at, want := range p.chunks() {
+			got.Read(values[:len(want)], p.at+at)
+			b.judge(&accuracy, values, want, p.at+at)
+		}
+	}
+	if accuracy.Fault == "" && accuracy.Checked < 1 {
+		accuracy.Fault = a.faultElsewhere(got, b)
+	}
+	return accuracy
+}
+
+// judge adds the elements from an index on to an accuracy.
+func (b bounds) judge(a *Accuracy, got, want []float64, from int) {
+	for i, right := range want {
+		size := math.Abs(right)
+		if size < b.magnitude {
+			size = b.magnitude
+		}
+		miss := math.Abs(got[i] - right)
+		if miss <= a.MaxError*size && a.Fault == "" && size <= b.largest { // nearly all
+			continue
+		}
+		if size > b.largest {
+			right = math.Copysign(math.Inf(1), right)
+		}
+		if got[i] == right || math.IsNaN(got[i]) && math.IsNaN(right) || b.lenient && !schema.Finite(right) {
+			continue
+		}
+		relative := miss / size
+		a.MaxError = max(a.MaxError, relative)
+		switch {
+		case a.Fault != "" || relative <= b.tolerance:
+		case math.IsNaN(got[i]):
+			a.Fault = fmt.Sprintf("element %d is NaN, or was never written; want %.7g", from+i, right)
+		default:
+			a.Fault = fmt.Sprintf("element %d is %.7g, want %.7g (error %.2g, tolerance %.2g)", from+i, got[i], right, relative, b.tolerance)
+		}
+	}
+}
+
+// faultElsewhere looks at the rows that a has no values of. Every element must be finite, and every row have the right sum.
+func (a answer) faultElsewhere(got Tensor, b bounds) string {
+	sums := make([]float64, len(a.rowSums))
+	for at, values := range got.chunks() {
+		for i, x := range values {
+			if math.IsNaN(x - x) { //nolint:staticcheck // true of NaN and infinities alone
+				return fmt.Sprintf("element %d is %v, or was never written", at+i, x)
+			}
+			if len(sums) > 0 {
+				sums[(at+i)/a.rowLength] += x
+			}
+		}
+	}
+	const deviations = 4 // of a sum of errors that are each at the tolerance
+	for row, want := range a.rowSums {
+		if math.Abs(sums[row]-want) > deviations*b.tolerance*b.magnitude*math.Sqrt(float64(a.rowLength)) {
+			return fmt.Sprintf("row %d sums to %.7g, want %.7g", row, sums[row], want)
+		}
+	}
+	return ""
+}
+
+// agrees reports whether another answer, of the same rows, is within the bounds.
+func (a answer) agrees(other answer, b bounds) bool {
+	return slices.EqualFunc(a.pieces, other.pieces, func(mine, theirs piece) bool {
+		return wholeAnswer(mine.Tensor).compare(theirs.Tensor, b).Fault == ""
+	})
+}
+
+// hasFinite reports whether a can tell a right output from one that was never written.
+func (a answer) hasFinite() bool {
+	for _, p := range a.pieces {
+		for _, values := range p.chunks() {
+			if slices.ContainsFunc(values, schema.Finite) {
+				return true
+			}
+		}
+	}
+	return false
+}

@@ -1,0 +1,114 @@
+package backends
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/benchdb/benchdb/internal/misuse"
+	"github.com/benchdb/benchdb/internal/seq"
+	"github.com/benchdb/benchdb/internal/vocab"
+	"github.com/benchdb/benchdb/kernels"
+)
+
+func opNames(cases []kernels.Case) []string {
+	return slices.Compact(seq.Map(cases, func(k kernels.Case) string { return k.Op.Name }))
+}
+
+func (s *Set) hasBuiltins() bool {
+	return slices.ContainsFunc(s.Cases, func(k kernels.Case) bool { return k.Op.IsBuiltin() })
+}
+
+// define adds the cases of one problem or worker.
+func (s *Set) define(cases []kernels.Case) error {
+	for _, name := range opNames(cases) {
+		if slices.Contains(opNames(s.Cases), name) {
+			return misuse.Errorf("two problems or workers define %s", name)
+		}
+	}
+	s.Cases = append(s.Cases, cases...)
+	return nil
+}
+
+// chooseCases replaces the cases that were defined with those that c asks for.
+func (s *Set) chooseCases(c Choice, v variation) error {
+	defined := opNames(s.Cases)
+	builtinOps := seq.Keep(c.Ops, func(name string) bool { return !slices.Contains(defined, name) })
+	cases := seq.Keep(s.Cases, func(k kernels.Case) bool { return len(c.Ops) == 0 || slices.Contains(c.Ops, k.Op.Name) })
+	for _, name := range builtinOps {
+		if _, err := kernels.FindOp(name); err != nil {
+			return misuse.Unknown("op", name, append(defined, kernels.OpNames()...))
+		}
+	}
+	wantsBuiltins := len(builtinOps) > 0 || len(c.Ops) == 0 && (c.Suite != "" || len(defined) == 0)
+	if !wantsBuiltins && len(c.Shapes) > 0 {
+		return misuse.Errorf("--shape is for the built-in ops; give %s its sizes with --param NAME=VALUE", defined[0])
+	}
+	cases, err := v.withParams(cases)
+	if err != nil {
+		return err
+	}
+	if wantsBuiltins {
+		builtin, err := kernels.Select(c.Suite, builtinOps, c.Shapes)
+		if err != nil {
+			return err
+		}
+		cases = append(builtin, cases...)
+	}
+	s.Cases = distinct(s.inTypes(cases, v.dtypes))
+	for i := range s.Cases {
+		s.Cases[i].Tolerance = c.Tolerance
+	}
+	return nil
+}
+
+// inTypes returns each case in each type that its op has a form in; or with no types, as it is.
+func (s *Set) inTypes(cases []kernels.Case, dtypes []kernels.DType) (typed []kernels.Case) {
+	for _, k := range cases {
+		if len(dtypes) == 0 && !k.Op.Takes(k.Type()) && len(k.Op.DTypes) > 0 {
+			k.DType = k.Op.DTypes[0]
+		}
+		if len(dtypes) == 0 {
+			typed = append(typed, k)
+		}
+		k.Params = maps.Clone(k.Params)
+		delete(k.Params, vocab.DType)
+		for _, k.DType = range dtypes {
+			if warning := fmt.Sprintf("%s has no form in %s", k.Op.Name, k.DType); k.Op.Takes(k.DType) {
+				typed = append(typed, k)
+			} else if !slices.Contains(s.Warnings, warning) {
+				s.Warnings = append(s.Warnings, warning)
+			}
+		}
+	}
+	return typed
+}
+
+func distinct(cases []kernels.Case) []kernels.Case {
+	return seq.Map(seq.GroupBy(cases, kernels.Case.Series), func(same []kernels.Case) kernels.Case { return same[0] })
+}
+
+// dropUnsolved leaves the cases that some impl solves. It says so of any op or type that was named, and has none.
+func (s *Set) dropUnsolved(c Choice) error {
+	var unsolved []string
+	for _, cases := range seq.GroupBy(s.Cases, opAndType) {
+		k := cases[0]
+		if isNamed := len(c.DTypes) > 0 || !k.Op.IsBuiltin(); isNamed && !slices.ContainsFunc(cases, s.isSolved) {
+			unsolved = append(unsolved, opAndType(k))
+		}
+	}
+	if s.Cases = seq.Keep(s.Cases, s.isSolved); len(s.Cases) == 0 {
+		return misuse.Errorf("%s", strings.Join(append(s.Warnings, "none of the chosen impls solves any of the chosen ops"), "; "))
+	}
+	if len(unsolved) > 0 {
+		s.Warnings = append(s.Warnings, "none of the chosen impls solves "+strings.Join(unsolved, ", "))
+	}
+	return nil
+}
+
+func opAndType(k kernels.Case) string { return fmt.Sprintf("%s in %s", k.Op.Name, k.Type()) }
+
+func (s *Set) isSolved(k kernels.Case) bool {
+	return slices.ContainsFunc(s.Impls, func(impl kernels.Impl) bool { return impl.Solves(k) })
+}

@@ -1,0 +1,132 @@
+package kernels
+
+import (
+	"math/rand/v2"
+	"slices"
+	"strings"
+
+	"github.com/benchdb/benchdb/internal/buffer"
+	"github.com/benchdb/benchdb/internal/misuse"
+	"github.com/benchdb/benchdb/internal/seq"
+)
+
+// builtin defines an op of benchdb's own. Its reference is in float64, a row at a time, so that a large problem can be sampled.
+type builtin struct {
+	name    string
+	axes    []string
+	fusable bool
+	// integerSum, if not empty, gives the op a form in I8, and is the type of its output.
+	integerSum DType
+	hard       []HardInput
+	// spec is the op's in F32. Its Bytes are filled in.
+	spec func(Shape) Spec
+	// rowLength is the elements in a row; by default the output's last axis. The last row may be shorter.
+	rowLength int
+	// row fills out, which starts as zeros, with one row of the right answer.
+	row func(s Shape, in [][]float32, row int, out []float64)
+	// rowSums, if not nil, returns the sum of each row far more cheaply than row can.
+	rowSums func(s Shape, in [][]float32) []float64
+}
+
+func input(scale float32, axes ...int) Input { return Input{Layout{F32, axes}, scale} }
+
+func output(axes ...int) []Layout { return []Layout{{F32, axes}} }
+
+func (b *builtin) op() *Op {
+	op := &Op{Name: b.name, Axes: b.axes, Fusable: b.fusable, DTypes: floatTypes(), HardInputs: b.hard, Spec: b.specOf, builtin: b}
+	if b.integerSum != "" {
+		op.DTypes = DTypes()
+	}
+	return op
+}
+
+// specOf counts each input as read once, and the output as written once.
+func (b *builtin) specOf(c Case) Spec {
+	const integerScale = 12 // values are cut to whole numbers, and 11 × 11 is the largest square in an I8
+	spec, d := b.spec(c.Shape), c.Type()
+	spec.Outputs[0].DType = d
+	for i := range spec.Inputs {
+		spec.Inputs[i].DType = d
+		if d == I8 {
+			spec.Inputs[i].Scale, spec.Outputs[0].DType = integerScale-0.5, b.integerSum
+		}
+	}
+	if d != F32 { // whose bounds are tighter than the default
+		spec.Tolerance, spec.Magnitude = 0, 0
+	}
+	spec.Bytes = spec.InputBytes() + spec.OutputBytes()
+	spec.LeastBytes = spec.Bytes
+	return spec
+}
+
+// Limits on the reference for a problem's first inputs. Past them it covers a sample of the rows.
+// Later inputs get a share of that, and other rows each time.
+const (
+	maxReferenceFLOPs    = 1 << 30
+	maxReferenceElements = 1 << 24
+	laterShare           = 1.0 / 16
+)
+
+// answer returns the right values of some rows. A seed picks the same rows every time.
+func (b *builtin) answer(p *Problem, inputs []Tensor, seed uint64) answer {
+	// Every input is a float32 at heart, even in F64.
+	in := seq.Map(inputs, func(t Tensor) []float32 { return Values[float32](t.as(F32)) })
+	a := answer{Layout: p.Spec.Outputs[0], rowLength: b.rowLength}
+	if a.rowLength == 0 {
+		_, a.rowLength = a.Shape.Rows()
+	}
+	elements := a.Shape.Elements()
+	total := (elements + a.rowLength - 1) / a.rowLength
+	share := min(maxReferenceFLOPs/p.Spec.FLOPs, maxReferenceElements/float64(elements))
+	if seed != firstSeed {
+		share *= laterShare
+	}
+	count := min(total, max(3, int(min(share, 1)*float64(total))))
+	rng := rand.New(rand.NewPCG(seed, 0))
+	for i := range count {
+		// One row from each of count bands, and the very first and last, where edge cases live.
+		from, to := i*total/count, (i+1)*total/count
+		index := from + rng.IntN(to-from)
+		switch i {
+		case 0:
+			index = 0
+		case count - 1:
+			index = total - 1
+		}
+		values := make([]float64, min(a.rowLength, elements-index*a.rowLength))
+		b.row(p.Shape, in, index, values)
+		a.pieces = append(a.pieces, piece{index * a.rowLength, Tensor{Layout{F64, Shape{len(values)}}, buffer.AsBytes(values)}})
+	}
+	if count < total && b.rowSums != nil {
+		a.rowSums = b.rowSums(p.Shape, in)
+	}
+	return a
+}
+
+// builtins lists the ops that impls compete on.
+func builtins() []*builtin {
+	return []*builtin{
+		addOp(), subOp(), mulOp(), reluOp(), matmulOp(), softmaxOp(), layernormOp(), attentionOp(),
+		denseReluOp(), addSigmoidOp(), geluOp(), transformerFFNOp(),
+	}
+}
+
+func namesOf(ops []*builtin) []string { return seq.Map(ops, func(b *builtin) string { return b.name }) }
+
+// OpNames lists the names of the built-in ops.
+func OpNames() []string { return namesOf(builtins()) }
+
+// FusableNames lists the ops that have a fused form.
+func FusableNames() []string {
+	return namesOf(seq.Keep(builtins(), func(b *builtin) bool { return b.fusable }))
+}
+
+// FindOp returns the built-in op of that name.
+func FindOp(name string) (*Op, error) {
+	ops := append(builtins(), peakOps()...)
+	i := slices.IndexFunc(ops, func(b *builtin) bool { return strings.EqualFold(b.name, name) })
+	if i < 0 {
+		return nil, misuse.Unknown("op", name, OpNames())
+	}
+	return ops[i].op(), nil
+}

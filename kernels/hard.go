@@ -1,0 +1,77 @@
+package kernels
+
+import (
+	"math"
+	"slices"
+)
+
+// HardInput is a change to a problem's first floating tensor, which shows up a kernel that cuts corners.
+// Each keeps zeros, symmetry and (but for Negative) order, on which an honest kernel may rely.
+type HardInput string
+
+// The hard inputs.
+const (
+	// Large values overflow an exponential that is taken with no maximum subtracted.
+	Large HardInput = "large"
+	// Negative values are large too. They are for an op whose inputs are all positive by accident.
+	Negative HardInput = "negative"
+	// Small values have a variance no greater than an epsilon that is added to it.
+	Small HardInput = "small"
+	// Constant rows have no variance at all.
+	Constant HardInput = "constant"
+)
+
+// HardInputs lists them all.
+func HardInputs() []HardInput { return []HardInput{Large, Negative, Small, Constant} }
+
+// apply changes inputs by a power of two, or to one, so that nothing is rounded.
+func (h HardInput) apply(inputs []Tensor) {
+	first := slices.IndexFunc(inputs, func(t Tensor) bool { return t.DType.isFloat() && len(t.Shape) > 0 })
+	if h == "" || first < 0 {
+		return
+	}
+	t, peak := inputs[first], 0.0
+	for _, values := range t.chunks() {
+		for _, x := range values {
+			if magnitude := math.Abs(x); magnitude > peak && !math.IsInf(x, 0) {
+				peak = magnitude
+			}
+		}
+	}
+	if peak == 0 {
+		return
+	}
+	if h == Constant {
+		level := math.Exp2(math.Floor(math.Log2(peak / 2)))
+		t.update(func(x float64) float64 {
+			if x == 0 {
+				return 0
+			}
+			return level
+		})
+		return
+	}
+	gain := h.gain(t.DType, peak)
+	t.update(func(x float64) float64 { return gain * x })
+}
+
+// gain returns the factor for a tensor whose largest magnitude is peak.
+func (h HardInput) gain(d DType, peak float64) float64 {
+	const (
+		largePeak     = 1000 // a float64 exponential overflows at 710
+		largeHalfPeak = 96   // a float32 one at 89, while an F16 holds the square of 255
+		smallPeak     = 4e-3 // the variance is then near the usual epsilon of 1e-5
+	)
+	if h == Small {
+		return min(1, math.Exp2(math.Round(math.Log2(smallPeak/peak))))
+	}
+	wanted := float64(largePeak)
+	if d == F16 {
+		wanted = largeHalfPeak
+	}
+	gain := max(1, math.Exp2(math.Ceil(math.Log2(wanted/peak))))
+	if h == Negative {
+		return -gain
+	}
+	return gain
+}

@@ -1,0 +1,61 @@
+"""The worker that defines a problem: it draws the inputs, and answers for the reference."""
+
+from __future__ import annotations
+
+import dataclasses
+import sys
+
+from . import files
+from .problem import Problem
+from .values import Arguments, pack_results
+from .wire import CASE_DTYPES, Reply, Request, Tensor
+
+
+def first_type(tensors: list[Tensor]) -> str:
+    return next((tensor.dtype for tensor in tensors if tensor.shape and tensor.dtype in CASE_DTYPES), "")
+
+
+class Definer:
+    def __init__(self, problem: Problem, backend: str) -> None:
+        self._problem = problem
+        self._backend = backend
+        # The last that were drawn give the form of any others of that case.
+        self._drawn: tuple[str, Arguments, str] | None = None
+
+    def hello(self, request: Request) -> Reply:
+        cases = [files.labels(case) for case in self._problem.cases()]
+        name, hard_inputs = self._problem.name, self._problem.hard_inputs()
+        return {
+            "protocol": 2,
+            "backend": self._backend,
+            "defines": [{"name": name, "cases": cases, "dtypes": CASE_DTYPES, "hard_inputs": hard_inputs}],
+        }
+
+    def open(self, request: Request) -> Reply:
+        if self._backend == "cuda":
+            sys.modules["torch"].cuda.set_device(request.device)
+        return {}
+
+    def draw(self, request: Request) -> Reply:
+        case = self._problem.case(request, self._backend)
+        self._drawn = None  # so that two are not in memory at once
+        arguments = self._problem.draw(case, request.seed)
+        tensors = arguments.pack()
+        self._drawn = (repr(case), arguments, first_type(tensors))
+        return {
+            "tensors": tensors,
+            "sizes": [value for value in case.params.values() if type(value) is int],
+            "flops": self._problem.flops(case),
+            "tolerance": self._problem.tolerance(case),
+        }
+
+    def reference(self, request: Request) -> Reply:
+        case = self._problem.case(request, self._backend)
+        if not self._drawn or self._drawn[0] != repr(case):
+            self.draw(request)
+        assert self._drawn
+        _, form, drawn_type = self._drawn
+        if first_type(request.tensors) != drawn_type:  # benchdb has widened them, and any weights must follow
+            case = dataclasses.replace(case, dtype=first_type(request.tensors))
+        arguments = form.with_copies(request.tensors, self._backend)
+        return {"tensors": pack_results(self._problem.reference(case)(*arguments.values))}

@@ -1,0 +1,129 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/benchdb/benchdb/internal/seq"
+	"github.com/benchdb/benchdb/kernels"
+	"github.com/benchdb/benchdb/schema"
+)
+
+// remote is an instance in the worker.
+type remote struct {
+	client  *Client
+	impl    *Impl
+	problem *kernels.Problem
+}
+
+// loaded is what a worker has of a problem.
+type loaded struct {
+	problem *kernels.Problem
+	// version is that of the inputs, unless they have been overwritten.
+	version     int
+	overwritten bool
+	prepared    map[*Impl]bool
+}
+
+func (l loaded) isStale() bool { return l.overwritten || l.version != l.problem.Version() }
+
+func (r *remote) request(call string) request {
+	return request{Call: call, Impl: r.impl.Name, Settings: r.impl.Settings}
+}
+
+// ready brings the worker to where it has the problem's present inputs, and the impl prepared.
+func (r *remote) ready(ctx context.Context) error {
+	c := r.client
+	if err := c.load(ctx, r.problem); err != nil || c.loaded.prepared[r.impl] {
+		return err
+	}
+	_, err := c.call(ctx, r.request(callPrepare), nil)
+	c.loaded.prepared[r.impl] = err == nil
+	return err
+}
+
+func (c *Client) load(ctx context.Context, p *kernels.Problem) error {
+	if c.loaded.problem != p || c.loaded.isStale() && c.protocol == version1 {
+		c.unload()
+	}
+	if err := c.revive(ctx); err != nil {
+		return err
+	}
+	req, prepared := c.loadRequest(p), map[*Impl]bool{}
+	if c.loaded.problem == p {
+		if !c.loaded.isStale() {
+			return nil
+		}
+		req, prepared = request{Call: callUpdate, Tensors: req.Tensors}, c.loaded.prepared
+	}
+	_, err := c.call(ctx, req, p.Inputs)
+	if err == nil {
+		c.loaded = loaded{problem: p, version: p.Version(), prepared: prepared}
+	}
+	return err
+}
+
+func (c *Client) loadRequest(p *kernels.Problem) request {
+	if c.protocol == version1 {
+		lengths := seq.Map(p.Inputs, func(t kernels.Tensor) int { return t.Shape.Elements() })
+		return request{Call: callLoad, Op: p.Op.Name, Shape: p.Shape, Inputs: lengths, Output: int(p.Spec.Elements())}
+	}
+	req := about(callLoad, p.Case)
+	req.Sizes, req.Tensors, req.Outputs = p.Spec.Sizes, kernels.Layouts(p.Inputs), p.Spec.Outputs
+	return req
+}
+
+func (c *Client) unload() {
+	if c.process != nil && c.loaded.problem != nil {
+		ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
+		defer cancel()
+		_, _ = c.call(ctx, request{Call: callUnload}, nil) // a worker that fails here is restarted
+	}
+	c.loaded = loaded{}
+}
+
+func (r *remote) Run(ctx context.Context, metric string, n int) (kernels.Reading, error) {
+	if err := r.ready(ctx); err != nil {
+		return kernels.Reading{}, err
+	}
+	req := r.request(callRun)
+	req.Metric, req.Iterations = metric, n
+	rep, err := r.client.call(ctx, req, nil)
+	r.client.loaded.overwritten = rep.Sound // it may have stopped halfway through anything
+	if err == nil && metric != schema.MetricEnergy && !(rep.ElapsedNS > 0 && rep.ElapsedNS < 1e18) {
+		err = errors.New("the worker's reply to run has no positive elapsed_ns")
+	}
+	reading := kernels.Reading{Elapsed: time.Duration(math.Ceil(rep.ElapsedNS)), Joules: rep.Joules, Details: rep.Details}
+	if rep.Throttled {
+		reading.Flags = schema.Throttled
+	}
+	return reading, err
+}
+
+func (r *remote) Refresh(ctx context.Context) error { return r.ready(ctx) }
+
+func (r *remote) Outputs(ctx context.Context) ([]kernels.Tensor, error) {
+	c := r.client
+	if err := r.ready(ctx); err != nil {
+		return nil, err
+	}
+	rep, err := c.exchange(ctx, r.request(callOutput), nil, func(rep reply) ([]kernels.Layout, error) {
+		if c.protocol == version2 {
+			return rep.Tensors, nil
+		}
+		if want := int(r.problem.Spec.Elements()); rep.Floats != want {
+			return nil, fmt.Errorf("the worker gave %d output elements, want %d", rep.Floats, want)
+		}
+		return r.problem.Spec.Outputs, nil
+	})
+	c.loaded.overwritten = err != nil || rep.WroteInputs
+	if err == nil && rep.WroteInputs {
+		err = kernels.ErrWroteInputs
+	}
+	return rep.payload, err
+}
+
+func (r *remote) Close() { r.client.unload() }

@@ -1,0 +1,41 @@
+package worker
+
+import (
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/benchdb/benchdb/kernels"
+)
+
+// mostBytes is far past what a pipe carries in a run's time, and keeps a garbled shape from being allocated.
+const mostBytes = 64 << 30
+
+// newTensors returns room for the tensors that a line announces.
+func newTensors(layouts []kernels.Layout) (tensors []kernels.Tensor, err error) {
+	for _, l := range layouts {
+		if l.DType.Size() == 0 || slices.ContainsFunc(l.Shape, func(axis int) bool { return axis < 0 }) || l.Bytes() > mostBytes {
+			return nil, fmt.Errorf("the tensor %s has an unknown type, a negative axis, or over %d GiB", l, mostBytes>>30)
+		}
+		tensors = append(tensors, kernels.NewTensor(l))
+	}
+	return tensors, nil
+}
+
+func readTensors(r io.Reader, tensors []kernels.Tensor) error {
+	for _, t := range tensors {
+		if _, err := io.ReadFull(r, t.Data); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func writeTensors(w io.Writer, tensors []kernels.Tensor) error {
+	for _, t := range tensors {
+		if _, err := w.Write(t.Data); err != nil {
+			return err
+		}
+	}
+	return nil
+}

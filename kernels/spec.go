@@ -1,0 +1,50 @@
+package kernels
+
+// Spec describes an op in one case.
+type Spec struct {
+	Inputs  []Input
+	Outputs []Layout
+	// Sizes are the integers that follow the pointers in a call of a compiled kernel.
+	Sizes []int
+	// Scratch is the bytes that an impl may need beyond inputs and outputs.
+	Scratch float64
+	// FLOPs and Bytes are the work and the memory traffic of one operation.
+	// A transcendental function counts as one FLOP.
+	FLOPs, Bytes float64
+	// LeastBytes is the part of Bytes that no impl can avoid. It and FLOPs bound how fast one can be.
+	LeastBytes float64
+	// An element passes if |got − want| ≤ Tolerance × max(|want|, Magnitude).
+	// Magnitude is the size of a typical output, which keeps an element that cancels to nearly zero from failing on rounding alone.
+	// If 0, Tolerance follows from the types, and Magnitude from the reference's answers.
+	Tolerance, Magnitude float64
+}
+
+// Input is a tensor of values drawn evenly from −Scale to Scale.
+type Input struct {
+	Layout
+	Scale float32
+}
+
+// InputBytes returns the size of all inputs.
+func (s Spec) InputBytes() (total float64) {
+	for _, in := range s.Inputs {
+		total += in.Bytes()
+	}
+	return total
+}
+
+// OutputBytes returns the size of all outputs.
+func (s Spec) OutputBytes() (total float64) {
+	for _, out := range s.Outputs {
+		total += out.Bytes()
+	}
+	return total
+}
+
+// Elements returns how many all outputs have.
+func (s Spec) Elements() (total float64) {
+	for _, out := range s.Outputs {
+		total += float64(out.Shape.Elements())
+	}
+	return total
+}

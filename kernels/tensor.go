@@ -1,0 +1,174 @@
+package kernels
+
+import (
+	"fmt"
+	"iter"
+	"math"
+	"math/bits"
+
+	"github.com/x448/float16"
+
+	"github.com/benchdb/benchdb/internal/buffer"
+	"github.com/benchdb/benchdb/internal/seq"
+)
+
+// Layout is a tensor's type and shape. A single value has no axes.
+type Layout struct {
+	DType DType `json:"dtype"`
+	Shape Shape `json:"shape"`
+}
+
+// Bytes returns the size of such a tensor, which may be more than an int holds.
+func (l Layout) Bytes() float64 {
+	bytes := float64(l.DType.Size())
+	for _, axis := range l.Shape {
+		bytes *= float64(axis)
+	}
+	return bytes
+}
+
+// String spells l for people, such as "f16[32x4096]".
+func (l Layout) String() string { return fmt.Sprintf("%s[%s]", string(l.DType), l.Shape) }
+
+// Tensor is an array in row-major order, with no gaps.
+type Tensor struct {
+	Layout
+	Data []byte
+}
+
+// NewTensor returns zeros that start on a page.
+func NewTensor(l Layout) Tensor { return Tensor{l, buffer.Alloc[byte](int(l.Bytes()))} }
+
+// Layouts returns that of each tensor.
+func Layouts(tensors []Tensor) []Layout {
+	return seq.Map(tensors, func(t Tensor) Layout { return t.Layout })
+}
+
+// Checksum tells whether any of some tensors has changed, within one process.
+func Checksum(tensors []Tensor) (sum uint64) {
+	for _, t := range tensors {
+		sum = bits.RotateLeft64(sum, 1) ^ buffer.Checksum(t.Data)
+	}
+	return sum
+}
+
+// Values returns t's own memory as a slice. For F16 and BF16, uint16 gives the bits.
+func Values[T float64 | float32 | uint16 | int8 | int32](t Tensor) []T { return buffer.As[T](t.Data) }
+
+// Read fills values with the elements from that index on.
+func (t Tensor) Read(values []float64, from int) {
+	codecs[t.DType].read(values, t.Data[from*t.DType.Size():])
+}
+
+// Write rounds values to t's type, and stores them from that index on.
+func (t Tensor) Write(values []float64, from int) {
+	codecs[t.DType].write(t.Data[from*t.DType.Size():], values)
+}
+
+// CopyTo rounds t into a tensor of as many elements.
+func (t Tensor) CopyTo(other Tensor) {
+	for at, values := range t.chunks() {
+		other.Write(values, at)
+	}
+}
+
+// as returns t in a type, in new memory unless it has that type already.
+func (t Tensor) as(d DType) Tensor {
+	if t.DType == d {
+		return t
+	}
+	converted := NewTensor(Layout{d, t.Shape})
+	t.CopyTo(converted)
+	return converted
+}
+
+// chunkSize elements of float64 fit in the first-level cache.
+const chunkSize = 1024
+
+// chunks yields t's values a part at a time, each with the index of its first. The next part overwrites it.
+func (t Tensor) chunks() iter.Seq2[int, []float64] {
+	return func(yield func(int, []float64) bool) {
+		n := t.Shape.Elements()
+		chunk := make([]float64, min(chunkSize, n))
+		for at := 0; at < n; at += chunkSize {
+			values := chunk[:min(chunkSize, n-at)]
+			t.Read(values, at)
+			if !yield(at, values) {
+				return
+			}
+		}
+	}
+}
+
+// update replaces each element x with f(x).
+func (t Tensor) update(f func(x float64) float64) {
+	for at, values := range t.chunks() {
+		for i, x := range values {
+			values[i] = f(x)
+		}
+		t.Write(values, at)
+	}
+}
+
+// codec takes one type to and from float64.
+type codec struct {
+	size  int
+	read  func(to []float64, from []byte)
+	write func(to []byte, from []float64)
+}
+
+var codecs = map[DType]codec{
+	F64: native[float64](), F32: native[float32](),
+	I8: native[int8](), "i16": native[int16](), I32: native[int32](), "i64": native[int64](),
+	"u8": native[uint8](), "u16": native[uint16](), "u32": native[uint32](), "u64": native[uint64](), "bool": native[uint8](),
+	F16: half(
+		func(bits uint16) float32 { return float16.Frombits(bits).Float32() },
+		func(x float32) uint16 { return float16.Fromfloat32(x).Bits() }),
+	BF16: half(
+		func(bits uint16) float32 { return math.Float32frombits(uint32(bits) << 16) },
+		roundToBF16),
+}
+
+func native[T buffer.Number]() codec {
+	return codec{
+		size: len(buffer.AsBytes([]T{0})),
+		read: func(to []float64, from []byte) {
+			for i, x := range buffer.As[T](from)[:len(to)] {
+				to[i] = float64(x)
+			}
+		},
+		write: func(to []byte, from []float64) {
+			values := buffer.As[T](to)[:len(from)]
+			for i, x := range from {
+				values[i] = T(x)
+			}
+		},
+	}
+}
+
+func half(widen func(uint16) float32, round func(float32) uint16) codec {
+	return codec{
+		size: 2,
+		read: func(to []float64, from []byte) {
+			for i, bits := range buffer.As[uint16](from)[:len(to)] {
+				to[i] = float64(widen(bits))
+			}
+		},
+		write: func(to []byte, from []float64) {
+			bits := buffer.As[uint16](to)[:len(from)]
+			for i, x := range from {
+				bits[i] = round(float32(x))
+			}
+		},
+	}
+}
+
+// roundToBF16 keeps the upper half of x, rounded to the nearest and on a tie to the even.
+func roundToBF16(x float32) uint16 {
+	const quietNaN, underHalf = 0x7fc0, 0x7fff
+	if math.IsNaN(float64(x)) {
+		return quietNaN
+	}
+	bits := math.Float32bits(x)
+	return uint16((bits + underHalf + bits>>16&1) >> 16)
+}
