@@ -90,3 +90,30 @@ func ExampleImpl() {
 	// relu in-place failed 0
 	// relu plain ok 10
 }
+
+// The default tolerance follows the size of the outputs, however small they are.
+func ExampleCustomOp_smallOutputs() {
+	const scale = 1e-5
+	collect(benchdb.Benchmark{
+		Op: "scale", Shapes: []string{"4096"},
+		Custom: &benchdb.CustomOp{
+			Sizes: func(shape []int) ([]int, int) { return shape, shape[0] },
+			Reference: func(_ []int, in [][]float32, out []float64) {
+				for i, x := range in[0] {
+					out[i] = scale * float64(x)
+				}
+			},
+		},
+		Impls: []benchdb.Impl{
+			{Name: "zeros", Run: func(_ []int, _ [][]float32, out []float32) { clear(out) }},
+			{Name: "loop", Run: func(_ []int, in [][]float32, out []float32) {
+				for i, x := range in[0] {
+					out[i] = scale * x
+				}
+			}},
+		},
+	})
+	// Output:
+	// scale zeros wrong 0
+	// scale loop ok 10
+}

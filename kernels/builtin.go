@@ -12,9 +12,8 @@ import (
 
 // builtin defines an op of benchdb's own. Its reference is in float64, a row at a time, so that a large problem can be sampled.
 type builtin struct {
-	name    string
-	axes    []string
-	fusable bool
+	name string
+	axes []string
 	// integerSum, if not empty, gives the op a form in I8, and is the type of its output.
 	integerSum DType
 	hard       []HardInput
@@ -33,7 +32,7 @@ func input(scale float32, axes ...int) Input { return Input{Layout{F32, axes}, s
 func output(axes ...int) []Layout { return []Layout{{F32, axes}} }
 
 func (b *builtin) op() *Op {
-	op := &Op{Name: b.name, Axes: b.axes, Fusable: b.fusable, DTypes: floatTypes(), HardInputs: b.hard, Spec: b.specOf, builtin: b}
+	op := &Op{Name: b.name, Axes: b.axes, DTypes: floatTypes(), HardInputs: b.hard, Spec: b.specOf, builtin: b}
 	if b.integerSum != "" {
 		op.DTypes = DTypes()
 	}
@@ -111,15 +110,8 @@ func builtins() []*builtin {
 	}
 }
 
-func namesOf(ops []*builtin) []string { return seq.Map(ops, func(b *builtin) string { return b.name }) }
-
 // OpNames lists the names of the built-in ops.
-func OpNames() []string { return namesOf(builtins()) }
-
-// FusableNames lists the ops that have a fused form.
-func FusableNames() []string {
-	return namesOf(seq.Keep(builtins(), func(b *builtin) bool { return b.fusable }))
-}
+func OpNames() []string { return seq.Map(builtins(), func(b *builtin) string { return b.name }) }
 
 // FindOp returns the built-in op of that name.
 func FindOp(name string) (*Op, error) {

@@ -25,7 +25,7 @@ func TestReference_GivesKnownValues(t *testing.T) {
 		{"gelu", "2", [][]float32{{1, -1}}, []float64{0.841192, -0.158808}},
 		{"add_sigmoid", "1", [][]float32{{1}, {1}}, []float64{0.880797}},
 		{"transformer_ffn", "1x1x1", [][]float32{{2}, {1}, {-1}, {10}, {1}}, []float64{9.41192}},
-		{"attention", "1x1x2x1", [][]float32{{1, 0}, {0, float32(math.Log(3))}, {4, 8}}, []float64{7}},
+		{"attention", "1x1x2x1", [][]float32{{1, 0}, {0, float32(math.Log(3))}, {4, 8}}, []float64{7, 6}},
 	} {
 		p := kernelstest.Problem(t, kernelstest.Cases(t, c.op, c.shape)[0])
 		for i, values := range c.in {

@@ -39,7 +39,7 @@ func elementwise(name string, arity int, flops float64, f func(a, b float64) flo
 	const row = 4096
 	chain := flops > 1
 	return &builtin{
-		name: name, fusable: chain, hard: []HardInput{Large}, rowLength: row,
+		name: name, hard: []HardInput{Large}, rowLength: row,
 		spec: func(s Shape) Spec {
 			n := s.Elements()
 			spec := Spec{

@@ -56,7 +56,7 @@ func matmulOp() *builtin {
 // denseReluOp takes X (M×K), W (K×N) and a bias (N).
 func denseReluOp() *builtin {
 	return &builtin{
-		name: "dense_relu", axes: []string{"M", "K", "N"}, fusable: true, hard: []HardInput{Large},
+		name: "dense_relu", axes: []string{"M", "K", "N"}, hard: []HardInput{Large},
 		spec: func(s Shape) Spec {
 			spec := productSpec(s)
 			spec.Inputs = append(spec.Inputs, input(1, s[2]))
@@ -73,7 +73,7 @@ func denseReluOp() *builtin {
 // (hidden×width) and b2, and gives gelu(X·W1 + b1)·W2 + b2.
 func transformerFFNOp() *builtin {
 	return &builtin{
-		name: "transformer_ffn", axes: []string{"tokens", "width", "hidden"}, fusable: true, hard: []HardInput{Large},
+		name: "transformer_ffn", axes: []string{"tokens", "width", "hidden"}, hard: []HardInput{Large},
 		spec: func(s Shape) Spec {
 			t, w, h := s[0], s[1], s[2]
 			return Spec{

@@ -24,8 +24,6 @@ type Op struct {
 	Axes []string
 	// DTypes lists the types that its cases can be in; nil means any.
 	DTypes []DType
-	// Fusable says that the op is a chain of simpler kernels, and so has an unfused and a fused form.
-	Fusable bool
 	// HardInputs lists those that an impl must get right too.
 	HardInputs []HardInput
 

@@ -92,3 +92,26 @@ func TestStats_HoldsAResultAgainstTheCeilingThatBindsIt(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestStats_GivesARoofOrTheReasonForNone(t *testing.T) {
+	s, db := newDatabase(t, "")
+	work := func(benchmark, impl string, threads int, flops, bytes, ns float64) schema.Result {
+		r := storetest.Timed(benchmark, impl, ns)
+		r.Backend, r.Threads, r.FLOPs, r.Bytes = "cpu", threads, flops, bytes
+		return r
+	}
+	storetest.MustAdd(t, s, storetest.Run(0),
+		work("peak_fma", "avx2", 1, 1000, 10, 10), work("peak_copy", "avx2", 1, 0, 100, 1), // 100 GFLOP/s
+		work("peak_fma", "avx2", 4, 4000, 10, 10), work("peak_copy", "avx2", 4, 0, 100, 1)) // 400 GFLOP/s
+	storetest.MustAdd(t, s, storetest.Run(1),
+		work("matmul", "no threads given", 0, 8000, 200, 100), work("matmul", "three threads", 3, 8000, 200, 100))
+
+	rows := all(t, db.Stats(t.Context(), query.Filter{Runs: []string{"2"}}, query.StatsOptions{}))
+
+	if roof := rows[0].Roof; roof == nil || roof.Share != 0.2 {
+		t.Errorf("with no threads given the roof is %+v, want 0.2 of that of all cores", roof)
+	}
+	if want := "the suite peak has not measured cpu at 3 threads"; rows[1].Roof != nil || rows[1].NoRoof != want {
+		t.Errorf("with three threads the roof is %+v (%s), want none (%s)", rows[1].Roof, rows[1].NoRoof, want)
+	}
+}

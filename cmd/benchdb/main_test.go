@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"os/exec"
@@ -15,7 +16,13 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"benchdb": main, "flaky-worker": flakyWorker, "work-in-bursts": workInBursts})
+	testscript.Main(m, map[string]func(){
+		"benchdb":         main,
+		"flaky-worker":    flakyWorker,
+		"cheating-worker": cheatingWorker,
+		"defining-worker": definingWorker,
+		"work-in-bursts":  workInBursts,
+	})
 }
 
 func TestScripts(t *testing.T) {
@@ -26,14 +33,19 @@ func TestScripts(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			env.Vars = append(env.Vars, "ROOT="+root, "GOCACHE="+goCache, "HOME="+env.WorkDir, "GIT_CEILING_DIRECTORIES="+filepath.Dir(env.WorkDir),
 				"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.com", "GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.com")
+			env.Setenv("BENCHDB_PYTHON", os.Getenv("BENCHDB_PYTHON"))
+			env.Setenv("KERNELS", filepath.Join(root, "cmd/benchdb/testdata/kernels"))
 			return nil
 		},
 		// [installed:PROGRAM] is like [exec:PROGRAM], but where every test must run it fails if that is missing.
-		// [exists:PATH] is the same for a file.
+		// [exists:PATH] is the same for a file, and [python:MODULE] for what $BENCHDB_PYTHON can import.
 		Condition: func(condition string) (bool, error) {
 			_, err := exec.LookPath(strings.TrimPrefix(condition, "installed:"))
 			if path, isFile := strings.CutPrefix(condition, "exists:"); isFile {
 				_, err = os.Stat(path)
+			}
+			if module, isModule := strings.CutPrefix(condition, "python:"); isModule {
+				err = exec.CommandContext(context.WithoutCancel(t.Context()), python(), "-c", "import "+module).Run()
 			}
 			if testenv.All() {
 				return true, err
@@ -50,6 +62,8 @@ func TestScripts(t *testing.T) {
 		},
 	})
 }
+
+func python() string { return cmp.Or(os.Getenv("BENCHDB_PYTHON"), "python3") }
 
 func exitStatus(err error) int {
 	if exit, ok := err.(*exec.ExitError); ok { //nolint:errorlint // as Wait returns it

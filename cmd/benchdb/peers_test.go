@@ -69,3 +69,28 @@ func BenchmarkExecBesideHyperfine(b *testing.B) {
 	}
 	b.ReportMetric(stats.Median(ratios), "time/hyperfine")
 }
+
+// Each process has a speed of its own, so it takes many rounds, such as -benchtime 30x.
+func BenchmarkPythonBesideTimeit(b *testing.B) {
+	p := built(b)
+	p.write("small.py", `
+import numpy as np
+def inputs(rng): return [rng.standard_normal(2000, dtype="float32")]
+def reference(x): return np.exp(x)
+`)
+	const timeit = `
+import statistics, timeit
+times = timeit.repeat("reference(x)", "from small import reference, inputs, np; x, = inputs(np.random.default_rng(1))", number=1000, repeat=50)
+print(statistics.median(times) * 1e6, end="")
+`
+	var ratios, theirs []float64
+	for b.Loop() {
+		_ = os.Remove(p.path("benchdb.sqlite"))
+		p.output("./benchdb", "collect", "--problem", "small.py")
+		ours, _ := strconv.ParseFloat(p.value("benchdb.sqlite", "SELECT p50 FROM results WHERE metric = 'time'"), 64)
+		ns, _ := strconv.ParseFloat(p.output(python(), "-c", timeit), 64)
+		ratios, theirs = append(ratios, ours/ns), append(theirs, ns)
+	}
+	b.ReportMetric(stats.Median(ratios), "time/timeit")
+	b.ReportMetric(stats.Median(theirs), "timeit-ns")
+}

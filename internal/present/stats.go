@@ -133,7 +133,8 @@ func NoteUnmeasured(t *table.Table, r query.StatsRow) {
 			name = r.Backend
 		}
 	}
-	note := fmt.Sprintf("%s: %s: %s", name, r.Status, r.Note)
+	cause, _, _ := strings.Cut(r.Note, "\n") // a traceback or a log follows
+	note := fmt.Sprintf("%s: %s: %s", name, r.Status, cause)
 	if len(t.Notes) >= most && !slices.Contains(t.Notes, note) {
 		note = "More were not measured; `benchdb stats --format csv` has every reason."
 	}

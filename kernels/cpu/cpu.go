@@ -48,8 +48,8 @@ func Impls(threads []int) []kernels.Impl {
 }
 
 func vectorImpls(set instructionSet, threads int) []kernels.Impl {
-	plain := newImpl(set.name, set.description, append(kernels.OpNames(), vocab.PeakFMA, vocab.PeakCopy), threads, set.planUnfused)
-	fused := newImpl(set.name+vocab.FusedSuffix, set.description+", fused", kernels.FusableNames(), threads, set.planFused)
+	plain := newImpl(set.name, set.description, unfusedOps, threads, set.planUnfused)
+	fused := newImpl(set.name+vocab.FusedSuffix, set.description+", fused", fusedOps, threads, set.planFused)
 	plain.Unavailable, fused.Unavailable = set.unavailable, set.unavailable
 	return []kernels.Impl{plain, fused}
 }

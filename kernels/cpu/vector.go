@@ -11,6 +11,12 @@ import (
 // lineFloats is the number of elements in a cache line.
 const lineFloats = 16
 
+// The ops that planFused and planUnfused have a case for.
+var (
+	fusedOps   = []string{"add_sigmoid", "gelu", "dense_relu", "transformer_ffn"}
+	unfusedOps = append([]string{"add", "sub", "mul", "relu", "softmax", "layernorm", "matmul", "attention", vocab.PeakFMA, vocab.PeakCopy}, fusedOps...)
+)
+
 // planUnfused solves a problem with one pass for each simple kernel in it.
 func (r *routines) planUnfused(p *plan) {
 	in, s, out := p.in, p.Shape, p.out

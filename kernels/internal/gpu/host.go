@@ -73,9 +73,9 @@ type Host struct {
 // BuiltinImpls lists the impls that every GPU backend has.
 func BuiltinImpls() []worker.Impl {
 	return []worker.Impl{
-		{Name: vocab.Naive, Description: "a thread for each output element or row", Ops: kernels.OpNames()},
-		{Name: vocab.Tuned, Description: "vector loads, tiles and group reductions", Ops: append(kernels.OpNames(), vocab.PeakFMA, vocab.PeakCopy)},
-		{Name: Fused, Description: "the tuned kernels, fused", Ops: kernels.FusableNames()},
+		{Name: vocab.Naive, Description: "a thread for each output element or row", Ops: plannedOps},
+		{Name: vocab.Tuned, Description: "vector loads, tiles and group reductions", Ops: append([]string{vocab.PeakFMA, vocab.PeakCopy}, plannedOps...)},
+		{Name: Fused, Description: "the tuned kernels, fused", Ops: fusedOps},
 	}
 }
 

@@ -98,6 +98,12 @@ func PortableLaunch(s Step) Launch {
 	return s.Launch("tuned_"+s.Kernel, groups, Threads)
 }
 
+// The ops that builtinPlan knows, besides the peaks.
+var (
+	fusedOps   = []string{"add_sigmoid", "gelu", "dense_relu", "transformer_ffn"}
+	plannedOps = append([]string{"add", "sub", "mul", "relu", "softmax", "layernorm", "matmul", "attention"}, fusedOps...)
+)
+
 // builtinPlan breaks p into steps. No step writes a buffer that it reads, which WebGPU forbids.
 func builtinPlan(p *kernels.Problem, fused bool, launch func(Step) Launch) Plan {
 	plan, s := newPlan(p), p.Shape
