@@ -92,8 +92,8 @@ func (w Work) source() string {
 	return "collect"
 }
 
-// quickBudget is shared by all of a quick run's kernels. Most stop early, so the run takes less.
-const quickBudget = 18 * time.Second
+// quickBudget is shared by all of a quick run's kernels. It leaves room for the last to overrun, in a run of 20 s.
+const quickBudget = 16 * time.Second
 
 func (w Work) settings() sampler.Settings {
 	s := sampler.DefaultSettings()
@@ -110,6 +110,7 @@ func (w Work) settings() sampler.Settings {
 			shares += kerneltimer.CountInProcess(k.Cases, k.Impls)
 		}
 		s.Budget = min(time.Second, quickBudget/time.Duration(shares)).Round(time.Millisecond)
+		s.Total = quickBudget
 		s.Patience = DefaultBudget // no impl is skipped for the sake of a quick run
 	default:
 		s.Budget = DefaultBudget

@@ -2,8 +2,10 @@ package kernels
 
 import (
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/benchdb/benchdb/internal/buffer"
 	"github.com/benchdb/benchdb/internal/misuse"
@@ -93,13 +95,25 @@ func (b *builtin) answer(p *Problem, inputs []Tensor, seed uint64) answer {
 			index = total - 1
 		}
 		values := make([]float64, min(a.rowLength, elements-index*a.rowLength))
-		b.row(p.Shape, in, index, values)
 		a.pieces = append(a.pieces, piece{index * a.rowLength, Tensor{Layout{F64, Shape{len(values)}}, buffer.AsBytes(values)}})
 	}
+	onAllCores(a.pieces, func(row piece) { b.row(p.Shape, in, row.at/a.rowLength, Values[float64](row.Tensor)) })
 	if count < total && b.rowSums != nil {
 		a.rowSums = b.rowSums(p.Shape, in)
 	}
 	return a
+}
+
+func onAllCores(rows []piece, fill func(piece)) {
+	var tasks sync.WaitGroup
+	for part := range slices.Chunk(rows, len(rows)/runtime.GOMAXPROCS(0)+1) {
+		tasks.Go(func() {
+			for _, row := range part {
+				fill(row)
+			}
+		})
+	}
+	tasks.Wait()
 }
 
 // builtins lists the ops that impls compete on.

@@ -16,8 +16,8 @@ from torch.utils.flop_counter import FlopCounterMode
 
 sys.path.append(str(Path(__file__).parent.parent / "kernels/internal/python"))
 
-from benchdb_runner import files, kernelbench  # noqa: E402 (it is on the path only now)
-from benchdb_runner.values import leaves  # noqa: E402
+from benchdb_runner import files, kernelbench
+from benchdb_runner.values import leaves
 
 Sizes = dict[str, object]
 
@@ -39,7 +39,7 @@ def cost(path: Path, sizes: Sizes) -> float:
     except (RuntimeError, ValueError, AssertionError):
         return float("inf")
     elements = sum(tensor.numel() for tensor in tensors if isinstance(tensor, torch.Tensor))
-    return max(elements, counter.get_total_flops() / FLOPS_FOR_ELEMENT)
+    return float(max(elements, counter.get_total_flops() / FLOPS_FOR_ELEMENT))
 
 
 def largest(value: object) -> int:

@@ -75,7 +75,7 @@ func BenchmarkPythonBesideTimeit(b *testing.B) {
 	p := built(b)
 	p.write("small.py", `
 import numpy as np
-def inputs(rng): return [rng.standard_normal(2000, dtype="float32")]
+def inputs(rng): return [rng.standard_normal(500, dtype="float32")]
 def reference(x): return np.exp(x)
 `)
 	const timeit = `

@@ -1,9 +1,10 @@
 // Package kerneltimer checks kernels against their references, has the sampler
-// time them, and refuses the times that cannot be true. docs/kernels.md says how.
+// time them, and refuses the times that cannot be true. docs/checks.md says how.
 package kerneltimer
 
 import (
 	"context"
+	"time"
 
 	"github.com/benchdb/benchdb/collect/internal/sampler"
 	"github.com/benchdb/benchdb/internal/seq"
@@ -13,7 +14,9 @@ import (
 // Time checks and times each impl on each case that it solves. It hands
 // each case's results to sink, even the finished part of one that is interrupted.
 func Time(ctx context.Context, s sampler.Settings, cases []kernels.Case, impls []kernels.Impl, sink sampler.Sink) error {
+	start, p := time.Now(), pace{budget: s.Budget, total: s.Total, timings: CountInProcess(cases, impls)}
 	for i, c := range cases {
+		s.Budget = p.next(CountInProcess(cases[i:i+1], impls), time.Since(start))
 		sink.Progress(i, len(cases), c.String())
 		results, err := timeCase(ctx, s, c, solving(c, impls))
 		if storeErr := sink.Add(ctx, results); storeErr != nil {

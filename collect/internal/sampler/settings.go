@@ -19,6 +19,8 @@ type Settings struct {
 	Precision float64
 	// Budget is the time for one impl on one problem; 0 picks a default.
 	Budget time.Duration
+	// Total, if not 0, is the time for all kernels together, which Budget shrinks to fit.
+	Total time.Duration
 	// Timeout is the time for one sample.
 	Timeout time.Duration
 	// EnergyWindow is how long a kernel runs for its energy; 0 leaves energy out.
