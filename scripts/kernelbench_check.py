@@ -53,11 +53,13 @@ def halved(value: object) -> object:
 
 
 def shrink(path: Path) -> Sizes:
-    """Halve the largest size that can be, until the problem is small."""
+    """Halve the largest size that can be, alone or with its equals, until the problem is small."""
     sizes = kernelbench.KernelBench(path, files.execute(path)).cases()[0]
     while (before := cost(path, sizes)) > MOST_ELEMENTS:
         names = sorted((name for name in sizes if largest(sizes[name]) > 1), key=lambda name: -largest(sizes[name]))
-        smaller = ({**sizes, name: halved(sizes[name])} for name in names)
+        equals = [[other for other in names if largest(sizes[other]) == largest(sizes[name])] for name in names]
+        groups = [group for name, with_equals in zip(names, equals) for group in ([name], with_equals)]
+        smaller = ({**sizes, **{name: halved(sizes[name]) for name in group}} for group in groups)
         chosen = next((each for each in smaller if cost(path, each) < before), None)
         if chosen is None:
             break
