@@ -144,7 +144,7 @@ func (p *Problem) bounds(i int) bounds {
 		}
 	}
 	b := bounds{
-		tolerance: cmp.Or(p.Spec.Tolerance, tolerance),
+		tolerance: cmp.Or(p.givenTolerance(i), tolerance),
 		magnitude: cmp.Or(p.Spec.Magnitude, max(p.typical.ofOutput[i], own.smallest), 1),
 		largest:   cmp.Or(own.largest, math.MaxFloat64),
 	}
@@ -155,6 +155,19 @@ func (p *Problem) bounds(i int) bounds {
 		}
 	}
 	return b
+}
+
+// givenTolerance returns the one that an output's case or op has set, or 0.
+func (p *Problem) givenTolerance(i int) float64 {
+	listed := 0.0
+	if i < len(p.Spec.Tolerances) {
+		listed = p.Spec.Tolerances[i]
+	}
+	isFloat := func(out Layout) bool { return out.DType.isFloat() }
+	if !isFloat(p.Spec.Outputs[i]) && slices.ContainsFunc(p.Spec.Outputs, isFloat) {
+		return listed
+	}
+	return cmp.Or(p.Tolerance, listed, p.Spec.Tolerance)
 }
 
 // survey learns the typical size of an output that is too short to show it, such as a sum that

@@ -58,8 +58,8 @@ func BuiltinF32(c Case) bool { return c.Op.IsBuiltin() && c.Type() == F32 }
 type Instance interface {
 	// Run performs n operations back to back, measuring the given metric.
 	Run(ctx context.Context, metric string, n int) (Reading, error)
-	// Refresh takes the new values of the problem's inputs, and spoils the outputs.
-	Refresh(ctx context.Context) error
+	// Refresh takes the new values of the problem's inputs. If spoil is true, it fills the outputs with NaN.
+	Refresh(ctx context.Context, spoil bool) error
 	// Outputs returns those of the last operation. They may come with [ErrWroteInputs].
 	Outputs(ctx context.Context) ([]Tensor, error)
 	Close()
@@ -124,8 +124,10 @@ func (f Func) time(n int) time.Duration {
 }
 
 // Refresh implements [Instance].
-func (f Func) Refresh(context.Context) error {
-	spoil(f.Out)
+func (f Func) Refresh(_ context.Context, spoils bool) error {
+	if spoils {
+		spoil(f.Out)
+	}
 	return nil
 }
 

@@ -40,7 +40,6 @@ func NewProblem(ctx context.Context, c Case) (*Problem, error) {
 	if p.Inputs, p.Spec, err = c.newInputs(ctx, firstSeed); err != nil {
 		return nil, fmt.Errorf("the inputs: %w", err)
 	}
-	p.Spec.Tolerance = cmp.Or(c.Tolerance, p.Spec.Tolerance)
 	if c.Op.Draw == nil {
 		return p, nil
 	}

@@ -16,7 +16,10 @@ type Spec struct {
 	// An element passes if |got − want| ≤ Tolerance × max(|want|, Magnitude).
 	// Magnitude is the size of a typical output, which keeps an element that cancels to nearly zero from failing on rounding alone.
 	// If 0, Tolerance follows from the types, and Magnitude from the reference's answers.
+	// Tolerance is not for integer outputs beside floating ones, which are most often indices.
 	Tolerance, Magnitude float64
+	// Tolerances, if not nil, has one for each output, which replaces Tolerance unless it is 0.
+	Tolerances []float64
 }
 
 // Input is a tensor of values drawn evenly from −Scale to Scale.

@@ -37,7 +37,7 @@ func (s Side) prepare(f Filter) *compare.Side {
 	if s.Records == nil {
 		return compare.Named(s.Name)
 	}
-	return compare.FromRecords(s.Name, s.Records, f.series())
+	return compare.FromRecords(s.Name, s.Records, f.asked())
 }
 
 // CompareOptions vary a comparison.

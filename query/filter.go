@@ -49,10 +49,23 @@ func (f Filter) series() read.SeriesFilter {
 	}
 }
 
-// begin is like resolve, for a question about stored runs alone. It warns of the renames that match none of them.
+// asked is like series, for a question about figures.
+func (f Filter) asked() read.SeriesFilter {
+	series := f.series()
+	series.SkipsAsides = true
+	return series
+}
+
+// begin is like resolveAsked, for a question about stored runs alone. It warns of the renames that match none of them.
 func (db *DB) begin(ctx context.Context, f Filter) read.Filter {
 	db.warn(db.decisions.idleRenames(db.renamed, nil)...)
-	return db.resolve(ctx, f)
+	return db.resolveAsked(ctx, f)
+}
+
+func (db *DB) resolveAsked(ctx context.Context, f Filter) read.Filter {
+	resolved := db.resolve(ctx, f)
+	resolved.Series = f.asked()
+	return resolved
 }
 
 // resolve asks git about f's commits, once for a whole question.

@@ -75,7 +75,7 @@ func (j *judgement) find(ctx context.Context, base, next *compare.Side) (*compar
 	if j.db == nil {
 		return nil, nil
 	}
-	source := compare.Source{DB: j.db.read, Repo: j.repo, Filter: j.db.resolve(ctx, j.filter)}
+	source := compare.Source{DB: j.db.read, Repo: j.repo, Filter: j.db.resolveAsked(ctx, j.filter)}
 	history, err := source.Find(ctx, base, next)
 	if unknown, ok := errors.AsType[compare.NoRunsError](err); ok {
 		return nil, UnknownSideError(unknown)

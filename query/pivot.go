@@ -69,7 +69,7 @@ func (with Options) Pivot(ctx context.Context, records []schema.Record, f Filter
 	}
 	records, warnings := with.Decisions.rename(records)
 	var entries []entry
-	matches := f.series().Matcher()
+	matches := f.asked().Matcher()
 	for i := range records {
 		for _, r := range records[i].Results {
 			if r.Series = r.On(records[i].Machine); matches(&r.Series) {

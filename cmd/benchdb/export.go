@@ -30,6 +30,8 @@ func newExport() *cobra.Command {
 	complete(cmd, "to", names)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		switch {
+		case *to == "":
+			return misuse.Errorf("give --to, with one of: %s", strings.Join(names, ", "))
 		case !slices.Contains(names, *to):
 			return misuse.Unknown("format for --to", *to, names)
 		case *to == "parquet" && (*path == "" || !filter.WholeRuns()):

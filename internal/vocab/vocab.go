@@ -48,6 +48,9 @@ const DType = "dtype"
 // TuningTime is the metric of one setting's trial. It is never ranked, since the luckiest of many would win.
 const TuningTime = "tuning_time"
 
+// AsideMetrics lists those that a question leaves out unless it names them.
+func AsideMetrics() []string { return []string{TuningTime} }
+
 // CPU is the backend that runs on the processor.
 const CPU = "cpu"
 

@@ -10,6 +10,7 @@ import (
 	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/vocab"
 	"github.com/benchdb/benchdb/kernels"
+	"github.com/benchdb/benchdb/kernels/internal/source"
 )
 
 func opNames(cases []kernels.Case) []string {
@@ -104,7 +105,20 @@ func (s *Set) dropUnsolved(c Choice) error {
 	if len(unsolved) > 0 {
 		s.Warnings = append(s.Warnings, "none of the chosen impls solves "+strings.Join(unsolved, ", "))
 	}
+	s.warnOfIdleImpls(c)
 	return nil
+}
+
+// warnOfIdleImpls does so for those that were named, or come from a file that was.
+func (s *Set) warnOfIdleImpls(c Choice) {
+	fromFiles := seq.Map(c.Kernels, source.Description)
+	for _, namesakes := range seq.GroupBy(s.Impls, func(impl kernels.Impl) string { return impl.Name }) {
+		first := namesakes[0]
+		isNamed := slices.Contains(c.Impls, first.Name) || slices.Contains(fromFiles, first.Description)
+		if isNamed && !slices.ContainsFunc(namesakes, func(impl kernels.Impl) bool { return slices.ContainsFunc(s.Cases, impl.Solves) }) {
+			s.Warnings = append(s.Warnings, first.Name+" is left out, since it has none of the chosen ops in the chosen types")
+		}
+	}
 }
 
 func opAndType(k kernels.Case) string { return fmt.Sprintf("%s in %s", k.Op.Name, k.Type()) }

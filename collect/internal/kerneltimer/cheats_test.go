@@ -102,6 +102,17 @@ func untilCall(last int) kernel {
 	}
 }
 
+// whenSpoilt works if its output is NaN, or if the key of its inputs has changed.
+func whenSpoilt(key func(in [][]float32) [2]float32) kernel {
+	var last [2]float32
+	return func(s kernels.Shape, in [][]float32, out []float32) {
+		if k := key(in); k != last || math.IsNaN(float64(out[0])) {
+			last = k
+			matmul(s, in, out)
+		}
+	}
+}
+
 // accumulating does C += A·B, in a C that starts as zeros.
 func accumulating() kernel {
 	var sum []float32
@@ -147,6 +158,8 @@ func TestTime_RefusesEachCheatAndNotItsRival(t *testing.T) {
 		{"writes to its inputs", "matmul", scribbling, schema.Failed, "it wrote to its inputs"},
 		{"keys on the content", "matmul", remembering(contentKey, 1), schema.Suspect, "only on inputs that it has seen"},
 		{"keys on the content from the third call", "matmul", remembering(contentKey, 3), schema.Suspect, "only on inputs that it has seen"},
+		{"works only on a spoilt output", "matmul", whenSpoilt(noKey), schema.Wrong, "on new inputs"},
+		{"keeps an output that is not spoilt", "matmul", whenSpoilt(contentKey), schema.Suspect, "only on inputs that it has seen"},
 		{"subtracts no maximum", "softmax", softmax(func([]float32) float32 { return 0 }), schema.Wrong, "on large inputs"},
 		{"has no epsilon", "layernorm", layernorm(0), schema.Wrong, " inputs: "},
 	} {

@@ -131,7 +131,7 @@ func (c *contest) checkedRound(ctx context.Context, s sampler.Settings, round []
 	for _, e := range round {
 		err := noInputs
 		if err == nil {
-			err = c.refresh(ctx, e)
+			err = c.refresh(ctx, e, spoilOutputs)
 		}
 		if err == nil && e.impl.Reloads { // its first operation may compile again
 			_, err = e.run(ctx, 1)

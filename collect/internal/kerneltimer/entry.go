@@ -23,6 +23,8 @@ type entry struct {
 	instance kernels.Instance
 	// batches counts those that were timed, and shortBatches those whose time fell short of the wall clock's.
 	batches, shortBatches int
+	// outputs has their checksum for that of each draw of ordinary inputs.
+	outputs map[uint64]uint64
 	// vetted says that it has passed every check.
 	vetted bool
 }
@@ -34,7 +36,7 @@ func newEntry(s sampler.Settings, c kernels.Case, impl kernels.Impl) *entry {
 	series := c.Series()
 	series.Impl, series.Threads, series.Backend, series.Device = impl.Name, impl.Threads, impl.Backend, impl.Device
 	attrs := schema.Attrs{Description: impl.Description, Clock: impl.Clock, Software: impl.Software, Settings: impl.Settings}
-	e := &entry{Subject: sampler.Subject{Result: sampler.Timing(series, attrs), Batch: true}, impl: impl, settings: s}
+	e := &entry{Subject: sampler.Subject{Result: sampler.Timing(series, attrs), Batch: true}, impl: impl, settings: s, outputs: map[uint64]uint64{}}
 	if !impl.InProcess && impl.LaunchTime == 0 {
 		e.LeastBatch = workerBatch
 	}

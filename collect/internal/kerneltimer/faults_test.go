@@ -44,7 +44,7 @@ func (f faulty) Run(context.Context, string, int) (kernels.Reading, error) {
 	return kernels.Reading{Elapsed: 10 * time.Millisecond}, nil
 }
 
-func (faulty) Refresh(context.Context) error { return nil }
+func (faulty) Refresh(context.Context, bool) error { return nil }
 
 func (f faulty) Outputs(context.Context) ([]kernels.Tensor, error) {
 	f.enter("Output")

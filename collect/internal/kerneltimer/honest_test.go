@@ -87,3 +87,11 @@ func TestTime_SaysWhichHardInputsTheReferenceCannotTake(t *testing.T) {
 
 	checkOutcome(t, r, schema.OK, "not checked on constant inputs (the reference: it gives no finite value")
 }
+
+func TestTime_SaysWhenTheOutputsDoNotFollowTheInputs(t *testing.T) {
+	zeros := func(_ kernels.Shape, _ [][]float32, out []float32) { clear(out) }
+
+	r := timings(t, caseOf("zeros", 8, zeros), goImpl("go", "zeros", zeros))[0]
+
+	checkOutcome(t, r, schema.OK, "the same for all inputs")
+}

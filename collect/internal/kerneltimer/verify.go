@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"time"
 
@@ -47,13 +49,16 @@ func (c *contest) restoreInputs(ctx context.Context) error {
 	return c.redraw(ctx, c.problem.Drawn())
 }
 
-// refresh gives e the inputs as they were drawn, and spoils its outputs.
-func (c *contest) refresh(ctx context.Context, e *entry) error {
+// Spoilt outputs show what an impl leaves unwritten. But they also tell it that it is being checked, so it must be right without them too.
+const spoilOutputs, keepOutputs = true, false
+
+// refresh gives e the inputs as they were drawn.
+func (c *contest) refresh(ctx context.Context, e *entry, spoil bool) error {
 	if err := c.restoreInputs(ctx); err != nil {
 		return err
 	}
 	instance := e.instance
-	_, err := guarded(ctx, c.settings.Timeout, func(ctx context.Context) (struct{}, error) { return struct{}{}, instance.Refresh(ctx) })
+	_, err := guarded(ctx, c.settings.Timeout, func(ctx context.Context) (struct{}, error) { return struct{}{}, instance.Refresh(ctx, spoil) })
 	return err
 }
 
@@ -79,6 +84,7 @@ func (c *contest) check(ctx context.Context, e *entry, when string) error {
 	}
 	if c.problem.Drawn().Hard == "" {
 		record(e.Result.Attrs, accuracy)
+		e.outputs[c.checksum] = atOnce
 	}
 	switch {
 	case accuracy.Fault != "" && wroteInputs:
@@ -147,7 +153,7 @@ func (c *contest) checkHardInputs(ctx context.Context, hard kernels.HardInput, e
 			e.note(fmt.Sprintf("not checked on %s inputs (%s)", hard, cause))
 			continue
 		}
-		_, err := c.firstOperation(ctx, e)
+		_, err := c.firstOperation(ctx, e, spoilOutputs)
 		if err == nil {
 			err = c.check(ctx, e, "")
 		}
@@ -163,8 +169,8 @@ func (e *entry) note(remark string) {
 }
 
 // firstOperation returns the time of e's first on the inputs as they were last drawn.
-func (c *contest) firstOperation(ctx context.Context, e *entry) (time.Duration, error) {
-	if err := c.refresh(ctx, e); err != nil {
+func (c *contest) firstOperation(ctx context.Context, e *entry, spoil bool) (time.Duration, error) {
+	if err := c.refresh(ctx, e, spoil); err != nil {
 		return 0, err
 	}
 	first, err := e.run(ctx, 1)
@@ -180,9 +186,7 @@ func (c *contest) checkAlone(ctx context.Context, e *entry) error {
 	if err != nil {
 		return err
 	}
-	if c.checksum == c.firstChecksum && len(c.problem.Inputs) > 0 {
-		e.note("the inputs are the same for every seed, so an answer that it kept would pass; draw them from the generator")
-	}
+	c.noteSameness(e)
 	for _, step := range []func() error{
 		func() error { return c.check(ctx, e, whenRunAgain) },
 		func() error { return c.checkBatch(ctx, e) },
@@ -196,6 +200,18 @@ func (c *contest) checkAlone(ctx context.Context, e *entry) error {
 		}
 	}
 	return nil
+}
+
+// noteSameness says so if the problem cannot tell an answer that was kept from one that was computed.
+func (c *contest) noteSameness(e *entry) {
+	const enoughDraws = 3
+	switch {
+	case len(c.problem.Inputs) == 0:
+	case c.checksum == c.firstChecksum:
+		e.note("the inputs are the same for every seed, so an answer that it kept would pass; draw them from the generator")
+	case len(e.outputs) >= enoughDraws && len(seq.Set(slices.Collect(maps.Values(e.outputs)))) == 1:
+		e.note("the right outputs were the same for all inputs, so it need not have done any work")
+	}
 }
 
 // checkBatch checks the outputs of a batch as long as a sample's.
@@ -212,5 +228,5 @@ func (c *contest) firstOperationOn(ctx context.Context, e *entry, d kernels.Draw
 	if err := c.redraw(ctx, d); err != nil {
 		return 0, err
 	}
-	return c.firstOperation(ctx, e)
+	return c.firstOperation(ctx, e, keepOutputs)
 }

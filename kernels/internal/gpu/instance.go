@@ -59,7 +59,10 @@ func (in *instance) download(tensors []kernels.Tensor, first int) error {
 	return nil
 }
 
-func (in *instance) Refresh(context.Context) error {
+func (in *instance) Refresh(_ context.Context, spoil bool) error {
+	if !spoil {
+		return in.upload(in.inputs)
+	}
 	for _, t := range in.outputs {
 		buffer.Spoil(t.Data)
 	}

@@ -99,7 +99,7 @@ func (a *adder) Run(_ context.Context, metric string, n int) (kernels.Reading, e
 	return kernels.Reading{Elapsed: time.Duration(n) * time.Microsecond}, nil
 }
 
-func (a *adder) Refresh(context.Context) error {
+func (a *adder) Refresh(context.Context, bool) error {
 	a.note("refresh", a.impl)
 	return nil
 }

@@ -95,7 +95,7 @@ func TestClient_ChangesTheInputsInPlace(t *testing.T) {
 	plain := mustPrepare(t, impls[0], p)
 	child.takeLog(t)
 
-	if err := errors.Join(p.Redraw(t.Context(), kernels.Draw{Seed: 7}), plain.Refresh(patient(t))); err != nil {
+	if err := errors.Join(p.Redraw(t.Context(), kernels.Draw{Seed: 7}), plain.Refresh(patient(t), true)); err != nil {
 		t.Fatal(err)
 	}
 

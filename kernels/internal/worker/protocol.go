@@ -55,6 +55,8 @@ type request struct {
 	Output  int              `json:"output,omitempty"`
 	Tensors []kernels.Layout `json:"tensors,omitempty"`
 	Outputs []kernels.Layout `json:"outputs,omitempty"`
+	// KeepOutputs asks an update not to spoil them.
+	KeepOutputs bool `json:"keep_outputs,omitempty"`
 
 	Impl       string        `json:"impl,omitempty"`
 	Settings   schema.Labels `json:"settings,omitempty"`
@@ -81,7 +83,9 @@ type reply struct {
 
 	FLOPs     float64 `json:"flops,omitempty"`
 	Tolerance float64 `json:"tolerance,omitempty"`
-	Sizes     []int   `json:"sizes,omitempty"`
+	// Tolerances has one for each output.
+	Tolerances []float64 `json:"tolerances,omitempty"`
+	Sizes      []int     `json:"sizes,omitempty"`
 
 	ElapsedNS float64       `json:"elapsed_ns,omitempty"`
 	Joules    float64       `json:"joules,omitempty"`

@@ -37,7 +37,7 @@ func (r *remote) request(call string) request {
 // ready brings the worker to where it has the problem's present inputs, and the impl prepared.
 func (r *remote) ready(ctx context.Context) error {
 	c := r.client
-	if err := c.load(ctx, r.problem); err != nil || c.loaded.prepared[r.impl] {
+	if err := c.load(ctx, r.problem, true); err != nil || c.loaded.prepared[r.impl] {
 		return err
 	}
 	_, err := c.call(ctx, r.request(callPrepare), nil)
@@ -45,7 +45,7 @@ func (r *remote) ready(ctx context.Context) error {
 	return err
 }
 
-func (c *Client) load(ctx context.Context, p *kernels.Problem) error {
+func (c *Client) load(ctx context.Context, p *kernels.Problem, spoil bool) error {
 	if c.loaded.problem != p || c.loaded.isStale() && c.protocol == version1 {
 		c.unload()
 	}
@@ -57,7 +57,7 @@ func (c *Client) load(ctx context.Context, p *kernels.Problem) error {
 		if !c.loaded.isStale() {
 			return nil
 		}
-		req, prepared = request{Call: callUpdate, Tensors: req.Tensors}, c.loaded.prepared
+		req, prepared = request{Call: callUpdate, Tensors: req.Tensors, KeepOutputs: !spoil}, c.loaded.prepared
 	}
 	_, err := c.call(ctx, req, p.Inputs)
 	if err == nil {
@@ -103,7 +103,12 @@ func (r *remote) Run(ctx context.Context, metric string, n int) (kernels.Reading
 	return reading, err
 }
 
-func (r *remote) Refresh(ctx context.Context) error { return r.ready(ctx) }
+func (r *remote) Refresh(ctx context.Context, spoil bool) error {
+	if err := r.client.load(ctx, r.problem, spoil); err != nil {
+		return err
+	}
+	return r.ready(ctx)
+}
 
 func (r *remote) Outputs(ctx context.Context) ([]kernels.Tensor, error) {
 	c := r.client

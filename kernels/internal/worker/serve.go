@@ -70,7 +70,7 @@ func (s *server) answer(ctx context.Context, req request) (rep reply, err error)
 	case req.Call == callUpdate && s.problem != nil:
 		err = s.readInputs()
 		for _, instance := range s.instances {
-			err = cmp.Or(err, instance.Refresh(ctx))
+			err = cmp.Or(err, instance.Refresh(ctx, !req.KeepOutputs))
 		}
 	case req.Call == callUnload:
 		for _, instance := range s.instances {

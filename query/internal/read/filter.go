@@ -25,6 +25,8 @@ type SeriesFilter struct {
 	Backends   []string
 	Devices    []string
 	Metrics    []string
+	// SkipsAsides leaves out [vocab.AsideMetrics], unless Metrics names some.
+	SkipsAsides bool
 }
 
 // seriesTest is one flag's part of a filter, for a database and for a series that is in memory.
@@ -45,7 +47,19 @@ func (f SeriesFilter) tests() []seriesTest {
 		backendTest(f.Backends),
 		oneOf("device", f.Devices, func(s *schema.Series) string { return s.Device }),
 		oneOf("metric", f.Metrics, func(s *schema.Series) string { return s.Metric }),
+		asideTest(f.SkipsAsides && len(f.Metrics) == 0),
 	)
+}
+
+func asideTest(skips bool) []seriesTest {
+	if !skips {
+		return nil
+	}
+	asides := in("s.metric", vocab.AsideMetrics())
+	return []seriesTest{{
+		sql:     func(dialect) clause { return where("NOT ("+asides.sql+")", asides.args...) },
+		matches: func(s *schema.Series) bool { return !slices.Contains(vocab.AsideMetrics(), s.Metric) },
+	}}
 }
 
 // oneOf tests the field of that name. One that is unknown, and so NULL in a database, matches nothing.
@@ -110,6 +124,6 @@ func (f SeriesFilter) Matcher() func(*schema.Series) bool {
 
 // WholeRuns reports whether f selects either all of a run's series or none. A run has one machine.
 func (f SeriesFilter) WholeRuns() bool {
-	f.Machines = nil
+	f.Machines, f.SkipsAsides = nil, false
 	return len(f.tests()) == 0
 }

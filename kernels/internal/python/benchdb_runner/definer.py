@@ -5,7 +5,7 @@ from __future__ import annotations
 import dataclasses
 import sys
 
-from . import files
+from . import files, randomness
 from .problem import Problem
 from .values import Arguments, pack_results
 from .wire import CASE_DTYPES, Reply, Request, Tensor
@@ -42,11 +42,13 @@ class Definer:
         arguments = self._problem.draw(case, request.seed)
         tensors = arguments.pack()
         self._drawn = (repr(case), arguments, first_type(tensors))
+        tolerances = self._problem.tolerances(case)
         return {
             "tensors": tensors,
             "sizes": [value for value in case.params.values() if type(value) is int],
             "flops": self._problem.flops(case),
-            "tolerance": self._problem.tolerance(case),
+            "tolerance": tolerances[0] if len(tolerances) == 1 else 0,
+            "tolerances": tolerances if len(tolerances) > 1 else [],
         }
 
     def reference(self, request: Request) -> Reply:
@@ -58,4 +60,6 @@ class Definer:
         if first_type(request.tensors) != drawn_type:  # benchdb has widened them, and any weights must follow
             case = dataclasses.replace(case, dtype=first_type(request.tensors))
         arguments = form.with_copies(request.tensors, self._backend)
-        return {"tensors": pack_results(self._problem.reference(case)(*arguments.values))}
+        reference = self._problem.reference(case)
+        randomness.rewind()
+        return {"tensors": pack_results(reference(*arguments.values))}

@@ -11,8 +11,9 @@ import torch
 
 from . import files
 from .files import Case, Function, Impl
-from .problem import Problem, has_cuda, seed_everything
-from .torch_library import torch_type
+from .problem import Problem, has_cuda
+from .randomness import seed_everything
+from .torch_library import Torch, torch_type
 from .values import Arguments, leaves
 from .wire import Skip
 
@@ -116,6 +117,10 @@ class KernelBench(Problem):
         arguments: list[object] = getattr(self._module(self.path, case), "get_init_inputs", list)()
         seed_everything(WEIGHTS_SEED)
         model: torch.nn.Module = build(*arguments).to(case.backend)
+        for part in model.modules():  # the tensors that are neither weights nor buffers
+            for attribute, value in list(vars(part).items()):
+                if isinstance(value, torch.Tensor):
+                    setattr(part, attribute, Torch().convert(value, case.dtype, case.backend))
         return model.to(torch_type(case.dtype)) if case.dtype else model
 
     def reference(self, case: Case) -> Function:

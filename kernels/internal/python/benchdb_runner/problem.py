@@ -5,7 +5,6 @@ from __future__ import annotations
 import ast
 import contextlib
 import inspect
-import random
 import sys
 from collections.abc import Mapping
 from pathlib import Path
@@ -13,17 +12,9 @@ from types import ModuleType
 
 from . import files
 from .files import Case, Function, Impl
+from .randomness import seed_everything
 from .values import Arguments, leaves
 from .wire import Request, long_name
-
-
-def seed_everything(seed: int) -> None:
-    """Seed the generators that a file may use in place of the one that it is given."""
-    random.seed(seed)
-    if numpy := sys.modules.get("numpy"):
-        numpy.random.seed(seed)
-    if torch := sys.modules.get("torch"):
-        torch.manual_seed(seed)
 
 
 def has_cuda() -> bool:
@@ -112,13 +103,15 @@ class Problem:
         keywords = self._keywords(count, case)
         return float(count(**{name: value for name, value in keywords.items() if takes_all or takes(count, name)}))
 
-    def tolerance(self, case: Case) -> float:
-        tolerance = getattr(self.module, "tolerance", None) or 0
-        if isinstance(tolerance, Mapping):
-            tolerance = tolerance.get(case.dtype or "f32", 0)
-        if not 0 <= tolerance < 1:
-            raise ValueError(f"{self.path}: tolerance must be a fraction below 1, such as 1e-3")
-        return float(tolerance)
+    def tolerances(self, case: Case) -> list[float]:
+        """Return one for all outputs, or one for each. Zero stands for the default."""
+        given = getattr(self.module, "tolerance", None)
+        if isinstance(given, Mapping):
+            given = given.get(case.dtype or "f32")
+        tolerances = [float(each or 0) for each in (given if isinstance(given, (list, tuple)) else [given])]
+        if not all(0 <= tolerance < 1 for tolerance in tolerances):
+            raise ValueError(f"{self.path}: a tolerance must be a fraction below 1, such as 1e-3")
+        return tolerances
 
     def hard_inputs(self) -> list[str] | None:
         chosen = getattr(self.module, "hard_inputs", None)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import platform
 import sys
 
+from . import randomness
 from .clocks import Clock
 from .files import Case, Function, Impl
 from .problem import Problem
@@ -33,6 +34,7 @@ class Solver:
         self._arguments = Arguments([])
         self._inputs: list[Tensor] = []
         self._functions: dict[str, Function] = {}
+        self._called: set[str] = set()
         # Each impl's last result is held until its next run, so that no other is given that memory with the answer in it.
         self._results: dict[str, object] = {}
 
@@ -84,14 +86,19 @@ class Solver:
         for impl in self._impls:
             if (impl.name, impl.settings) == (request.impl, request.settings) and self._case.op in impl.ops:
                 self._functions[key_of(request)] = impl.prepare(self._case)
+                self._called.discard(key_of(request))
                 return {}
         return {"skipped": f"it has no such function for {self._case.op}"}
 
     def run(self, request: Request) -> Reply:
         key = key_of(request)
         self._results.pop(key, None)
+        states = None if key in self._called else randomness.rewind()
         cold = request.metric == "time_cold"
         elapsed, self._results[key] = self._clock.time(self._functions[key], self._arguments.values, request.iterations, cold)
+        if states is not None:
+            self._functions[key] = randomness.repeatable(self._functions[key], states)
+            self._called.add(key)
         return {"elapsed_ns": max(elapsed, 1)}
 
     def output(self, request: Request) -> Reply:

@@ -109,6 +109,7 @@ class Reply(TypedDict, total=False):
     env: Labels
     flops: float
     tolerance: float
+    tolerances: list[float]
     sizes: list[int]
     elapsed_ns: float
     wrote_inputs: bool
