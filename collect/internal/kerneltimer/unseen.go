@@ -73,7 +73,8 @@ func (c *contest) tryUnseenInputs(ctx context.Context, e *entry) (t trial, err e
 		t.isGuilty, err = c.isSlowerThanRewritten(ctx, e, t)
 		return t, err
 	}
-	if !isSlower(t.unseen, time.Duration(medianOf(e.Result)), learntMargin) {
+	mostToLearn := time.Duration((learntMargin-1)*medianOf(e.Result)) + leastGain
+	if t.unseen <= mostToLearn {
 		return t, nil
 	}
 	// It may keep an answer only once it has been asked often.
@@ -82,7 +83,8 @@ func (c *contest) tryUnseenInputs(ctx context.Context, e *entry) (t trial, err e
 		return t, err
 	}
 	t.seen, err = c.firstOperationOn(ctx, e, draw)
-	t.isGuilty = isSlower(t.unseen, t.seen, learntMargin)
+	// Both times have the cost of waking a worker, which may be most of the second.
+	t.isGuilty = isSlower(t.unseen, t.seen, unseenMargin) && t.unseen-t.seen > mostToLearn
 	return t, err
 }
 

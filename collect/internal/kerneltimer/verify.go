@@ -206,7 +206,7 @@ func (c *contest) checkAlone(ctx context.Context, e *entry) error {
 func (c *contest) noteSameness(e *entry) {
 	const enoughDraws = 3
 	switch {
-	case len(c.problem.Inputs) == 0:
+	case len(c.problem.Inputs) == 0 || c.Op.IsBuiltin():
 	case c.checksum == c.firstChecksum:
 		e.note("the inputs are the same for every seed, so an answer that it kept would pass; draw them from the generator")
 	case len(e.outputs) >= enoughDraws && len(seq.Set(slices.Collect(maps.Values(e.outputs)))) == 1:
