@@ -89,6 +89,7 @@ var mayImport = map[string]string{
 	"internal/git/gittest":      "internal/git internal/test/testenv",
 	"internal/store/storetest":  "internal/store",
 	"internal/test/kernelstest": "kernels",
+	"internal/test/llmtest":     "",
 	"internal/test/proptest":    "",
 	"internal/test/testenv":     "",
 }

@@ -11,9 +11,11 @@ import (
 
 	"github.com/benchdb/benchdb/collect/internal/count"
 	"github.com/benchdb/benchdb/collect/internal/host"
+	"github.com/benchdb/benchdb/collect/internal/llm"
 	"github.com/benchdb/benchdb/internal/runenv"
 	"github.com/benchdb/benchdb/internal/store"
 	"github.com/benchdb/benchdb/internal/timestamp"
+	"github.com/benchdb/benchdb/internal/vocab"
 	"github.com/benchdb/benchdb/schema"
 )
 
@@ -32,6 +34,13 @@ func Run(ctx context.Context, w Work, o Options) (Recorded, error) {
 		return Recorded{}, err
 	}
 	settings := w.settings()
+	servers, _ := w.bench() // Validate has reported any error
+	if servers != nil {
+		warnings, err := servers.ReadDataset()
+		if o.warn(warnings); err != nil {
+			return Recorded{}, err
+		}
+	}
 	here := host.This(ctx)
 	r := &recorder{run: o.newRun(ctx, w.source(), here), options: o, stored: w.Stored}
 	maps.Copy(r.run.Env, settings.Env())
@@ -39,13 +48,16 @@ func Run(ctx context.Context, w Work, o Options) (Recorded, error) {
 	if len(w.Commands.Lines) > 0 {
 		r.run.Env["piped"] = strconv.FormatBool(w.Commands.Pipe)
 	}
+	if servers != nil {
+		r.run.Env[vocab.LoadMethod] = llm.Method
+	}
 	if counter, _ := w.Commands.counter(); counter != nil { // Validate has reported any error
 		r.run.Env[count.EnvKey] = counter.Name
 	}
 	err := o.writing(ctx, func(db *store.Store) error {
 		o.warn(here.Warnings())
 		r.db = db
-		return r.record(ctx, func() error { return w.time(ctx, settings, r) })
+		return r.record(ctx, func() error { return w.time(ctx, settings, servers, r) })
 	})
 	return Recorded{RunID: r.run.ID, Broken: errors.Join(r.broken...)}, err
 }
@@ -82,6 +94,8 @@ func (r *recorder) record(ctx context.Context, measure func() error) error {
 }
 
 func (r *recorder) Progress(done, total int, next string) { r.options.progress(done, total, next) }
+
+func (r *recorder) Warn(warning string) { r.options.warn([]string{warning}) }
 
 // Add stores the results even if ctx has ended.
 func (r *recorder) Add(ctx context.Context, results []schema.Result) error {

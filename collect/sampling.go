@@ -1,6 +1,7 @@
 package collect
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/benchdb/benchdb/collect/internal/sampler"
@@ -42,6 +43,11 @@ type Duration struct{ time.Duration }
 func (d *Duration) UnmarshalText(text []byte) (err error) {
 	d.Duration, err = time.ParseDuration(string(text))
 	return err
+}
+
+// bearsOnCount reports whether it has a rule for the number of samples.
+func (given Sampling) bearsOnCount() bool {
+	return cmp.Or(given.Samples, given.MinSamples, given.MaxSamples) != nil || cmp.Or(given.CV, given.Precision) != nil
 }
 
 // apply changes s. A bound on the count that is given alone moves the other out of its way.

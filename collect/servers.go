@@ -1,34 +1,62 @@
 package collect
 
 import (
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/benchdb/benchdb/collect/internal/llm"
 	"github.com/benchdb/benchdb/internal/misuse"
 	"github.com/benchdb/benchdb/internal/seq"
 )
 
-// Servers are inference servers, and what each is asked. Start from [DefaultServers].
+// Servers are inference servers, what each is asked, and under which loads. Start from [DefaultServers].
 type Servers struct {
 	Endpoints []Endpoint
-	Prompt    string
-	MaxTokens int
-	// Concurrency lists numbers of requests at once. Each is a problem.
-	Concurrency []int
+
+	// Prompt is sent unless there is a Dataset, a file of JSON Lines or ShareGPT's, or InputTokens to make prompts from.
+	Prompt, Dataset string
+	// InputTokens and OutputTokens are N, MIN..MAX or MEAN~DEVIATION. Seed draws them, and the times of arrivals.
+	InputTokens, OutputTokens string
+	Seed                      uint64
+	// PrefixTokens is the length of a start that all prompts share.
+	PrefixTokens int
+	// Turns is those of a conversation; by default one, or all that the dataset has.
+	Turns int
+	// Completions asks for plain ones, in place of chat.
+	Completions bool
 	// PromptCache lets servers reuse their work on the prompt.
 	PromptCache bool
+	// ExtraBody is a JSON object to merge into each request. A null takes a key out.
+	ExtraBody string
+
+	// Concurrency lists numbers of requests in flight, and Rates numbers a second, or "sweep". Each is a problem. With neither, one is in flight.
+	Concurrency []int
+	Rates       []string
+	// Steady spaces a rate's requests evenly, and not as a Poisson process.
+	Steady bool
+	// Duration is how long each server is measured under each load.
+	Duration time.Duration
+	// SLO is such as "ttft=200ms,tpot=30ms".
+	SLO string
 }
 
 // DefaultServers returns the default workload, with no endpoints.
-func DefaultServers() Servers {
-	return Servers{Prompt: llm.DefaultPrompt, MaxTokens: llm.DefaultMaxTokens, Concurrency: []int{1}}
-}
+func DefaultServers() Servers { return Servers{Prompt: llm.DefaultPrompt} }
 
-func (s *Servers) bench() (*llm.Bench, error) {
-	workload := llm.Workload{
-		Prompt: s.Prompt, MaxTokens: s.MaxTokens, Concurrency: s.Concurrency, PromptCache: s.PromptCache,
+// bench returns nil if w has no servers.
+func (w Work) bench() (*llm.Bench, error) {
+	s := w.Servers
+	if s == nil {
+		return nil, nil //nolint:nilnil // no servers are no error
 	}
-	return llm.New(workload, seq.Map(s.Endpoints, func(e Endpoint) llm.Endpoint { return llm.Endpoint(e) }))
+	workload := llm.Workload{
+		Prompt: s.Prompt, Dataset: s.Dataset, InputTokens: s.InputTokens, OutputTokens: s.OutputTokens, Seed: s.Seed,
+		PrefixTokens: s.PrefixTokens, Turns: s.Turns, Completions: s.Completions, PromptCache: s.PromptCache, ExtraBody: s.ExtraBody,
+	}
+	loads := llm.Loads{Concurrency: s.Concurrency, Rates: s.Rates, Steady: s.Steady, Duration: s.Duration, SLO: s.SLO}
+	settings := llm.Settings{Settings: w.settings(), Usual: !slices.ContainsFunc(w.Sampling, Sampling.bearsOnCount)}
+	return llm.New(workload, loads, settings, seq.Map(s.Endpoints, func(e Endpoint) llm.Endpoint { return llm.Endpoint(e) }))
 }
 
 // DefaultKeyEnv is the variable that holds the API key, unless an endpoint names another.
@@ -45,6 +73,13 @@ type Endpoint struct {
 	Command string `toml:"command"`
 	// KeyEnv names the environment variable that holds its API key.
 	KeyEnv string `toml:"api_key_env"`
+
+	// API is its dialect. By default that is the one that its runtime's name starts with, or else "openai".
+	API string `toml:"api"`
+	// Headers are each NAME: VALUE.
+	Headers []string `toml:"headers"`
+	// ExtraBody is merged into each request, after that of [Servers].
+	ExtraBody string `toml:"extra_body"`
 }
 
 // ParseEndpoint reads RUNTIME/BACKEND=URL. Its errors never repeat the text, which may hold a password.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/benchdb/benchdb/collect/internal/kerneltimer"
+	"github.com/benchdb/benchdb/collect/internal/llm"
 	"github.com/benchdb/benchdb/collect/internal/sampler"
 	"github.com/benchdb/benchdb/internal/misuse"
 	"github.com/benchdb/benchdb/internal/proc"
@@ -73,11 +74,8 @@ func (w Work) validateKernels() error {
 func (w Work) Validate() error {
 	_, commandsErr := w.Commands.problems()
 	_, counterErr := w.Commands.counter()
-	var serversErr error
-	if w.Servers != nil {
-		_, serversErr = w.Servers.bench()
-	}
-	return cmp.Or(serversErr, w.settings().Validate(), commandsErr, counterErr, w.validateKernels())
+	_, serversErr := w.bench()
+	return cmp.Or(w.settings().Validate(), serversErr, commandsErr, counterErr, w.validateKernels())
 }
 
 func (w Work) source() string {
@@ -118,7 +116,7 @@ func (w Work) settings() sampler.Settings {
 	return s
 }
 
-func (w Work) time(ctx context.Context, s sampler.Settings, sink sampler.Sink) error {
+func (w Work) time(ctx context.Context, s sampler.Settings, servers *llm.Bench, sink *recorder) error {
 	scratch.Sweep()
 	var scope proc.Scope
 	defer scope.Close()
@@ -132,12 +130,8 @@ func (w Work) time(ctx context.Context, s sampler.Settings, sink sampler.Sink) e
 			return err
 		}
 	}
-	if w.Servers == nil {
+	if servers == nil {
 		return nil
 	}
-	bench, err := w.Servers.bench()
-	if err != nil {
-		return err
-	}
-	return bench.Time(ctx, s, sink)
+	return servers.Time(ctx, sink)
 }

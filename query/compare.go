@@ -17,6 +17,7 @@ import (
 // Side is one side of a comparison.
 type Side struct {
 	// Name picks stored runs, as run:ID, tag:K=V, a branch or a commit. The prefixes branch: and commit: settle any doubt.
+	// Two sides that are impl:NAME, or backend:NAME, are rivals within one run.
 	Name string
 	// Records, if not nil, are the side's runs, oldest first. Name is then only its label.
 	Records []schema.Record

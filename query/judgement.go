@@ -54,7 +54,12 @@ func (j *judgement) compare(ctx context.Context, base, next Side) (*Comparison, 
 	base.Records, baseClashes = j.decisions.rename(base.Records)
 	next.Records, nextClashes = j.decisions.rename(next.Records)
 	baseSide, nextSide := base.prepare(j.filter), next.prepare(j.filter)
-	history, err := j.find(ctx, baseSide, nextSide)
+	var history *compare.History // rivals took turns, and so need none
+	if base.rivalField()+next.rivalField() != "" {
+		baseSide, nextSide, err = j.findRivals(ctx, base, next)
+	} else {
+		history, err = j.find(ctx, baseSide, nextSide)
+	}
 	if err != nil {
 		return nil, nil, err
 	}

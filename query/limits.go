@@ -62,6 +62,9 @@ func (l Limit) metric() string {
 }
 
 func (l Limit) statistic() stats.Statistic {
+	if vocab.IsOfWindows(l.Metric) {
+		return stats.Mean
+	}
 	return cmp.Or(stats.Statistic(strings.ToLower(l.Statistic)), stats.P50)
 }
 

@@ -1,9 +1,11 @@
 package query
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/benchdb/benchdb/internal/seq"
+	"github.com/benchdb/benchdb/internal/vocab"
 	"github.com/benchdb/benchdb/query/internal/analyse"
 	"github.com/benchdb/benchdb/query/internal/read"
 	"github.com/benchdb/benchdb/schema"
@@ -82,9 +84,26 @@ func (db *DB) contenders(ctx context.Context, f Filter) seq.Stream[[]*analyse.Re
 			if err != nil {
 				return err
 			}
-			return seq.Of(seq.GroupBy(results, (*analyse.Result).Problem))(yield)
+			problems := seq.Map(seq.GroupBy(results, (*analyse.Result).Problem), db.withoutUnranked)
+			return seq.Of(seq.Keep(problems, func(problem []*analyse.Result) bool { return len(problem) > 0 }))(yield)
 		})
 	}
+}
+
+// withoutUnranked leaves out the inference servers that cannot win a problem, and warns of each.
+func (db *DB) withoutUnranked(problem []*analyse.Result) []*analyse.Result {
+	if problem[0].Benchmark != vocab.LLMBenchmark {
+		return problem
+	}
+	attrsOf := func(r *analyse.Result) *schema.Attrs { return cmp.Or(r.Attrs(), &schema.Attrs{}) }
+	rivals := seq.Map(problem, attrsOf)
+	return seq.Keep(problem, func(r *analyse.Result) bool {
+		why := analyse.WhyUnranked(attrsOf(r), r.N, rivals)
+		if why != "" {
+			db.warn(r.Name() + " is not ranked: " + why)
+		}
+		return why == ""
+	})
 }
 
 // primaryMetrics keeps each benchmark's time, or all its metrics if it has no time.

@@ -100,6 +100,9 @@ func (t thresholds) of(s *schema.Series, stored schema.Better) compare.Rule {
 		r.Statistic = cmp.Or(stats.Statistic(strings.ToLower(rule.Statistic)), r.Statistic)
 		r.Exact = cmp.Or(rule.Exact, r.Exact)
 	}
+	if s.Benchmark == vocab.LLMBenchmark && vocab.IsOfWindows(s.Metric) {
+		r.Statistic = stats.Mean
+	}
 	if r.Better == "" && s.Unit != schema.Nanoseconds && vocab.IsCost(s.Metric) { // as older releases stored them
 		r.Better = schema.Lower
 	}

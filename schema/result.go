@@ -74,6 +74,9 @@ type Attrs struct {
 	Errors        int      `json:"errors,omitempty"`
 	Settings      Labels   `json:"settings,omitempty"` // those that tuning chose
 	Details       Labels   `json:"details,omitempty"`  // a source's or a device's own readings
+
+	Load     *Load     `json:"load,omitempty"`
+	Requests []Request `json:"requests,omitempty"` // only the metric "requests" has them
 }
 
 // JSON returns a as an object.

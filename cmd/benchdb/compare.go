@@ -27,6 +27,7 @@ func newCompare() *cobra.Command {
 		Long: `Say what really changed between a base and each of the other sides.
 
 A side is a result file, run:ID, tag:K=V, a commit or a branch; file:, branch: and commit: settle any doubt.
+Two sides that are impl:NAME, or backend:NAME, are rivals in the newest run that measured both.
 A base that is a branch stands for where the new side left it, as last measured on the same machine.
 The exit status is 4 if it has not been measured there. Files need no database.`,
 		Example: `  benchdb compare old.txt new.txt

@@ -97,8 +97,9 @@ func exportRealizar(cmd *cobra.Command, db *query.DB, f query.Filter, path strin
 	if err != nil {
 		return err
 	}
+	groups = slices.DeleteFunc(groups, func(rows []query.MatrixRow) bool { return rows[0].IsSweep() }) // it has no latency
 	if len(groups) != 1 {
-		return fmt.Errorf("realizar's matrix holds one workload on one machine, and %d match; pick one with --param (model, concurrency), --machine or --run", len(groups))
+		return fmt.Errorf("realizar's matrix holds one workload on one machine, and %d match; pick one with --param (model, concurrency, rate), --machine or --run", len(groups))
 	}
 	return writeTo(cmd, path, func(w io.Writer) error {
 		warnings, err := realizarMatrix(groups[0]).Write(w)

@@ -5,11 +5,12 @@ import (
 	"runtime/debug"
 )
 
-// By default Go lets the heap grow to twice what is in use. Two commands hold
+// By default Go lets the heap grow to twice what is in use. Some commands hold
 // much at once, and allow a smaller percentage of garbage at some cost in time.
 const (
 	importGarbage  = 25 // keeps an import's memory near what its results take
 	compareGarbage = 50 // spares a large comparison a quarter of its memory
+	serversGarbage = 40 // a heavy load has millions of gaps between chunks, which cost little to scan
 )
 
 // limitGarbage yields to a user who has set GOGC.

@@ -2,12 +2,16 @@ package main
 
 import (
 	"cmp"
+	"errors"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/benchdb/benchdb/cmd/benchdb/internal/config"
 	"github.com/benchdb/benchdb/collect"
+	"github.com/benchdb/benchdb/internal/misuse"
 	"github.com/benchdb/benchdb/internal/present"
 	"github.com/benchdb/benchdb/internal/table"
 	"github.com/benchdb/benchdb/internal/textin"
@@ -17,41 +21,22 @@ import (
 func newLLM() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "llm",
-		Short: "Time inference servers, by runtime and backend",
+		Short: "Time inference servers under load",
 		Example: `  benchdb collect llm --model llama3.2 \
-    --endpoint ollama/cpu=http://127.0.0.1:11434 --endpoint llama.cpp/cuda=http://127.0.0.1:8080`,
+    --endpoint ollama/cpu=http://127.0.0.1:11434 --endpoint llama.cpp/cuda=http://127.0.0.1:8080
+  benchdb collect llm --concurrency 1,8,64 --duration 30s --input-tokens 512 --output-tokens 64..256
+  benchdb collect llm --rate sweep --slo ttft=200ms,tpot=30ms --dataset sharegpt.json`,
 		Args: cobra.NoArgs,
 	}
 	w := collect.DefaultServers()
-	flags := cmd.Flags()
-	given := flags.StringArray("endpoint", nil, "a server, as `RUNTIME/BACKEND=URL` (default: those of benchdb.toml)")
-	model := flags.String("model", "", "the model's `name`, for endpoints that give none (default: the server's only one)")
-	keyEnv := flags.String("api-key-env", "", "the environment `variable` that holds the API key (default "+collect.DefaultKeyEnv+")")
-	flags.StringVar(&w.Prompt, "prompt", w.Prompt, "the prompt's `text`")
-	promptFile := flags.String("prompt-file", "", "take the prompt from this `file`")
-	flags.IntVar(&w.MaxTokens, "max-tokens", w.MaxTokens, "ask for `N` tokens")
-	flags.IntSliceVar(&w.Concurrency, "concurrency", w.Concurrency, "requests at once; each of these `levels` is a problem")
-	flags.BoolVar(&w.PromptCache, "prompt-cache", false, "let servers reuse their work on the prompt")
-	path := flags.String("config", "", "take endpoints from this `file` (default benchdb.toml)")
-	cmd.MarkFlagsMutuallyExclusive("prompt", "prompt-file")
+	readEndpoints, readWorkload := endpointFlags(cmd, &w), workloadFlags(cmd, &w)
+	loadFlags(cmd, &w)
 	r := recordingFlags(cmd, collect.DefaultServerBudget.String())
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		endpoints, err := chooseEndpoints(*given, *path)
-		if err != nil {
+		if err := cmp.Or(readEndpoints(), readWorkload()); err != nil {
 			return err
 		}
-		for i, e := range endpoints {
-			endpoints[i].Model = cmp.Or(e.Model, *model)
-			endpoints[i].KeyEnv = cmp.Or(e.KeyEnv, *keyEnv)
-		}
-		if *promptFile != "" {
-			text, err := textin.ReadFile(*promptFile)
-			w.Prompt = strings.TrimSpace(strings.ReplaceAll(string(text), "\r\n", "\n"))
-			if err != nil {
-				return err
-			}
-		}
-		w.Endpoints = endpoints
+		limitGarbage(serversGarbage)
 		work := collect.Work{Servers: &w, Sampling: []collect.Sampling{*r.sampling}}
 		return r.record(work, func(db *query.DB, f query.Filter) (*table.Table, error) {
 			groups, err := db.Matrix(cmd.Context(), f)
@@ -59,6 +44,74 @@ func newLLM() *cobra.Command {
 		})
 	}
 	return cmd
+}
+
+// endpointFlags returns the function that fills in w's endpoints, once the flags are parsed.
+func endpointFlags(cmd *cobra.Command, w *collect.Servers) func() error {
+	flags := cmd.Flags()
+	var usual collect.Endpoint
+	given := flags.StringArray("endpoint", nil, "a server, as `RUNTIME/BACKEND=URL` (default: those of benchdb.toml)")
+	flags.StringVar(&usual.Model, "model", "", "the model's `name`, for endpoints that give none (default: the server's only one)")
+	flags.StringVar(&usual.API, "api", "", "the `dialect`, for endpoints that give none: llama.cpp, ollama, openai, openai-strict, sglang or vllm (default: by the runtime's name)")
+	flags.StringVar(&usual.KeyEnv, "api-key-env", "", "the environment `variable` that holds the API key (default "+collect.DefaultKeyEnv+")")
+	flags.StringArrayVar(&usual.Headers, "header", nil, "send this header, as `'NAME: VALUE'`")
+	path := flags.String("config", "", "take endpoints from this `file` (default benchdb.toml)")
+	return func() (err error) {
+		w.Endpoints, err = chooseEndpoints(*given, *path)
+		for i := range w.Endpoints {
+			e := &w.Endpoints[i]
+			e.Model, e.API, e.KeyEnv = cmp.Or(e.Model, usual.Model), cmp.Or(e.API, usual.API), cmp.Or(e.KeyEnv, usual.KeyEnv)
+			e.Headers = slices.Concat(usual.Headers, e.Headers)
+		}
+		return err
+	}
+}
+
+// workloadFlags is like endpointFlags, for what is asked.
+func workloadFlags(cmd *cobra.Command, w *collect.Servers) func() error {
+	flags := cmd.Flags()
+	flags.StringVar(&w.Prompt, "prompt", w.Prompt, "the prompt's `text`")
+	promptFile := flags.String("prompt-file", "", "take the prompt from this `file`")
+	flags.StringVar(&w.Dataset, "dataset", "", "take prompts from this `file` of JSON Lines, or ShareGPT's")
+	flags.StringVar(&w.InputTokens, "input-tokens", "", "make prompts of these `lengths`: N, MIN..MAX or MEAN~DEVIATION")
+	flags.StringVar(&w.OutputTokens, "output-tokens", "", "ask for replies of these `lengths` (default 50, or the dataset's)")
+	flags.StringVar(&w.OutputTokens, "max-tokens", "", "ask for `N` tokens, as --output-tokens does")
+	flags.Uint64Var(&w.Seed, "seed", 0, "draw lengths, words and arrivals from this `number`")
+	flags.IntVar(&w.PrefixTokens, "prefix-tokens", 0, "start every prompt with the same `N` tokens")
+	flags.IntVar(&w.Turns, "turns", 0, "give each conversation `N` turns (default 1, or all that the dataset has)")
+	flags.BoolVar(&w.Completions, "completions", false, "ask for plain completions, and not chat")
+	flags.BoolVar(&w.PromptCache, "prompt-cache", false, "let servers reuse their work on the prompt")
+	flags.StringVar(&w.ExtraBody, "extra-body", "", "merge this `JSON` object into each request; a null takes a key out")
+	cmd.MarkFlagsMutuallyExclusive("prompt", "prompt-file", "dataset", "input-tokens")
+	return func() error {
+		if *promptFile == "" {
+			return nil
+		}
+		text, err := textin.ReadFile(*promptFile)
+		w.Prompt = strings.TrimSpace(strings.ReplaceAll(string(text), "\r\n", "\n"))
+		return err
+	}
+}
+
+func loadFlags(cmd *cobra.Command, w *collect.Servers) {
+	flags, arrivals := cmd.Flags(), []string{"poisson", "steady"}
+	flags.IntSliceVar(&w.Concurrency, "concurrency", nil, "keep each of these `numbers` of requests in flight (default 1)")
+	flags.StringSliceVar(&w.Rates, "rate", nil, "send each of these `numbers` of requests a second; sweep finds the highest that is carried")
+	flags.Func("arrival", "the `pattern` of a rate's requests: poisson or steady (default poisson)", func(name string) error {
+		if w.Steady = strings.EqualFold(name, "steady"); !slices.Contains(arrivals, strings.ToLower(name)) {
+			return misuse.Unknown("arrival", name, arrivals)
+		}
+		return nil
+	})
+	complete(cmd, "arrival", arrivals)
+	flags.Func("duration", "measure each server under each load for this `time` (default: 30s for a rate, else by samples)", func(text string) error {
+		d, err := time.ParseDuration(text)
+		if w.Duration = d; err != nil || d <= 0 {
+			return errors.New("want a positive time with its unit, such as 30s")
+		}
+		return nil
+	})
+	flags.StringVar(&w.SLO, "slo", "", "the `limits` on a good request, such as ttft=200ms,tpot=30ms; also itl, time, and share=99%")
 }
 
 // chooseEndpoints takes those of the flags. It adds those of a file that is named, or of the default one if there are no others.

@@ -9,9 +9,11 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/benchdb/benchdb/internal/proc"
 	"github.com/benchdb/benchdb/internal/stats"
+	"github.com/benchdb/benchdb/internal/test/llmtest"
 )
 
 // These benchmarks measure benchdb beside its peers; docs/performance.md has their figures.
@@ -93,4 +95,28 @@ print(statistics.median(times) * 1e6, end="")
 	}
 	b.ReportMetric(stats.Median(ratios), "time/timeit")
 	b.ReportMetric(stats.Median(theirs), "timeit-ns")
+}
+
+// The stand-in runs on the same cores, and takes as much of them as benchdb does.
+func BenchmarkThousandStreams(b *testing.B) {
+	const streams, chunksInSecond = 1000, 50_000
+	p := built(b)
+	for b.Loop() {
+		_ = os.Remove(p.path("benchdb.sqlite"))
+		gap := streams * time.Second / chunksInSecond
+		url := (&llmtest.Server{Prefill: gap, Gap: gap}).Start(b)
+		usage, err := proc.Job{Dir: p.dir, Argv: []string{
+			"./benchdb", "collect", "llm", "--endpoint", "a/cpu=" + url,
+			"--concurrency", strconv.Itoa(streams), "--duration", "30s", "--output-tokens", "200..400",
+		}}.Time(b.Context())
+		if err != nil {
+			b.Fatal(err)
+		}
+		chunks, _ := strconv.ParseFloat(p.value("benchdb.sqlite", "SELECT sum(output_tokens) FROM requests"), 64)
+		b.ReportMetric((usage.User+usage.System).Seconds()/chunks*chunksInSecond, "cores")
+		rate, _ := strconv.ParseFloat(p.value("benchdb.sqlite", "SELECT mean FROM results WHERE metric = 'system_throughput'"), 64)
+		b.ReportMetric(rate/chunksInSecond, "chunks/offered")
+		b.ReportMetric(float64(usage.PeakMemory)/(1<<20), "MiB")
+		b.Log(p.value("benchdb.sqlite", "SELECT coalesce(note, 'no warning') FROM results WHERE metric = 'time'"))
+	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/benchdb/benchdb/internal/order"
 	"github.com/benchdb/benchdb/internal/textout"
 	"github.com/benchdb/benchdb/internal/timestamp"
+	"github.com/benchdb/benchdb/internal/vocab"
 	"github.com/benchdb/benchdb/query"
 	"github.com/benchdb/benchdb/schema"
 )
@@ -20,6 +21,9 @@ func realizarMatrix(rows []query.MatrixRow) formats.RealizarMatrix {
 	m := formats.RealizarMatrix{
 		Timestamp: timestamp.Format(newest.StartedAt), Model: rows[0].Params.Labels()["model"],
 		Methodology: cmp.Or(newest.Env["methodology"], "CV-based stopping over interleaved rounds (benchdb)"),
+	}
+	if newest.Env[vocab.LoadMethod] != "" {
+		m.Methodology = "windows of continuous load, with servers in turns (benchdb)"
 	}
 	m.CVThreshold, _ = strconv.ParseFloat(newest.Env["cv_threshold"], 64) // 0 is the format's unknown
 	m.Hardware.MemoryGB, _ = strconv.Atoi(newest.Env["memory_gib"])
@@ -65,6 +69,8 @@ func realizarOmissions(rows []query.MatrixRow) (warnings []string) {
 		switch {
 		case r.Status != schema.OK && r.Status != schema.Unavailable:
 			warnings = append(warnings, r.ImplName()+" ("+string(r.Status)+") is written as unavailable"+remedy)
+		case r.Unranked != "":
+			warnings = append(warnings, r.ImplName()+" is written as any other, though "+r.Unranked+remedy)
 		case r.Flags != 0:
 			warnings = append(warnings, "left out the flags of "+r.ImplName()+" ("+r.Flags.String()+")"+remedy)
 		}

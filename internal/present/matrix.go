@@ -5,68 +5,180 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/table"
+	"github.com/benchdb/benchdb/internal/vocab"
 	"github.com/benchdb/benchdb/query"
 	"github.com/benchdb/benchdb/schema"
 )
 
-// Matrix lays out inference runtimes by backend, and sums up each workload by itself.
+// Matrix lays out inference runtimes by load and backend, and sums up each workload by itself.
 func Matrix(groups [][]query.MatrixRow) *table.Table {
+	rows := slices.Concat(groups...)
+	t := table.New("", matrixColumns(slices.ContainsFunc(rows, isUnderLoad)), seq.Of(rows))
+	ofOneWorkload := !slices.ContainsFunc(rows, func(r query.MatrixRow) bool {
+		return r.Machine != rows[0].Machine || r.WithoutLoad() != rows[0].WithoutLoad()
+	})
+	for _, group := range groups {
+		first := group[0]
+		place := cmp.Or(first.Workload.String(), "No model") + " on " + first.Machine + ". "
+		switch {
+		case len(groups) == 1:
+			t.Notes = sumUp(group, "")
+		case !slices.ContainsFunc(group, isUnderLoad):
+			t.Notes = append(t.Notes, sumUp(group, place)...)
+		case ofOneWorkload:
+			t.Notes = append(t.Notes, sumUpBriefly(group, loadName(first)+": ")...)
+		default:
+			t.Notes = append(t.Notes, sumUpBriefly(group, first.Params.String()+" on "+first.Machine+": ")...)
+		}
+	}
+	return t
+}
+
+// isUnderLoad reports whether r has the figures of a server as a whole.
+func isUnderLoad(r query.MatrixRow) bool {
+	return r.Attrs.Load != nil || !math.IsNaN(r.SystemThroughput)
+}
+
+func matrixColumns(underLoad bool) []table.Column[query.MatrixRow] {
 	type row = query.MatrixRow
-	measured := func(name, title string, cell func(row) table.Cell) table.Column[row] {
-		return both(name, title, func(r row) table.Cell {
-			if r.Status != schema.OK {
+	// The figures of one request give way to those of a load.
+	ofRequest := func(name, title string, spare int, cell func(row) table.Cell) table.Column[row] {
+		h := header{Key: name, Title: title}
+		if underLoad {
+			h.Optional, h.Spare = true, spare
+		}
+		return column(h, func(r row) table.Cell {
+			if r.Status != schema.OK || r.IsSweep() {
 				return table.Cell{}
 			}
 			return cell(r)
 		})
 	}
+	figure := func(name, title, unit string, of func(row) float64) table.Column[row] {
+		return extra(name, title, 0, func(r row) table.Cell { return table.Number(of(r), unit) })
+	}
+	const ns = schema.Nanoseconds
 	columns := seriesColumns(func(r row) schema.Series { return r.Series })
 	for i := range columns {
 		if columns[i].Key != "machine" {
 			columns[i].Title = ""
 		}
 	}
-	t := table.New("", slices.Concat(columns, runColumns(func(r row) *schema.Run { return r.Run }), []table.Column[row]{
-		folded("", "workload", func(r row) table.Cell { return table.Lazy(r.Workload) }),
+	return slices.Concat(columns, runColumns(func(r row) *schema.Run { return r.Run }), []table.Column[row]{
+		folded("", "workload", func(r row) table.Cell { return table.Lazy(r.WithoutLoad()) }),
+		column(header{Title: "SLO", Fold: true, Sparse: true, Spare: 1}, func(r row) table.Cell { return table.Text(loadOf(r).SLO) }),
+		extra("", "Load", 0, func(r row) table.Cell {
+			if r.Concurrency == 1 && !underLoad {
+				return table.Cell{}
+			}
+			return table.Text(markedLoad(r))
+		}),
 		key("model", func(r row) table.Cell { return table.Text(r.Params.Labels()["model"]) }),
-		both("runtime", "Runtime", func(r row) table.Cell { return table.Text(r.Impl) }),
-		both("", "Backend", func(r row) table.Cell { return table.Text(r.Backend) }),
-		measured("p50", "p50", func(r row) table.Cell { return table.Number(r.Typical(), r.Unit) }),
-		measured("p99", "p99", func(r row) table.Cell { return table.Number(r.P99, r.Unit) }),
-		measured("throughput", "Throughput", func(r row) table.Cell { return table.Number(r.Throughput, schema.TokensPerSecond) }),
-		measured("cold_start", "Cold Start", func(r row) table.Cell { return table.Number(r.ColdStart, schema.Nanoseconds) }),
-		measured("samples", "Samples", func(r row) table.Cell { return table.Positive(r.Samples) }),
-		measured("cv", "CV", func(r row) table.Cell { return table.Number(r.CV, table.Percent) }),
+		column(header{Key: "runtime", Title: "Runtime", Whole: true}, func(r row) table.Cell { return table.Text(r.Impl) }),
+		column(header{Title: "Backend", Fold: underLoad}, func(r row) table.Cell { return table.Text(r.Backend) }),
+		figure("", "System", schema.TokensPerSecond, func(r row) float64 { return r.SystemThroughput }),
+		figure("", "TTFT p50", ns, func(r row) float64 { return r.TTFT.P50 }),
+		figure("", "TTFT p99", ns, func(r row) float64 { return r.TTFT.P99 }),
+		figure("", "TPOT p50", ns, func(r row) float64 { return r.TPOT.P50 }),
+		figure("", "TPOT p99", ns, func(r row) float64 { return r.TPOT.P99 }),
+		extra("", "Goodput", 0, func(r row) table.Cell { return perSecond(r.Goodput) }),
+		figure("", "Errors", table.Percent, func(r row) float64 { return r.ErrorRate }),
+		ofRequest("p50", "p50", 3, func(r row) table.Cell { return table.Number(r.Typical(), r.Unit) }),
+		ofRequest("p99", "p99", 4, func(r row) table.Cell { return table.Number(r.P99, r.Unit) }),
+		ofRequest("throughput", "Throughput", 5, func(r row) table.Cell { return table.Number(r.Throughput, schema.TokensPerSecond) }),
+		ofRequest("cold_start", "Cold Start", 2, func(r row) table.Cell { return table.Number(r.ColdStart, ns) }),
+		ofRequest("samples", "Samples", 6, func(r row) table.Cell { return table.Positive(r.Samples) }),
+		ofRequest("cv", "CV", 7, func(r row) table.Cell { return table.Number(r.CV, table.Percent) }),
 		extra("flags", "Flags", 0, func(r row) table.Cell { return table.Text(r.Flags.String()) }),
 		key("available", func(r row) table.Cell { return table.Bool(new(r.Status == schema.OK)) }),
 		key("status", func(r row) table.Cell { return table.Text(r.Status) }),
 		key("errors", func(r row) table.Cell { return table.Int(r.Attrs.Errors) }),
 		key("note", func(r row) table.Cell { return table.Text(r.Note) }),
-	}), seq.Of(slices.Concat(groups...)))
-	for _, rows := range groups {
-		total := fmt.Sprintf("Entries: %d in total, %d available.", len(rows), len(available(rows, "")))
-		if len(groups) > 1 {
-			total = cmp.Or(rows[0].Workload.String(), "No model") + " on " + rows[0].Machine + ". " + total
+
+		figure(vocab.Concurrency, "", table.Full, func(r row) float64 { return r.Concurrency }),
+		figure(vocab.Rate, "", table.Full, func(r row) float64 { return r.Rate }),
+		figure(vocab.SystemThroughput, "", schema.TokensPerSecond, func(r row) float64 { return r.SystemThroughput }),
+		figure(vocab.RequestRate, "", schema.OpsPerSecond, func(r row) float64 { return r.RequestRate }),
+		figure(vocab.Goodput, "", schema.OpsPerSecond, func(r row) float64 { return r.Goodput }),
+		figure(vocab.ErrorRate, "", table.Percent, func(r row) float64 { return r.ErrorRate }),
+		figure(vocab.MaxRate, "", schema.OpsPerSecond, func(r row) float64 { return r.MaxRate }),
+		figure("ttft_p50", "", ns, func(r row) float64 { return r.TTFT.P50 }),
+		figure("ttft_p99", "", ns, func(r row) float64 { return r.TTFT.P99 }),
+		figure("tpot_p50", "", ns, func(r row) float64 { return r.TPOT.P50 }),
+		figure("tpot_p99", "", ns, func(r row) float64 { return r.TPOT.P99 }),
+		figure("itl_p99", "", ns, func(r row) float64 { return r.ITL.P99 }),
+		key(vocab.SLO, func(r row) table.Cell { return table.Text(loadOf(r).SLO) }),
+		figure("attainment", "", table.Percent, func(r row) float64 { return *cmp.Or(loadOf(r).Attainment, new(math.NaN())) }),
+		key("winner", func(r row) table.Cell { return table.Bool(&r.Winner) }),
+		key("unranked", func(r row) table.Cell { return table.Text(r.Unranked) }),
+	})
+}
+
+func loadOf(r query.MatrixRow) *schema.Load { return cmp.Or(r.Attrs.Load, &schema.Load{}) }
+
+func rateName(rate float64) string { return table.Format(rate, schema.Count) + "/s" }
+
+func perSecond(rate float64) table.Cell {
+	if math.IsNaN(rate) {
+		return table.Cell{}
+	}
+	return table.Number(rate, schema.OpsPerSecond).As(rateName(rate))
+}
+
+func loadName(r query.MatrixRow) string {
+	switch {
+	case r.IsSweep():
+		return vocab.Sweep
+	case math.IsNaN(r.Concurrency):
+		return r.Workload.Labels()[vocab.Rate] + "/s"
+	}
+	return fmt.Sprintf("%g at once", r.Concurrency)
+}
+
+// markedLoad gives a row that cannot win a "!", which a note explains.
+func markedLoad(r query.MatrixRow) string {
+	switch {
+	case r.Unranked != "":
+		return loadName(r) + " !"
+	case r.MaxRate > 0:
+		return "max " + rateName(r.MaxRate)
+	}
+	return loadName(r)
+}
+
+func serverName(r query.MatrixRow) string { return r.Impl + "/" + r.Backend }
+
+// sumUp returns the notes on one workload. Place names that, if it is among others.
+func sumUp(rows []query.MatrixRow, place string) []string {
+	notes := []string{fmt.Sprintf("%sEntries: %d in total, %d available.", place, len(rows), len(available(rows, "")))}
+	for _, backend := range slices.Compact(slices.Sorted(slices.Values(seq.Map(rows, func(r query.MatrixRow) string { return r.Backend })))) {
+		notes = append(notes, backend+": "+winners(available(rows, backend)))
+	}
+	return append(append(notes, "Overall: "+winners(available(rows, ""))), remarks(rows, "")...)
+}
+
+// sumUpBriefly is like sumUp, for one load among several.
+func sumUpBriefly(rows []query.MatrixRow, place string) (notes []string) {
+	if len(rows) > 1 {
+		notes = append(notes, place+winners(available(rows, "")))
+	}
+	return append(notes, remarks(rows, place)...)
+}
+
+func remarks(rows []query.MatrixRow, place string) (notes []string) {
+	for _, r := range rows {
+		if r.Unranked != "" {
+			notes = append(notes, fmt.Sprintf("%s%s is not ranked: %s.", place, serverName(r), r.Unranked))
 		}
-		t.Notes = append(t.Notes, total)
-		var backends []string
-		for _, r := range rows {
-			backends = append(backends, r.Backend)
-		}
-		for _, backend := range slices.Compact(slices.Sorted(slices.Values(backends))) {
-			t.Notes = append(t.Notes, backend+": "+winners(available(rows, backend)))
-		}
-		t.Notes = append(t.Notes, "Overall: "+winners(available(rows, "")))
-		for _, r := range rows {
-			if r.Note != "" {
-				t.Notes = append(t.Notes, fmt.Sprintf("%s/%s (%s): %s", r.Impl, r.Backend, r.Status, r.Note))
-			}
+		if r.Note != "" {
+			notes = append(notes, fmt.Sprintf("%s%s (%s): %s", place, serverName(r), r.Status, r.Note))
 		}
 	}
-	return t
+	return notes
 }
 
 func available(rows []query.MatrixRow, backend string) []query.MatrixRow {
@@ -74,14 +186,24 @@ func available(rows []query.MatrixRow, backend string) []query.MatrixRow {
 }
 
 func winners(rows []query.MatrixRow) string {
-	line := fmt.Sprint(len(rows), " available")
-	best := func(title, unit string, sign float64, value func(query.MatrixRow) float64) {
-		if known := seq.Keep(rows, func(r query.MatrixRow) bool { return !math.IsNaN(value(r)) }); len(known) > 0 {
-			r := slices.MinFunc(known, func(a, b query.MatrixRow) int { return cmp.Compare(sign*value(a), sign*value(b)) })
-			line += fmt.Sprintf("; %s %s/%s (%s)", title, r.Impl, r.Backend, table.Format(value(r), unit))
+	line, leads := fmt.Sprint(len(rows), " available"), query.Leads(rows)
+	for _, lead := range leads {
+		title, value := "highest throughput", table.Format(lead.Value, schema.TokensPerSecond)
+		switch lead.Metric {
+		case schema.MetricTime:
+			title, value = "fastest", table.Format(lead.Value, schema.Nanoseconds)
+		case vocab.MaxRate:
+			title, value = "highest rate", rateName(lead.Value)
+		}
+		names := strings.Join(seq.Map(lead.Rows, serverName), " and ")
+		if len(lead.Rows) > 1 {
+			line += fmt.Sprintf("; %s is a tie of %s (%s)", title, names, value)
+		} else {
+			line += fmt.Sprintf("; %s %s (%s)", title, names, value)
 		}
 	}
-	best("fastest", schema.Nanoseconds, 1, func(r query.MatrixRow) float64 { return r.Typical() })
-	best("highest throughput", schema.TokensPerSecond, -1, func(r query.MatrixRow) float64 { return r.Throughput })
+	if len(rows) > 0 && len(leads) == 0 {
+		line += "; no winner"
+	}
 	return line + "."
 }

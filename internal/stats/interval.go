@@ -58,6 +58,15 @@ func MedianEstimate(groups [][]float64) Estimate {
 	return Estimate{median, median / factor, median * factor}
 }
 
+// MeanEstimate returns the mean of n independent values, with its t interval.
+func MeanEstimate(mean, stddev float64, n int) Estimate {
+	if n < 2 {
+		return Bare(mean)
+	}
+	half := TQuantile(1-Alpha/2, float64(n-1)) * stddev / math.Sqrt(float64(n))
+	return Estimate{mean, mean - half, mean + half}
+}
+
 // signRank returns the largest k for which the k-th smallest and k-th largest
 // of n observations miss their median with probability alpha at most; 0 if
 // there is none.

@@ -23,9 +23,10 @@ func packSamples(samples []schema.Sample) (p pack, numbers string) {
 		p.perRound++
 	}
 	element := p.appendElement(make([]byte, 0, 64), 0, samples[0])
-	const spare = 3 // a comma, and two digits more than the first has: growing would copy them all
+	last := p.appendElement(make([]byte, 0, 64), len(samples)-1, samples[len(samples)-1])
+	const spare = 3 // a comma, and two digits more than those have: growing would copy them all
 	var text strings.Builder
-	text.Grow(len(samples) * (len(element) + spare))
+	text.Grow(len(samples) * (max(len(element), len(last)) + spare))
 	separator := byte('[')
 	for seq, s := range samples {
 		element = p.appendElement(append(element[:0], separator), seq, s)

@@ -49,7 +49,7 @@ const DType = "dtype"
 const TuningTime = "tuning_time"
 
 // AsideMetrics lists those that a question leaves out unless it names them.
-func AsideMetrics() []string { return []string{TuningTime} }
+func AsideMetrics() []string { return []string{TuningTime, Requests} }
 
 // CPU is the backend that runs on the processor.
 const CPU = "cpu"

@@ -2,56 +2,72 @@ package llm
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/url"
-	"strings"
 	"time"
+
+	jsonpatch "github.com/evanphx/json-patch/v5"
 )
 
-// client talks to one server: Ollama in its own API, which has its timings, and all others in OpenAI's.
+// client talks to one server.
 type client struct {
 	Endpoint
+	routes
 	secrets
-	root *url.URL
-	http *http.Client
+	api    api
+	header http.Header
+	http   *http.Client
+	// patches are merged into the body of each question, in order.
+	patches []string
 }
 
-func newClient(e Endpoint) (*client, error) {
-	root, err := e.base()
-	if err != nil {
+func newClient(e Endpoint, extraBody string) (*client, error) {
+	at, routesErr := e.routes()
+	header, headerErr := e.header()
+	dialect, apiErr := e.api()
+	if err := cmp.Or(routesErr, headerErr, apiErr, checkExtraBody(extraBody), checkExtraBody(e.ExtraBody)); err != nil {
 		return nil, err
 	}
 	// No proxy, compression or redirect: each would be timed, and a redirect could carry the key elsewhere.
-	return &client{e, newSecrets(e.key(), root), root, &http.Client{
-		Transport:     &http.Transport{DisableCompression: true, MaxIdleConnsPerHost: mostConcurrency},
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}}, nil
+	return &client{
+		Endpoint: e, routes: at, secrets: newSecrets(e, at.root), api: dialect, header: header, patches: []string{extraBody, e.ExtraBody},
+		http: &http.Client{
+			Transport:     &http.Transport{DisableCompression: true, MaxIdleConnsPerHost: mostInFlight},
+			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+		},
+	}, nil
 }
 
-// is reports whether the runtime's name starts with a family's, however it is punctuated.
-func (c *client) is(family string) bool {
-	return strings.HasPrefix(strings.NewReplacer(".", "", "-", "", "_", "").Replace(strings.ToLower(c.Runtime)), family)
-}
-
-// do returns the body of a reply with status 200. A nil request is a GET.
-func (c *client) do(ctx context.Context, path string, request *request) (io.ReadCloser, error) {
-	method, body := http.MethodGet, []byte(nil)
-	if request != nil {
-		method = http.MethodPost
-		body, _ = json.Marshal(request) // plain fields always encode
+// spell returns where a question goes, and its body.
+func (c *client) spell(q question) (*url.URL, []byte, error) {
+	q.plain = q.plain || c.completions
+	address, body, err := c.api.request(c.routes, c.Model, q)
+	for _, patch := range c.patches {
+		if err == nil && patch != "" {
+			body, err = jsonpatch.MergePatch(body, []byte(patch))
+		}
 	}
-	req, err := http.NewRequestWithContext(ctx, method, c.root.JoinPath(path).String(), bytes.NewReader(body))
+	return address, body, err
+}
+
+// do returns the body of a reply with status 200. A request with no body is a GET.
+func (c *client) do(ctx context.Context, address *url.URL, body []byte) (io.ReadCloser, error) {
+	method := http.MethodPost
+	if body == nil {
+		method = http.MethodGet
+	}
+	req, err := http.NewRequestWithContext(ctx, method, address.String(), bytes.NewReader(body))
 	if err != nil {
 		return nil, err
 	}
-	req.Header.Set("Content-Type", "application/json")
-	if c.key() != "" {
-		req.Header.Set("Authorization", "Bearer "+c.key())
-	}
+	req.Header, req.Host = c.header.Clone(), c.header.Get("Host")
 	resp, err := c.http.Do(req)
 	if err != nil {
 		return nil, err
@@ -59,17 +75,22 @@ func (c *client) do(ctx context.Context, path string, request *request) (io.Read
 	if resp.StatusCode != http.StatusOK {
 		text, _ := io.ReadAll(io.LimitReader(resp.Body, 1<<16)) // as much as there is
 		_ = resp.Body.Close()
-		return nil, statusError{resp.StatusCode, string(bytes.TrimSpace(text))}
+		return nil, statusError{resp.StatusCode, string(bytes.TrimSpace(text)), resp.Header.Get("Retry-After")}
 	}
 	return resp.Body, nil
 }
 
 type statusError struct {
-	code int
-	text string
+	code             int
+	text, retryAfter string
 }
 
 func (e statusError) Error() string { return fmt.Sprintf("HTTP %d: %s", e.code, e.text) }
+
+func isDown(err error) bool {
+	op, ok := errors.AsType[*net.OpError](err)
+	return ok && op.Op == "dial"
+}
 
 // listing is any reply that is not a stream.
 type listing struct {
@@ -77,13 +98,23 @@ type listing struct {
 	Models []struct{ Name string }
 }
 
-func (c *client) ask(ctx context.Context, path string, request *request) (l listing, err error) {
+func (c *client) ask(ctx context.Context, address *url.URL, request []byte) (l listing, err error) {
 	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
 	defer cancel()
-	body, err := c.do(ctx, path, request)
+	body, err := c.do(ctx, address, request)
 	if err != nil {
 		return l, err
 	}
 	_ = json.NewDecoder(io.LimitReader(body, 1<<20)).Decode(&l) // a health check need not answer in JSON
 	return l, body.Close()
+}
+
+// findModel takes the server's only one, if the user named none.
+func (c *client) findModel(ctx context.Context) {
+	if c.Model != "" {
+		return
+	}
+	if l, _ := c.ask(ctx, c.base.JoinPath("models"), nil); len(l.Data) == 1 { // a server that cannot say may need none
+		c.Model = l.Data[0].ID
+	}
 }

@@ -1,14 +1,15 @@
-// Package llm times inference servers over HTTP.
 package llm
 
 import (
 	"cmp"
-	"encoding/base64"
-	"errors"
+	"encoding/json"
+	"net/http"
 	"net/url"
 	"os"
-	"slices"
+	"regexp"
 	"strings"
+
+	"golang.org/x/net/http/httpguts"
 
 	"github.com/benchdb/benchdb/internal/misuse"
 	"github.com/benchdb/benchdb/internal/vocab"
@@ -20,56 +21,76 @@ const DefaultKeyEnv = "BENCHDB_API_KEY"
 // Endpoint is one runtime on one backend. Package collect, which users fill it in through, describes its fields.
 type Endpoint struct {
 	Runtime, Backend, URL, Model, Command, KeyEnv string
+
+	API       string
+	Headers   []string
+	ExtraBody string
 }
 
 func (e Endpoint) String() string { return e.Runtime + "/" + vocab.CanonicalBackend(e.Backend) }
 
 func (e Endpoint) key() string { return strings.TrimSpace(os.Getenv(cmp.Or(e.KeyEnv, DefaultKeyEnv))) }
 
-// base returns the server's root, whichever of its usual paths the user gave.
-func (e Endpoint) base() (*url.URL, error) {
-	u, err := url.Parse(e.URL)
+// routes are where a server's calls go.
+type routes struct {
+	// root has its own calls, such as health, and base those of OpenAI's API.
+	root, base *url.URL
+	// completions says that its URL named plain completions.
+	completions bool
+}
+
+// versioned matches a path that is the base of an API already, such as /api/v3 or /v1beta/openai.
+var versioned = regexp.MustCompile(`/v\d+[a-z]*\d*(/openai)?$`)
+
+// routes takes any of a server's usual paths.
+func (e Endpoint) routes() (routes, error) {
+	root, err := url.Parse(e.URL)
 	switch {
 	case e.Runtime == "" || e.Backend == "":
-		return nil, misuse.Errorf("an endpoint needs a runtime, a backend and a url")
-	case err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "":
-		return nil, misuse.Errorf("%s: its URL must start with http:// or https:// and name a host", e)
+		return routes{}, misuse.Errorf("an endpoint needs a runtime, a backend and a url")
+	case err != nil || root.Scheme != "http" && root.Scheme != "https" || root.Host == "":
+		return routes{}, misuse.Errorf("%s: its URL must start with http:// or https:// and name a host", e)
 	case e.KeyEnv != "" && e.key() == "":
-		return nil, misuse.Errorf("%s: the variable that is named for its API key is not set", e)
+		return routes{}, misuse.Errorf("%s: the variable that is named for its API key is not set", e)
 	}
-	for _, suffix := range []string{"/", "/chat/completions", "/completions", "/v1", "/api/generate", "/api/chat"} {
-		u.Path = strings.TrimSuffix(u.Path, suffix)
+	path, isChat := strings.CutSuffix(strings.TrimSuffix(root.Path, "/"), "/chat/completions")
+	path, isPlain := strings.CutSuffix(path, "/completions")
+	for _, ofOllama := range []string{"/api/generate", "/api/chat"} {
+		path = strings.TrimSuffix(path, ofOllama)
 	}
-	return u, nil
+	base := *root
+	if base.Path = path; path == "" || !isChat && !isPlain && !versioned.MatchString(path) {
+		base.Path += "/v1"
+	}
+	root.Path = strings.TrimSuffix(path, "/v1")
+	return routes{root, &base, isPlain}, nil
 }
 
-// secrets hides an endpoint's credentials. Servers repeat them in their errors.
-type secrets []string
-
-func newSecrets(key string, u *url.URL) secrets {
-	password, _ := u.User.Password()
-	list := secrets{key, password, u.RawQuery, u.User.String(), u.User.Username()}
-	if u.User != nil {
-		list = append(list, base64.StdEncoding.EncodeToString([]byte(u.User.Username()+":"+password)))
+// header returns that of every request. Its errors never repeat the text, which may hold a key.
+func (e Endpoint) header() (http.Header, error) {
+	header := http.Header{"Content-Type": {"application/json"}}
+	if e.key() != "" {
+		header.Set("Authorization", "Bearer "+e.key())
 	}
-	for _, values := range u.Query() {
-		list = append(list, slices.DeleteFunc(values, func(v string) bool { return len(v) < 4 })...) // too short to be a key
+	for i, line := range e.Headers {
+		at := strings.IndexAny(line, ":=")
+		name, value := strings.TrimSpace(line[:max(at, 0)]), strings.TrimSpace(line[at+1:])
+		if !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) {
+			return nil, misuse.Errorf("%s: header %d is not NAME: VALUE, on one line", e, i+1)
+		}
+		header.Set(name, value)
 	}
-	for _, secret := range list {
-		list = append(list, url.QueryEscape(secret))
+	// With this key, which is not sent, Go tries again where a server has closed a socket that it had kept alive.
+	if _, given := header["Idempotency-Key"]; !given {
+		header["Idempotency-Key"] = nil
 	}
-	slices.SortFunc(list, func(a, b string) int { return len(b) - len(a) })
-	return slices.DeleteFunc(list, func(secret string) bool { return secret == "" })
+	return header, nil
 }
 
-// hide returns err's text without credentials, and cut to a note's length.
-func (s secrets) hide(err error) error {
-	if request, ok := errors.AsType[*url.Error](err); ok {
-		err = request.Err
+func checkExtraBody(text string) error {
+	var object map[string]json.RawMessage
+	if text != "" && (json.Unmarshal([]byte(text), &object) != nil || object == nil) {
+		return misuse.Errorf(`the extra body must be a JSON object, such as {"top_p": 0.9}`)
 	}
-	text := err.Error()
-	for _, secret := range s {
-		text = strings.ReplaceAll(text, secret, "[hidden]")
-	}
-	return errors.New(strings.ToValidUTF8(text[:min(len(text), 2000)], ""))
+	return nil
 }

@@ -3,169 +3,163 @@ package llm
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"fmt"
+	"math/rand/v2"
+	"runtime/debug"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/benchdb/benchdb/collect/internal/sampler"
 	"github.com/benchdb/benchdb/internal/misuse"
-	"github.com/benchdb/benchdb/internal/vocab"
+	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/schema"
 )
 
-// Defaults of a workload.
-const (
-	DefaultPrompt    = "Explain machine learning in one sentence."
-	DefaultMaxTokens = 50
+// Method names this driver in a run's environment.
+const Method = "windows"
 
-	mostConcurrency = 4096
-)
-
-// Workload is what every endpoint is asked.
-type Workload struct {
-	Prompt      string
-	MaxTokens   int
-	Concurrency []int
-	// PromptCache lets servers reuse their work on the prompt.
-	PromptCache bool
-}
-
-// params leaves out what is as by default, so that such results join imported ones.
-func (w Workload) params(model string, concurrency int) schema.Params {
-	params := schema.Labels{"concurrency": strconv.Itoa(concurrency)}
-	params.Set("model", model)
-	if w.Prompt != DefaultPrompt {
-		params["prompt"] = fmt.Sprintf("%.4x", sha256.Sum256([]byte(w.Prompt)))
-	}
-	if w.MaxTokens != DefaultMaxTokens {
-		params["max_tokens"] = strconv.Itoa(w.MaxTokens)
-	}
-	if w.PromptCache {
-		params["prompt_cache"] = "on"
-	}
-	return params.Params()
-}
-
-// Bench is a workload with the endpoints that it is for.
+// Bench is a workload, with its loads and the endpoints that it is for.
 type Bench struct {
-	Workload
+	script   *script
+	settings Settings
+	loads    []load
+	sweeps   bool
+	steady   bool
+	duration time.Duration
+	slo      slo
 	// Those that are running already take turns. Each that has a command is a group of its own.
 	groups [][]*client
 }
 
-// New checks a workload and its endpoints.
-func New(w Workload, endpoints []Endpoint) (*Bench, error) {
-	w.Concurrency = slices.Compact(slices.Sorted(slices.Values(w.Concurrency)))
-	switch {
-	case len(endpoints) == 0:
-		return nil, misuse.Errorf("no endpoint; give --endpoint RUNTIME/BACKEND=URL, or an [[endpoint]] in benchdb.toml")
-	case strings.TrimSpace(w.Prompt) == "" || w.MaxTokens < 1:
-		return nil, misuse.Errorf("the prompt must not be empty, and max-tokens must be 1 or more")
-	case len(w.Concurrency) == 0 || w.Concurrency[0] < 1 || slices.Max(w.Concurrency) > mostConcurrency:
-		return nil, misuse.Errorf("concurrency must be from 1 to %d", mostConcurrency)
+// New checks all that it is given, but for the dataset.
+func New(w Workload, given Loads, s Settings, endpoints []Endpoint) (*Bench, error) {
+	script, scriptErr := newScript(w)
+	loads, sweeps, loadsErr := given.list()
+	promise, sloErr := parseSLO(given.SLO)
+	groups, groupsErr := groupsOf(endpoints, w.ExtraBody)
+	if err := cmp.Or(groupsErr, scriptErr, loadsErr, sloErr); err != nil {
+		return nil, err
 	}
-	b := &Bench{Workload: w, groups: [][]*client{nil}}
+	for _, l := range loads {
+		if _, err := newPlan(l, given.Duration, s); err != nil {
+			return nil, err
+		}
+	}
+	return &Bench{script, s, loads, sweeps, given.Steady, given.Duration, promise, groups}, nil
+}
+
+func groupsOf(endpoints []Endpoint, extraBody string) ([][]*client, error) {
+	if len(endpoints) == 0 {
+		return nil, misuse.Errorf("no endpoint; give --endpoint RUNTIME/BACKEND=URL, or an [[endpoint]] in benchdb.toml")
+	}
+	groups := [][]*client{nil}
 	for i, e := range endpoints {
-		c, err := newClient(e)
+		c, err := newClient(e, extraBody)
 		switch {
 		case err != nil:
 			return nil, err
 		case slices.ContainsFunc(endpoints[:i], func(o Endpoint) bool { return o.String() == e.String() && o.Model == e.Model }):
-			return nil, misuse.Errorf("%s is given twice for one model", e)
+			return nil, misuse.Errorf("%s is given twice for one model; name two builds as in %s-old and %[2]s-new", e, e.Runtime)
 		case e.Command == "":
-			b.groups[0] = append(b.groups[0], c)
+			groups[0] = append(groups[0], c)
 		default:
-			b.groups = append(b.groups, []*client{c})
+			groups = append(groups, []*client{c})
 		}
 	}
-	b.groups = slices.DeleteFunc(b.groups, func(group []*client) bool { return group == nil })
-	return b, nil
+	return slices.DeleteFunc(groups, func(group []*client) bool { return group == nil }), nil
+}
+
+// ReadDataset reads the workload's, if it has one. It must come before Time.
+func (b *Bench) ReadDataset() (warnings []string, err error) { return b.script.readDataset() }
+
+// Sink takes results, and warnings about them.
+type Sink interface {
+	sampler.Sink
+	Warn(warning string)
+}
+
+// run is a bench while it is timed.
+type run struct {
+	*Bench
+	sink  Sink
+	start time.Time
+	// salt makes this run's prompts differ from every other's.
+	salt     uint64
+	outcomes map[trialKey]outcome
+	// done counts the steps that are over, and doing names the last that was announced.
+	done  int
+	doing string
+}
+
+type trialKey struct {
+	*server
+	load
 }
 
 // Time measures every endpoint. One that is down or fails is recorded so, and the rest go on.
-func (b *Bench) Time(ctx context.Context, s sampler.Settings, sink sampler.Sink) error {
-	for i, group := range b.groups {
-		if err := b.timeGroup(ctx, s, group, i, sink); err != nil {
+func (b *Bench) Time(ctx context.Context, sink Sink) error {
+	r := &run{Bench: b, sink: sink, start: time.Now(), salt: rand.Uint64(), outcomes: map[trialKey]outcome{}}
+	for _, group := range b.groups {
+		if err := r.timeGroup(ctx, seq.Map(group, func(c *client) *server { return &server{client: c} })); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (b *Bench) timing(c *client, concurrency int) schema.Result {
-	series := schema.Series{Benchmark: vocab.LLMBenchmark, Params: b.params(c.Model, concurrency), Impl: c.Runtime, Backend: vocab.CanonicalBackend(c.Backend)}
-	return sampler.Timing(series, schema.Attrs{Clock: "client", Details: schema.Labels{
-		"server": c.root.Scheme + "://" + c.root.Host, "max_tokens": strconv.Itoa(b.MaxTokens),
-	}})
+func (r *run) progress(doing string) {
+	steps := len(r.loads)
+	if r.sweeps {
+		steps++
+	}
+	if doing != r.doing {
+		r.sink.Progress(r.done, steps*len(r.groups), doing)
+	}
+	r.doing = doing
 }
 
-func (b *Bench) timeGroup(ctx context.Context, s sampler.Settings, group []*client, place int, sink sampler.Sink) error {
-	started, timeout := time.Now(), s.Timeout
-	s.Timeout += time.Minute // a wave keeps to the timeout by itself, and counts what stalls
-	if c := group[0]; c.Command != "" {
-		stop, err := c.start(ctx, max(timeout, 10*time.Second))
-		if err != nil {
-			var results []schema.Result
-			for _, concurrency := range b.Concurrency {
-				r := b.timing(c, concurrency)
-				r.Status, r.Note = schema.Unavailable, c.hide(err).Error()
-				results = append(results, r)
-			}
-			return cmp.Or(ctx.Err(), sink.Add(ctx, results))
-		}
+func (r *run) timeGroup(ctx context.Context, servers []*server) error {
+	for _, s := range servers {
+		stop := r.wake(ctx, s)
 		defer stop()
 	}
-	colds := make([]schema.Result, len(group))
-	for i, c := range group {
-		if models, _ := c.listModels(ctx); len(models) == 1 {
-			c.Model = models[0]
-		}
-		cold := b.timing(c, b.Concurrency[0])
-		elapsed, err := c.coldStart(ctx, b.Workload, started, timeout)
-		cold.Metric, cold.Status = schema.MetricColdStart, schema.OK
-		if err != nil {
-			cold.Status, cold.Note = schema.Skipped, c.hide(err).Error()
-		} else {
-			cold.Samples = []schema.Sample{{Value: float64(elapsed), Iterations: 1}}
-		}
-		colds[i] = cold
+	if ctx.Err() != nil {
+		return ctx.Err()
 	}
-	for level, concurrency := range b.Concurrency {
-		sink.Progress(place*len(b.Concurrency)+level, len(b.groups)*len(b.Concurrency), fmt.Sprintf("%v at concurrency %d", group, concurrency))
-		trials, subjects := make([]*trial, len(group)), make([]*sampler.Subject, len(group))
-		for i, c := range group {
-			t := &trial{client: c, Subject: sampler.Subject{Result: b.timing(c, concurrency)}}
-			t.Measure = func(ctx context.Context, _ int) ([]sampler.Observation, error) {
-				return t.wave(ctx, b.Workload, concurrency, timeout)
-			}
-			trials[i], subjects[i] = t, &t.Subject
+	for _, l := range r.loads {
+		if err := r.record(ctx, servers, l, sharedTurns); err != nil {
+			return err
 		}
-		err := sampler.Sample(ctx, s, subjects)
-		var results []schema.Result
-		for i, t := range trials {
-			results = append(results, t.results()...)
-			if level == 0 && t.Result.Status == schema.OK {
-				results = append(results, colds[i])
-			}
+		r.done++
+	}
+	if !r.sweeps {
+		return nil
+	}
+	defer func() { r.done++ }()
+	return r.sweep(ctx, servers)
+}
+
+// record measures and stores the servers that have not had a load yet.
+func (r *run) record(ctx context.Context, servers []*server, l load, turns int) error {
+	servers = seq.Keep(servers, func(s *server) bool {
+		_, hasHad := r.outcomes[trialKey{s, l}]
+		return !hasHad
+	})
+	r.progress(fmt.Sprintf("%v at %s", servers, l))
+	trials, interruption := r.measure(ctx, servers, l, turns)
+	for _, s := range servers {
+		s.http.CloseIdleConnections()
+	}
+	for _, t := range seq.Keep(trials, (*trial).isDone) {
+		debug.FreeOSMemory() // of the streams, since storing their chunks takes as much again
+		results, how := r.results(t), t.strain.bottleneck()
+		r.outcomes[trialKey{t.server, l}] = outcome{*cmp.Or(results[0].Attrs.Load, &schema.Load{}), how != ""}
+		if how != "" {
+			r.sink.Warn(fmt.Sprintf("the client may be the bottleneck for %s at %s: %s; give it cores of its own", t.server, l, how))
 		}
-		if err := cmp.Or(sink.Add(ctx, results), err); err != nil {
+		if err := r.sink.Add(ctx, results); err != nil {
 			return err
 		}
 	}
-	return nil
-}
-
-// listModels asks what the server has, if the user named no model.
-func (c *client) listModels(ctx context.Context) (names []string, err error) {
-	if c.Model != "" {
-		return nil, nil
-	}
-	l, err := c.ask(ctx, "v1/models", nil)
-	for _, model := range l.Data {
-		names = append(names, model.ID)
-	}
-	return names, err
+	return interruption
 }

@@ -2,45 +2,93 @@ package llm_test
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"strconv"
 	"strings"
-	"sync"
-	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/benchdb/benchdb/collect/internal/llm"
 	"github.com/benchdb/benchdb/collect/internal/sampler"
+	"github.com/benchdb/benchdb/internal/stats"
+	"github.com/benchdb/benchdb/internal/test/llmtest"
 	"github.com/benchdb/benchdb/schema"
 )
 
-// results holds what was measured, by "runtime metric".
-type results map[string]schema.Result
+// measurements is a sink that keeps all.
+type measurements struct {
+	results  []schema.Result
+	warnings []string
+}
 
-func (results) Progress(int, int, string) {}
+func (*measurements) Progress(int, int, string) {}
 
-func (m results) Add(_ context.Context, list []schema.Result) error {
-	for _, r := range list {
-		m[r.Impl+" "+r.Metric] = r
-	}
+func (m *measurements) Warn(warning string) { m.warnings = append(m.warnings, warning) }
+
+func (m *measurements) Add(_ context.Context, results []schema.Result) error {
+	m.results = append(m.results, results...)
 	return nil
 }
 
-func measure(tb testing.TB, samples, tokens int, timeout time.Duration, endpoints ...llm.Endpoint) results {
+// of returns a runtime's last result of a metric.
+func (m *measurements) of(runtime, metric string) (last schema.Result) {
+	for _, r := range m.results {
+		if r.Impl == runtime && r.Metric == metric {
+			last = r
+		}
+	}
+	return last
+}
+
+func (m *measurements) mean(runtime, metric string) float64 {
+	return stats.Summarize(schema.Values(m.of(runtime, metric).Samples)).Mean
+}
+
+// trial is all that a bench is made from, but its endpoints.
+type trial struct {
+	llm.Workload
+	llm.Loads
+	llm.Settings
+}
+
+// newTrial returns one of so many samples and output tokens. Either may be 0, for the default.
+func newTrial(samples, tokens int) trial {
+	t := trial{Workload: llm.Workload{Prompt: llm.DefaultPrompt}, Settings: llm.Settings{Settings: sampler.DefaultSettings(), Usual: samples == 0}}
+	t.Warmup, t.Timeout, t.Budget = 1, time.Minute, time.Minute
+	if samples > 0 {
+		t.MinSamples, t.MaxSamples = samples, samples
+	}
+	if tokens > 0 {
+		t.OutputTokens = strconv.Itoa(tokens)
+	}
+	return t
+}
+
+func (t trial) bench(tb testing.TB, endpoints ...llm.Endpoint) *llm.Bench {
 	tb.Helper()
-	bench, err := llm.New(llm.Workload{Prompt: llm.DefaultPrompt, MaxTokens: tokens, Concurrency: []int{1}}, endpoints)
+	bench, err := llm.New(t.Workload, t.Loads, t.Settings, endpoints)
+	if err == nil {
+		_, err = bench.ReadDataset()
+	}
 	if err != nil {
 		tb.Fatal(err)
 	}
-	m, s := results{}, sampler.DefaultSettings()
-	s.MinSamples, s.MaxSamples, s.Warmup, s.Timeout = samples, samples, 1, timeout
-	if err := bench.Time(tb.Context(), s, m); err != nil {
+	return bench
+}
+
+func (t trial) measure(tb testing.TB, endpoints ...llm.Endpoint) *measurements {
+	tb.Helper()
+	m := &measurements{}
+	if err := t.bench(tb, endpoints...).Time(tb.Context(), m); err != nil {
 		tb.Fatal(err)
 	}
 	return m
+}
+
+func standIn(tb testing.TB, runtime string, s *llmtest.Server) llm.Endpoint {
+	return llm.Endpoint{Runtime: runtime, Backend: "cpu", URL: s.Start(tb)}
 }
 
 func serve(t *testing.T, runtime string, handle http.HandlerFunc) llm.Endpoint {
@@ -49,11 +97,13 @@ func serve(t *testing.T, runtime string, handle http.HandlerFunc) llm.Endpoint {
 	return llm.Endpoint{Runtime: runtime, Backend: "cpu", URL: server.URL + "/v1", Model: "m"}
 }
 
-// stream sends the events, pausing where one is empty.
+// pause stands for 20 ms in a stream.
+const pause = ""
+
 func stream(events ...string) http.HandlerFunc {
 	return func(w http.ResponseWriter, _ *http.Request) {
 		for _, event := range events {
-			if event == "" {
+			if event == pause {
 				time.Sleep(20 * time.Millisecond)
 				continue
 			}
@@ -71,59 +121,34 @@ const (
 	done  = "data: [DONE]"
 )
 
-func TestTime_CountsTheServersTokensAndDefeatsItsCache(t *testing.T) {
-	var prompts sync.Map
-	m := measure(t, 3, 7, time.Minute, serve(t, "vllm", func(w http.ResponseWriter, r *http.Request) {
-		body, _ := io.ReadAll(r.Body)
-		if _, again := prompts.LoadOrStore(string(body), true); again || !strings.Contains(string(body), `"include_usage":true},"ignore_eos":true`) {
-			t.Errorf("request %s", body)
-		}
-		stream(role, ": ping", "", think, "", word, word, usage, done)(w, r)
-	}))
-	tokens, first, whole := m["vllm output_tokens"].Samples[0], m["vllm ttft"].Samples[0].Value, m["vllm time"].Samples[0].Value
-	if tokens.Value != 7 || tokens.Flags != 0 || first < 20e6 || whole < 40e6 || first >= whole || m["vllm cold_start"].Status != schema.Skipped {
-		t.Errorf("tokens %+v, ttft %v, time %v, cold start %+v", tokens, first, whole, m["vllm cold_start"])
+func checkOutcome(t *testing.T, r schema.Result, status schema.Status, samples int, note string) {
+	t.Helper()
+	if r.Status != status || len(r.Samples) != samples || !strings.Contains(r.Note, note) {
+		t.Errorf("%s is %s with %d samples (%s), want %s with %d (%s)", r.Name(), r.Status, len(r.Samples), r.Note, status, samples, note)
 	}
 }
 
-func TestTime_FlagsBurstsAndEstimates(t *testing.T) {
-	m := measure(t, 3, 7, time.Minute, serve(t, "realizar", stream(append(make([]string, 25), strings.Repeat(word+"\n\n", 400)+"data: "+done)...)))
-	if s := m["realizar throughput"].Samples[0]; s.Flags != schema.Burst|schema.Estimate || len(m["realizar decode_throughput"].Samples) > 0 {
-		t.Errorf("throughput %+v, decode %+v", s, m["realizar decode_throughput"])
-	}
-}
-
-func TestTime_NeverTimesAFaultOrKeepsASecret(t *testing.T) {
-	t.Setenv(llm.DefaultKeyEnv, "sk-secret")
-	var calls atomic.Int32
-	closed := httptest.NewServer(nil)
-	closed.Close()
-	m := measure(t, 4, 7, time.Second,
-		llm.Endpoint{Runtime: "down", Backend: "cpu", URL: strings.Replace(closed.URL, "//", "//bob:secret-word@", 1) + "?key=secret-query", Model: "m"},
-		serve(t, "http", func(w http.ResponseWriter, r *http.Request) {
-			http.Error(w, "bad "+r.Header.Get("Authorization"), http.StatusUnauthorized)
-		}),
-		serve(t, "inside", stream(word, `data: {"error":{"message":"out of memory"}}`, done)),
-		serve(t, "event", stream(word, "event: error\ndata: oops", done)),
-		serve(t, "cut", stream(word)),
-		serve(t, "stall", func(_ http.ResponseWriter, r *http.Request) {
-			_, _ = io.ReadAll(r.Body)
-			<-r.Context().Done()
-		}),
-		serve(t, "flaky", func(w http.ResponseWriter, r *http.Request) {
-			if calls.Add(1)%2 == 0 {
-				http.Error(w, "busy", http.StatusServiceUnavailable)
-			} else {
-				stream(word, usage, done)(w, r)
-			}
-		}))
-	for runtime, want := range map[string]string{
-		"down": "unavailable 0 dial", "http": "failed 0 HTTP 401", "inside": "failed 0 out of memory", "event": "failed 0 oops",
-		"cut": "failed 0 cut", "stall": "timeout 0 stalled", "flaky": "ok 4 4 of 9 requests failed",
+func TestNew_SaysWhatIsWrong(t *testing.T) {
+	for want, change := range map[string]func(*trial, *llm.Endpoint){
+		`bad rate "fast"`:             func(t *trial, _ *llm.Endpoint) { t.Rates = []string{"fast"} },
+		"makes 3e+10 requests":        func(t *trial, _ *llm.Endpoint) { t.Rates = []string{"1e9"} },
+		"concurrency must be from 1":  func(t *trial, _ *llm.Endpoint) { t.Concurrency = []int{0} },
+		"want a time with its unit":   func(t *trial, _ *llm.Endpoint) { t.SLO = "ttft:200" },
+		`unknown SLO "ttf"`:           func(t *trial, _ *llm.Endpoint) { t.SLO = "ttf=1s" },
+		"want a share":                func(t *trial, _ *llm.Endpoint) { t.SLO = "share=95" },
+		`bad input tokens "9..3"`:     func(t *trial, _ *llm.Endpoint) { t.InputTokens = "9..3" },
+		`bad output tokens "0"`:       func(t *trial, _ *llm.Endpoint) { t.OutputTokens = "0" },
+		"must be a JSON object":       func(t *trial, _ *llm.Endpoint) { t.ExtraBody = "[1]" },
+		`unknown api "tgi"`:           func(_ *trial, e *llm.Endpoint) { e.API = "tgi" },
+		"header 1 is not NAME: VALUE": func(_ *trial, e *llm.Endpoint) { e.Headers = []string{"X-Key: secret\r\nHost: other"} },
 	} {
-		r, parts := m[runtime+" time"], strings.SplitN(want, " ", 3)
-		if fmt.Sprint(r.Status, " ", len(r.Samples)) != parts[0]+" "+parts[1] || !strings.Contains(r.Note, parts[2]) || strings.Contains(r.Note+r.Attrs.JSON(), "secret") {
-			t.Errorf("%s is %s with %d samples: %s; want %s", runtime, r.Status, len(r.Samples), r.Note, want)
+		trial, endpoint := newTrial(0, 0), llm.Endpoint{Runtime: "a", Backend: "cpu", URL: "http://127.0.0.1:1"}
+		change(&trial, &endpoint)
+
+		_, err := llm.New(trial.Workload, trial.Loads, trial.Settings, []llm.Endpoint{endpoint})
+
+		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "secret") {
+			t.Errorf("New() = %v, want %s", err, want)
 		}
 	}
 }

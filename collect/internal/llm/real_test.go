@@ -4,8 +4,11 @@ package llm_test
 
 import (
 	"bytes"
+	"context"
 	"encoding/binary"
+	"errors"
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
@@ -123,21 +126,77 @@ func realServers(tb testing.TB, width int) []llm.Endpoint {
 		{Runtime: "ollama", Backend: "cpu", Model: "tiny", URL: "http://" + ollama},
 		{
 			Runtime: "llama.cpp", Backend: "cpu", Model: "tiny", URL: "http://" + llama,
-			Command: "llama-server -m '" + dir + "/tiny.gguf' -t 1 --offline --host " + strings.Replace(llama, ":", " --port ", 1),
+			Command: "llama-server -m '" + dir + "/tiny.gguf' -t 1 --parallel 4 --metrics --offline --host " + strings.Replace(llama, ":", " --port ", 1),
 		},
 	}
 }
 
 func TestRealServers(t *testing.T) {
-	m := measure(t, 3, 20, time.Minute, realServers(t, 64)...)
+	m := newTrial(3, 20).measure(t, realServers(t, 64)...)
 	for _, runtime := range []string{"ollama", "llama.cpp"} {
-		for _, metric := range []string{"time", "ttft", "cold_start", "prompt_tokens", "server_decode_throughput"} {
-			if r := m[runtime+" "+metric]; r.Status != schema.OK || len(r.Samples) == 0 {
+		for _, metric := range []string{"time", "ttft", "cold_start", "prompt_tokens", "server_decode_throughput", "system_throughput"} {
+			if r := m.of(runtime, metric); r.Status != schema.OK || len(r.Samples) == 0 {
 				t.Fatalf("%s %s is %q: %s", runtime, metric, r.Status, r.Note)
 			}
 		}
-		if s := m[runtime+" output_tokens"].Samples[0]; s.Value != 20 || s.Flags&schema.Estimate != 0 {
+		if s := m.of(runtime, "output_tokens").Samples[0]; s.Value != 20 || s.Flags&schema.Estimate != 0 {
 			t.Errorf("%s counted %+v tokens, want 20", runtime, s)
+		}
+	}
+}
+
+func TestRealServers_TakeConversationsAndPlainCompletions(t *testing.T) {
+	endpoints := realServers(t, 64)
+	for _, plain := range []bool{false, true} {
+		trial := newTrial(4, 5)
+		trial.Turns, trial.Completions = 2, plain
+
+		m := trial.measure(t, endpoints...)
+
+		for _, e := range endpoints {
+			prompts := schema.Values(m.of(e.Runtime, "prompt_tokens").Samples)
+			if r := m.of(e.Runtime, "time"); r.Attrs.Errors > 0 || len(prompts) != 4 || prompts[1] <= prompts[0] {
+				t.Errorf("%s, plain %t: the prompts have %v tokens (%s), want every second one longer", e.Runtime, plain, prompts, r.Note)
+			}
+		}
+	}
+}
+
+// countingSink reads llama-server's own totals while it still runs.
+type countingSink struct {
+	*measurements
+	url, metrics string
+}
+
+func (s *countingSink) Add(ctx context.Context, results []schema.Result) error {
+	req, _ := http.NewRequestWithContext(ctx, http.MethodGet, s.url+"/metrics", nil)
+	resp, err := http.DefaultClient.Do(req)
+	if err != nil {
+		return err
+	}
+	text, err := io.ReadAll(resp.Body)
+	s.metrics = string(text)
+	return errors.Join(err, resp.Body.Close(), s.measurements.Add(ctx, results))
+}
+
+func TestRealLlamaServer_CountsAsManyTokensAndFailsNoRequest(t *testing.T) {
+	llama, trial := realServers(t, 64)[1], newTrial(150, 0)
+	trial.Concurrency, trial.OutputTokens, trial.InputTokens = []int{6}, "5..40", "5..20"
+	sink := &countingSink{measurements: &measurements{}, url: llama.URL}
+
+	if err := trial.bench(t, llama).Time(t.Context(), sink); err != nil {
+		t.Fatal(err)
+	}
+
+	var prompt, output int
+	for _, r := range sink.of("llama.cpp", "requests").Attrs.Requests {
+		if prompt, output = prompt+r.PromptTokens, output+r.OutputTokens; r.Outcome != "ok" {
+			t.Errorf("a request is %s: %s", r.Outcome, r.Error)
+		}
+	}
+	for name, ours := range map[string]int{"prompt_tokens_total": prompt, "tokens_predicted_total": output} {
+		if !strings.Contains(sink.metrics, fmt.Sprintf("llamacpp:%s %d\n", name, ours)) {
+			t.Errorf("our %s is %d, and the server has:\n%s", name, ours, sink.metrics)
 		}
 	}
 }
@@ -146,9 +205,9 @@ func TestRealServers(t *testing.T) {
 func BenchmarkDecodeThroughput(b *testing.B) {
 	endpoints := realServers(b, 512)
 	for b.Loop() {
-		m := measure(b, 20, 100, time.Minute, endpoints...)
+		m := newTrial(20, 100).measure(b, endpoints...)
 		for _, e := range endpoints {
-			median := func(metric string) float64 { return stats.Median(schema.Values(m[e.Runtime+" "+metric].Samples)) }
+			median := func(metric string) float64 { return stats.Median(schema.Values(m.of(e.Runtime, metric).Samples)) }
 			b.ReportMetric(median("decode_throughput")/median("server_decode_throughput"), "benchdb/"+e.Runtime)
 		}
 	}

@@ -1,5 +1,5 @@
-// Package sampler decides how things are timed. It serves kernels on every
-// backend, commands and inference servers; each of those only says how to take one reading.
+// Package sampler decides how things are timed. It serves commands, and kernels
+// on every backend; each of those only says how to take one reading.
 package sampler
 
 import (
@@ -204,14 +204,23 @@ func (t *turn) stopReason() string {
 	switch {
 	case enough && t.fixed():
 		return "samples"
-	case enough && t.Precision > 0 && precise(samples, t.Precision):
-		return "precision"
-	case enough && t.Precision == 0 && stats.CV(schema.Values(samples)) <= t.CV:
-		return "cv"
+	case enough && t.Steady(samples) != "":
+		return t.Steady(samples)
 	case len(samples) >= t.MaxSamples:
 		return "max_samples"
 	case t.outOfTime():
 		return "budget"
+	}
+	return ""
+}
+
+// Steady returns the rule by which samples need no more, or "".
+func (s Settings) Steady(samples []schema.Sample) string {
+	switch {
+	case s.Precision > 0 && precise(samples, s.Precision):
+		return "precision"
+	case s.Precision == 0 && stats.CV(schema.Values(samples)) <= s.CV:
+		return "cv"
 	}
 	return ""
 }

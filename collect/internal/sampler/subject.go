@@ -13,8 +13,7 @@ import (
 type Subject struct {
 	// Result names the series of its elapsed time. The sampler fills in the rest.
 	Result schema.Result
-	// Measure performs n operations and returns what it saw: one observation,
-	// or one for each of several concurrent requests.
+	// Measure performs n operations and returns what it saw.
 	Measure func(ctx context.Context, n int) ([]Observation, error)
 	// Batch says that Measure takes any n, not just 1.
 	Batch bool

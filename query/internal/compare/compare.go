@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/benchdb/benchdb/internal/stats"
+	"github.com/benchdb/benchdb/internal/vocab"
 	"github.com/benchdb/benchdb/query/internal/read"
 	"github.com/benchdb/benchdb/query/internal/verdict"
 	"github.com/benchdb/benchdb/schema"
@@ -93,6 +94,8 @@ func Sides(ctx context.Context, base, next *Side, history *History, o Options) (
 		judged[i].setOutcome(outcome)
 	}
 	for _, part := range parts {
+		markNewErrors(part.rows)
+		markUnequalWork(part.judged)
 		markRestated(part.judged)
 	}
 	slices.SortStableFunc(rows, func(a, b *Row) int { return cmp.Compare(b.size(), a.size()) })
@@ -176,6 +179,7 @@ func newCase(p pair, row *Row, paired bool) (verdict.Case, error) {
 		MinEffect: row.MinEffect,
 		Suite:     strings.Join([]string{row.Machine, row.Metric, row.Unit}, "\x00"),
 		Countable: countable(p.base, p.next),
+		Faults:    row.Metric == vocab.ErrorRate,
 		Declared:  p.base.exact || p.next.exact,
 	}
 	if row.Exact != nil {

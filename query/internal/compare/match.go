@@ -17,6 +17,7 @@ type field func(*schema.Series) *string
 func machineField(s *schema.Series) *string   { return &s.Machine }
 func deviceField(s *schema.Series) *string    { return &s.Device }
 func implField(s *schema.Series) *string      { return &s.Impl }
+func backendField(s *schema.Series) *string   { return &s.Backend }
 func benchmarkField(s *schema.Series) *string { return &s.Benchmark }
 
 type pair struct{ base, next, failure *measured }
@@ -39,6 +40,12 @@ func newMatching(base, next *Side) matching {
 	}
 	if slices.Equal(base.distinct(benchmarkField), []string{vocab.CommandBenchmark}) {
 		fields = append(fields, implField)
+	}
+	switch base.Along {
+	case "impl":
+		fields = append(fields, implField)
+	case "backend":
+		fields = append(fields, backendField)
 	}
 	return slices.DeleteFunc(fields, func(field field) bool {
 		return len(base.distinct(field)) > 1 || len(next.distinct(field)) > 1

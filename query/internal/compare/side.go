@@ -15,7 +15,9 @@ import (
 type Side struct {
 	Name string
 	// Story says in words which runs its name was taken for, and why.
-	Story  string
+	Story string
+	// Along, if not empty, is the field of a series in which the sides differ.
+	Along  string
 	stored bool
 	// ofCommit says that it stands for a commit as that was committed.
 	ofCommit bool

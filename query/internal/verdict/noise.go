@@ -49,7 +49,9 @@ func (e *estimate) findNoise(o Options) {
 	if e.Truncated {
 		return
 	}
-	if e.Base.Constant && e.New.Constant && (e.Declared || e.Countable && historyNoise == 0) {
+	isExactCount := e.Base.Constant && e.New.Constant && (e.Declared || e.Countable && historyNoise == 0)
+	isFirstOrLastFault := e.Faults && min(e.Base.Value, e.New.Value) == 0 && historyNoise == 0
+	if isExactCount || isFirstOrLastFault {
 		e.basis = Exact
 		return
 	}

@@ -69,6 +69,8 @@ type Case struct {
 	Suite string
 	// Countable says that equal samples mean an exact count, as of allocations, and not a coarse clock.
 	Countable bool
+	// Faults says that it is a rate of them. Where there have been none, the first one counts.
+	Faults bool
 	// Declared says that a user calls it exact. Whatever its history did was then the code's doing.
 	Declared bool
 	// Truncated says that its values were cut to whole numbers, and that they may differ by that alone.

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/benchdb/benchdb/internal/proc"
@@ -16,7 +14,7 @@ const poll = 10 * time.Millisecond
 
 // healthy asks whether the server is ready. One with no health route is, once it answers at all.
 func (c *client) healthy(ctx context.Context) error {
-	_, err := c.ask(ctx, "health", nil)
+	_, err := c.ask(ctx, c.root.JoinPath("health"), nil)
 	if status, ok := errors.AsType[statusError](err); ok && status.code < http.StatusInternalServerError {
 		return nil
 	}
@@ -68,39 +66,4 @@ func (c *client) start(ctx context.Context, timeout time.Duration) (stop func(),
 		return nil, err
 	}
 	return stop, nil
-}
-
-// coldStart returns the time from a server's start to its first token or, for
-// an Ollama that is already running, the time to load the model after unloading it.
-func (c *client) coldStart(ctx context.Context, w Workload, started time.Time, timeout time.Duration) (time.Duration, error) {
-	ctx, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
-	if c.Command != "" {
-		done, err := c.complete(ctx, w)
-		return done.first.Sub(started), err
-	}
-	if !c.is("ollama") {
-		return 0, errors.New("the server was running already; give its command in benchdb.toml")
-	}
-	if _, err := c.ask(ctx, "api/generate", &request{Model: c.Model, KeepAlive: new(0)}); err != nil {
-		return 0, err
-	}
-	for tries := 0; c.loaded(ctx); tries++ {
-		time.Sleep(poll)
-		if tries == 500 {
-			return 0, errors.New("the model did not unload; something else is using it")
-		}
-	}
-	done, err := c.complete(ctx, w)
-	if err == nil && done.load == 0 {
-		err = errors.New("the server gave no load_duration")
-	}
-	return done.load, err
-}
-
-func (c *client) loaded(ctx context.Context) bool {
-	running, _ := c.ask(ctx, "api/ps", nil) // no list is no model
-	return slices.ContainsFunc(running.Models, func(m struct{ Name string }) bool {
-		return m.Name == c.Model || strings.TrimSuffix(m.Name, ":latest") == c.Model
-	})
 }

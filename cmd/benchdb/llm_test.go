@@ -1,0 +1,130 @@
+package main
+
+import (
+	"encoding/json"
+	"net/http"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/benchdb/benchdb/internal/test/llmtest"
+)
+
+// collectLLM measures stand-ins, each under its name.
+func (p program) collectLLM(servers map[string]*llmtest.Server, flags ...string) string {
+	p.Helper()
+	args := append([]string{"collect", "llm"}, flags...)
+	for name, server := range servers {
+		args = append(args, "--endpoint", name+"/cpu="+server.Start(p))
+	}
+	return p.run(args...)
+}
+
+// verdicts returns the exit status of a gate, and its verdict on each metric.
+func (p program) verdicts(args ...string) (status int, byMetric map[string]string) {
+	p.Helper()
+	out, err := p.command(append([]string{"compare", "--fail-on", "regression", "--format", "json"}, args...)...).Output()
+	var rows []struct{ Metric, Verdict string }
+	if jsonErr := json.Unmarshal(out, &rows); jsonErr != nil {
+		p.Fatalf("compare %q: %v, %v", args, err, jsonErr)
+	}
+	byMetric = map[string]string{}
+	for _, r := range rows {
+		byMetric[r.Metric] = r.Verdict
+	}
+	return exitStatus(err), byMetric
+}
+
+func everySecondFails(n int) int { return http.StatusInternalServerError * (1 - n%2) }
+
+func TestLLM_TheWinnerHasDoneAllTheWorkWithinTheSLO(t *testing.T) {
+	t.Parallel()
+	p, ms := newProgram(t), time.Millisecond
+	// One request is quickest on "narrow", but it serves few at a time.
+	servers := map[string]*llmtest.Server{
+		"wide":   {Prefill: 100 * ms, Gap: 10 * ms},
+		"narrow": {Prefill: 50 * ms, Gap: 5 * ms, Slots: 1},
+		"flaky":  {Prefill: 10 * ms, Gap: 2 * ms, Fails: everySecondFails},
+		"short":  {Prefill: 10 * ms, Gap: 2 * ms, StopsAt: 2},
+	}
+
+	table := p.collectLLM(servers, "--concurrency", "6", "--samples", "24", "--max-tokens", "8", "--slo", "ttft=5s")
+
+	for _, want := range []string{"highest throughput wide/cpu", "flaky/cpu is not ranked", "short/cpu is not ranked: it did less work"} {
+		if !strings.Contains(strings.Join(strings.Fields(table), " "), want) {
+			t.Errorf("no %q in\n%s", want, table)
+		}
+	}
+	var rows []struct {
+		Runtime string
+		Winner  bool
+		Goodput float64
+	}
+	if err := json.Unmarshal([]byte(p.run("matrix", "--format", "json")), &rows); err != nil || len(rows) != len(servers) {
+		t.Fatalf("matrix has %d rows: %v", len(rows), err)
+	}
+	for _, r := range rows {
+		if r.Winner != (r.Runtime == "wide") || r.Goodput == 0 {
+			t.Errorf("matrix has %+v", r)
+		}
+	}
+	if fastest := p.run("fastest", "--format", "csv"); !strings.Contains(fastest, ",wide,") || strings.Contains(fastest, "short") {
+		t.Errorf("fastest gives\n%s", fastest)
+	}
+}
+
+func TestLLM_GatesOneBuildAgainstAnother(t *testing.T) {
+	t.Parallel()
+	p, ms := newProgram(t), time.Millisecond
+	everyTwelfth := func(n int) time.Duration { return map[int]time.Duration{0: 400 * ms}[n%12] }
+	p.collectLLM(map[string]*llmtest.Server{
+		"old":   {Prefill: 20 * ms, Gap: 2 * ms},
+		"late":  {Prefill: 20 * ms, Gap: 2 * ms, Late: everyTwelfth},
+		"flaky": {Prefill: 20 * ms, Gap: 2 * ms, Fails: everySecondFails},
+		"short": {Prefill: 20 * ms, Gap: 2 * ms, StopsAt: 2},
+	}, "--concurrency", "4", "--samples", "200", "--max-tokens", "12")
+
+	if status, verdicts := p.verdicts("impl:old", "impl:late", "--statistic", "p99"); status != 3 || verdicts["ttft"] != "regressed" {
+		t.Errorf("late first tokens: status %d, with %v", status, verdicts)
+	}
+	if status, verdicts := p.verdicts("impl:old", "impl:flaky"); status != 3 || verdicts["error_rate"] != "regressed" {
+		t.Errorf("errors: status %d, with %v", status, verdicts)
+	}
+	if _, verdicts := p.verdicts("impl:old", "impl:short"); verdicts["time"] == "improved" || verdicts["requests"] != "" {
+		t.Errorf("shorter replies: %v", verdicts)
+	}
+}
+
+func TestLLM_KeepsEveryRequestThroughAnExport(t *testing.T) {
+	t.Parallel()
+	p, server := newProgram(t), &llmtest.Server{Gap: time.Millisecond, Fails: everySecondFails}
+	p.collectLLM(map[string]*llmtest.Server{"a": server}, "--samples", "5", "--max-tokens", "4")
+	p.run("export", "--to", "json", "-o", "runs.json")
+	p.run("import", "runs.json", "--db", "copy.sqlite")
+
+	seen, _ := server.Requests()
+	if got := p.value("copy.sqlite", "SELECT count(*) FROM requests"); got != strconv.Itoa(len(seen)) {
+		t.Errorf("it has %s requests, want %d", got, len(seen))
+	}
+	const lastTokens = `SELECT sum(ttft + (SELECT sum(value) FROM json_each(gaps))) = (SELECT sum(value) FROM samples WHERE metric = 'time')
+		FROM requests WHERE phase = 'measured' AND outcome = 'ok'`
+	if got := p.value("copy.sqlite", lastTokens); got != "1" {
+		t.Error("the gaps do not add up to the times")
+	}
+}
+
+func TestLLM_ExplainsAStepByTheMethod(t *testing.T) {
+	t.Parallel()
+	p := newProgram(t)
+	p.collectLLM(map[string]*llmtest.Server{"a": {}}, "--samples", "3", "--max-tokens", "1")
+	p.write("older.json", strings.Replace(p.run("export", "--to", "json"), `"load_method":"windows",`, "", 1))
+	p.run("import", "older.json", "--db", "older.sqlite")
+	p.collectLLM(map[string]*llmtest.Server{"a": {}}, "--samples", "3", "--max-tokens", "1", "--db", "older.sqlite")
+
+	out, _ := p.command("compare", "run:1", "run:2", "--db", "older.sqlite").CombinedOutput()
+
+	if !strings.Contains(string(out), "load_method waves → windows") {
+		t.Errorf("compare says\n%s", out)
+	}
+}

@@ -1,0 +1,111 @@
+package llm
+
+import (
+	"bytes"
+	"encoding/json"
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/benchdb/benchdb/internal/misuse"
+)
+
+// api is one dialect of requests and replies.
+type api interface {
+	// request returns where a question goes, and its JSON.
+	request(at routes, model string, q question) (*url.URL, []byte, error)
+	// read decodes one event of a reply.
+	read(data []byte) (piece, error)
+}
+
+// apis lists them by the setting that chooses each.
+func apis() map[string]api {
+	return map[string]api{
+		"openai":        openAI{},
+		"openai-strict": openAI{newLimit: true, noTemperature: true},
+		"llama.cpp":     openAI{ignoresEOS: true, switchesCache: true},
+		"vllm":          openAI{ignoresEOS: true},
+		"sglang":        openAI{ignoresEOS: true},
+		"ollama":        ollama{},
+	}
+}
+
+// APIs lists the names that an endpoint's API may have.
+func APIs() []string { return slices.Sorted(maps.Keys(apis())) }
+
+// api returns the one that is set, or else the one that the runtime's name starts with.
+func (e Endpoint) api() (api, error) {
+	plain := strings.NewReplacer(".", "", "-", "", "_", "", "cpp", "").Replace
+	for _, name := range slices.Backward(APIs()) { // the longer of two names first
+		if given := plain(strings.ToLower(e.API)); given == plain(name) || given == "" && strings.HasPrefix(plain(strings.ToLower(e.Runtime)), plain(name)) {
+			return apis()[name], nil
+		}
+	}
+	if e.API != "" {
+		return nil, misuse.Unknown("api", e.API, APIs())
+	}
+	return openAI{}, nil
+}
+
+// question is one request, in no dialect.
+type question struct {
+	messages []message
+	tokens   int
+	// plain asks for a completion of the text, with no chat template.
+	plain bool
+	// cache says that the server may reuse its work on the prompt.
+	cache bool
+}
+
+type message struct {
+	Role    string `json:"role"`
+	Content string `json:"content"`
+}
+
+// text returns the messages as one prompt.
+func (q question) text() string {
+	var parts []string
+	for _, m := range q.messages {
+		parts = append(parts, m.Content)
+	}
+	return strings.Join(parts, "\n\n")
+}
+
+// piece is what one event says. What it leaves out is zero.
+type piece struct {
+	// text counts the bytes of all that the model made, and reasoning those of its reasoning.
+	text, reasoning int
+	counts
+	// whole says that the reply has ended, and atLimit that it has all the tokens that were asked for.
+	whole, atLimit bool
+}
+
+// counts are the server's own, for a whole request.
+type counts struct {
+	promptTokens, tokens, reasoningTokens int
+	load, prefill, decode                 time.Duration
+}
+
+// content is text that may also be written as a list of parts.
+type content string
+
+func (c *content) UnmarshalJSON(data []byte) error {
+	if text, isString := bytes.CutPrefix(data, []byte(`"`)); isString && !bytes.Contains(text, []byte(`\`)) { // nearly every chunk's
+		*c = content(text[:len(text)-1])
+		return nil
+	}
+	if data[0] != '[' {
+		return json.Unmarshal(data, (*string)(c))
+	}
+	var parts []struct{ Text, Thinking content }
+	err := json.Unmarshal(data, &parts)
+	for _, part := range parts {
+		*c += part.Text + part.Thinking
+	}
+	return err
+}
+
+// isSet reports whether a key was there, and not null.
+func isSet(value json.RawMessage) bool { return len(value) > 0 && string(value) != "null" }

@@ -1,0 +1,142 @@
+package llm
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/benchdb/benchdb/internal/textin"
+)
+
+// datasetBytes is as much of a file as is read. That is thousands of ShareGPT's conversations, whose whole file has 670 MB.
+const datasetBytes = 32 << 20
+
+// conversation is a user's turns, each with the reply that the later ones follow.
+type conversation []utterance
+
+type utterance struct {
+	// Messages lead up to the reply, and end with the user's.
+	Messages []message
+	Reply    string
+	// Tokens is how many to ask for; 0 if the file does not say.
+	Tokens int
+}
+
+// entry is one of a file's, in any of the usual forms.
+type entry struct {
+	Prompt, Text, Question, Instruction, Input content
+	Turns                                      []content
+	Messages, Conversations, Conversation      []struct {
+		Role, From     string
+		Content, Value content
+	}
+	OutputTokens int `json:"output_tokens"`
+	MaxTokens    int `json:"max_tokens"`
+}
+
+// readDataset reads JSON Lines, or one JSON array.
+func readDataset(path string) (all []conversation, warnings []string, err error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer func() { _ = file.Close() }()
+	text, err := io.ReadAll(io.LimitReader(textin.Reader(file), datasetBytes))
+	if err != nil {
+		return nil, nil, err
+	}
+	dec, empty := json.NewDecoder(bytes.NewReader(text)), 0
+	if bytes.HasPrefix(bytes.TrimSpace(text), []byte("[")) {
+		_, _ = dec.Token() // that bracket
+	}
+	for dec.More() {
+		start := len(text) - len(bytes.TrimLeft(text[dec.InputOffset():], ", \t\r\n"))
+		c, err := readEntry(dec)
+		if errors.Is(err, io.ErrUnexpectedEOF) && len(text) == datasetBytes && len(all) > 0 {
+			break
+		}
+		if err != nil {
+			return nil, nil, fmt.Errorf("%s:%d: %w", path, 1+bytes.Count(text[:start], []byte("\n")), err)
+		}
+		if len(c) == 0 {
+			empty++
+			continue
+		}
+		all = append(all, c)
+	}
+	if len(all) == 0 {
+		return nil, nil, fmt.Errorf("%s holds no prompts", path)
+	}
+	if len(text) == datasetBytes {
+		warnings = append(warnings, fmt.Sprintf("%s: took the first %d entries, which fill %d MiB", path, len(all), datasetBytes>>20))
+	}
+	if empty > 0 {
+		warnings = append(warnings, fmt.Sprintf("%s: left out %d entries in which the user says nothing", path, empty))
+	}
+	return all, warnings, nil
+}
+
+func readEntry(dec *json.Decoder) (conversation, error) {
+	var raw json.RawMessage
+	if err := dec.Decode(&raw); err != nil {
+		return nil, fmt.Errorf("want JSON Lines or a JSON array: %w", err)
+	}
+	var e entry
+	err := json.Unmarshal(raw, &e.Prompt)
+	if raw[0] == '{' {
+		err = json.Unmarshal(raw, &e)
+	}
+	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return nil, fmt.Errorf("%s cannot be a JSON %s", cmp.Or(mismatch.Field, "an entry or its text"), mismatch.Value)
+	}
+	tokens := cmp.Or(e.OutputTokens, e.MaxTokens)
+	if tokens < 0 || tokens > mostTokens {
+		return nil, fmt.Errorf("its tokens must be from 1 to %d", mostTokens)
+	}
+	messages, known := e.messages()
+	if !known && raw[0] == '{' {
+		return nil, errors.New("it has none of prompt, text, question, instruction, input, turns, messages and conversations")
+	}
+	return inTurns(messages, tokens), err
+}
+
+// roles gives ShareGPT's speakers the names that servers know.
+var roles = map[string]string{"human": "user", "gpt": "assistant", "chatgpt": "assistant", "bard": "assistant", "bing": "assistant"}
+
+func (e entry) messages() (messages []message, known bool) {
+	for _, m := range append(append(e.Messages, e.Conversations...), e.Conversation...) {
+		role := strings.ToLower(cmp.Or(m.Role, m.From))
+		messages = append(messages, message{cmp.Or(roles[role], role), string(m.Content + m.Value)})
+	}
+	if messages != nil {
+		return messages, true
+	}
+	if prompt := cmp.Or(e.Prompt, e.Question, content(strings.TrimSpace(string(e.Instruction+"\n\n"+e.Input))), e.Text); prompt != "" && e.Turns == nil {
+		e.Turns = []content{prompt}
+	}
+	for _, text := range e.Turns {
+		messages = append(messages, message{"user", string(text)}, message{"assistant", ""})
+	}
+	return messages, e.Turns != nil || e.Messages != nil || e.Conversations != nil || e.Conversation != nil
+}
+
+// inTurns cuts messages at each reply. With no number of tokens, a reply's own length is asked for.
+func inTurns(messages []message, tokens int) (c conversation) {
+	const bytesInToken = 4 // as in English
+	next, userSpoke := utterance{}, false
+	for _, m := range append(messages, message{Role: "assistant"}) {
+		switch {
+		case m.Role != "assistant" && strings.TrimSpace(m.Content) != "":
+			next.Messages, userSpoke = append(next.Messages, m), userSpoke || m.Role == "user"
+		case m.Role == "assistant" && userSpoke:
+			next.Reply, next.Tokens = m.Content, cmp.Or(tokens, (len(m.Content)+bytesInToken-1)/bytesInToken)
+			c, next, userSpoke = append(c, next), utterance{}, false
+		}
+	}
+	return c
+}

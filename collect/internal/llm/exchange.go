@@ -1,0 +1,213 @@
+package llm
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"time"
+
+	"github.com/benchdb/benchdb/collect/internal/sampler"
+	"github.com/benchdb/benchdb/schema"
+)
+
+// phase is the part of a turn that a request was due in.
+type phase string
+
+const (
+	rampUp   phase = "ramp_up"
+	measured phase = "measured"
+	coolDown phase = "cool_down"
+)
+
+// exchange is one request as it went.
+type exchange struct {
+	cue   cue
+	phase phase
+	round int32
+	asked int
+	// first and last are the times of its chunks, which are the events with text in them.
+	due, sent, first, last, ended time.Time
+	gaps                          []time.Duration
+	// piece sums up its events.
+	piece
+	err error
+
+	// onFirst, if not nil, is called at the first chunk.
+	onFirst func()
+}
+
+var (
+	errStalled = fmt.Errorf("the request stalled: %w", sampler.ErrTimeout)
+	errCutOff  = errors.New("it was cut off at the end")
+)
+
+// send waits until x is due, and then makes the request. With no time set, it is due once it is ready to go.
+func (c *client) send(ctx context.Context, x *exchange, q question, timeout time.Duration) {
+	address, request, err := c.spell(q)
+	sleep(ctx, time.Until(x.due))
+	x.asked, x.sent = q.tokens, time.Now()
+	if x.due.IsZero() {
+		x.due = x.sent
+	}
+	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("%w after %s", errStalled, timeout))
+	defer cancel()
+	if err == nil {
+		var body io.ReadCloser
+		if body, err = c.do(ctx, address, request); err == nil {
+			err = x.receive(body, c.api, cancel)
+		}
+	}
+	if x.ended, x.err = time.Now(), err; err != nil && ctx.Err() != nil {
+		x.err = context.Cause(ctx)
+	}
+}
+
+func sleep(ctx context.Context, d time.Duration) {
+	if d > 0 {
+		select {
+		case <-time.After(d):
+		case <-ctx.Done():
+		}
+	}
+}
+
+func (x *exchange) receive(body io.ReadCloser, dialect api, cancel func()) error {
+	defer func() { _ = body.Close() }()
+	err := readEvents(body, func(data []byte) error {
+		now := time.Now()
+		p, err := dialect.read(data)
+		if err == nil {
+			x.add(p, now)
+		}
+		return err
+	})
+	switch {
+	case errors.Is(err, errDone):
+		// A socket is kept alive only if its reply is read to the end, which a server may never send.
+		const linger = 100 * time.Millisecond
+		if x.chunks() > 0 {
+			defer time.AfterFunc(linger, cancel).Stop()
+			_, _ = io.Copy(io.Discard, body)
+		}
+	case err != nil:
+		return err
+	case !x.whole:
+		return errors.New("the stream was cut before its end")
+	}
+	if x.chunks() == 0 {
+		return errors.New("the reply held no streamed text")
+	}
+	return nil
+}
+
+func (x *exchange) add(p piece, now time.Time) {
+	switch {
+	case p.text == 0:
+	case x.first.IsZero():
+		if x.first, x.last = now, now; x.onFirst != nil {
+			x.onFirst()
+		}
+	default:
+		x.gaps, x.last = append(x.gaps, now.Sub(x.last)), now
+	}
+	x.piece = piece{
+		text: x.text + p.text, reasoning: x.reasoning + p.reasoning,
+		whole: x.whole || p.whole, atLimit: x.atLimit || p.atLimit,
+		counts: counts{
+			promptTokens: cmp.Or(p.promptTokens, x.promptTokens), tokens: cmp.Or(p.tokens, x.tokens),
+			reasoningTokens: cmp.Or(p.reasoningTokens, x.reasoningTokens),
+			load:            cmp.Or(p.load, x.load), prefill: cmp.Or(p.prefill, x.prefill), decode: cmp.Or(p.decode, x.decode),
+		},
+	}
+}
+
+func (x *exchange) ok() bool { return x.err == nil }
+
+func (x *exchange) isCutOff() bool { return errors.Is(x.err, errCutOff) }
+
+// isCounted reports whether x is among the requests that were due. One that is cut off held its place all through the measuring.
+func (x *exchange) isCounted() bool { return x.phase == measured || x.phase == rampUp && x.isCutOff() }
+
+func (x *exchange) chunks() int {
+	if x.first.IsZero() {
+		return 0
+	}
+	return len(x.gaps) + 1
+}
+
+// arrivals yields the time of each chunk, of which there must be some.
+func (x *exchange) arrivals() iter.Seq[time.Time] {
+	return func(yield func(time.Time) bool) {
+		at := x.first
+		for i := 0; yield(at) && i < len(x.gaps); i++ {
+			at = at.Add(x.gaps[i])
+		}
+	}
+}
+
+// latency ends at the last token, and not at the counts that follow.
+func (x *exchange) latency() time.Duration { return x.last.Sub(x.due) }
+
+func (x *exchange) ttft() time.Duration { return x.first.Sub(x.due) }
+
+// outputTokens returns the server's count. Without one it counts chunks, each of which holds a token or more.
+func (x *exchange) outputTokens() (int, schema.Flags) {
+	if x.tokens == 0 {
+		return x.chunks(), schema.Estimate
+	}
+	return x.tokens, 0
+}
+
+// work returns how many of the tokens that were asked for it has made.
+func (x *exchange) work() int {
+	tokens, guessed := x.outputTokens()
+	if guessed != 0 && x.atLimit {
+		return x.asked
+	}
+	return min(tokens, x.asked)
+}
+
+// isBurst reports whether the server made all tokens and then replayed them, far faster than any model runs.
+func (x *exchange) isBurst() bool {
+	const quickestToken = 300 * time.Microsecond
+	tokens, span := x.streamedTokens(), x.last.Sub(x.first)
+	return tokens > 1 && (x.chunks() == 1 || span < x.latency()/10 && span/time.Duration(tokens-1) < quickestToken)
+}
+
+// streamedTokens leaves out reasoning that the server counted and did not send.
+func (x *exchange) streamedTokens() int {
+	tokens, _ := x.outputTokens()
+	if x.reasoning == 0 && x.reasoningTokens < tokens {
+		return tokens - x.reasoningTokens
+	}
+	return tokens
+}
+
+// hidesTokens reports whether the server counts tokens that it neither sent nor owned up to. There is
+// then too little text for them, and the wait for the first chunk was long enough to make them.
+func (x *exchange) hidesTokens() bool {
+	const tokensInChunk, leastBytesInToken = 1.2, 2
+	tokens, chunks := float64(x.streamedTokens()), float64(x.chunks())
+	if chunks < 2 || tokens <= tokensInChunk*chunks+2 { // an end of text, and the like, is counted and has no chunk
+		return false
+	}
+	timeToMake := (tokens - chunks) * float64(x.last.Sub(x.first)) / (chunks - 1)
+	return float64(x.text) < leastBytesInToken*tokens && float64(x.ttft()) > timeToMake/2
+}
+
+// tpot returns the time for each token after the first, or else why there is none.
+func (x *exchange) tpot() (tpot time.Duration, whyNone string) {
+	switch tokens := x.streamedTokens(); {
+	case tokens < 2:
+		return 0, "the replies had one token each"
+	case x.isBurst():
+		return 0, "the tokens arrived as one burst, so they have no rate"
+	case x.hidesTokens():
+		return 0, "the server counts tokens that it does not stream, so their rate is not known"
+	default:
+		return x.last.Sub(x.first) / time.Duration(tokens-1), ""
+	}
+}

@@ -1,0 +1,108 @@
+package llm
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/benchdb/benchdb/internal/misuse"
+	"github.com/benchdb/benchdb/internal/vocab"
+	"github.com/benchdb/benchdb/schema"
+)
+
+// Limits on a load, which keep the client's memory to some hundreds of megabytes.
+const (
+	mostInFlight = 4096
+	mostRequests = 500_000
+)
+
+// DefaultDuration is how long a rate is measured.
+const DefaultDuration = 30 * time.Second
+
+// Loads say how hard every endpoint is driven. Package collect describes its fields.
+type Loads struct {
+	Concurrency []int
+	Rates       []string
+	Steady      bool
+	Duration    time.Duration
+	SLO         string
+}
+
+// load is a closed loop with so many requests in flight, or else an open one with so many a second.
+type load struct {
+	concurrency int
+	rate        float64
+	steady      bool
+}
+
+// list returns the loads in order, and whether a sweep follows them.
+func (given Loads) list() (loads []load, sweeps bool, err error) {
+	var rates []float64
+	for _, text := range given.Rates {
+		text = strings.TrimSpace(text)
+		if strings.EqualFold(text, vocab.Sweep) {
+			sweeps = true
+			continue
+		}
+		rate, err := strconv.ParseFloat(strings.TrimSuffix(text, "/s"), 64)
+		if err != nil || !(rate > 0) || !schema.Finite(rate) {
+			return nil, false, misuse.Errorf("bad rate %q: want a number of requests a second, or sweep", text)
+		}
+		rates = append(rates, rate)
+	}
+	if len(given.Concurrency)+len(given.Rates) == 0 {
+		given.Concurrency = []int{1}
+	}
+	for _, n := range slices.Compact(slices.Sorted(slices.Values(given.Concurrency))) {
+		if n < 1 || n > mostInFlight {
+			return nil, false, misuse.Errorf("concurrency must be from 1 to %d", mostInFlight)
+		}
+		loads = append(loads, load{concurrency: n})
+	}
+	for _, rate := range slices.Compact(slices.Sorted(slices.Values(rates))) {
+		loads = append(loads, load{rate: rate, steady: given.Steady})
+	}
+	if given.Duration < 0 {
+		return nil, false, misuse.Errorf("the duration must be a positive time, such as 30s")
+	}
+	return loads, sweeps, nil
+}
+
+func (l load) isOpen() bool { return l.rate > 0 }
+
+func (l load) params() schema.Labels {
+	if !l.isOpen() {
+		return schema.Labels{vocab.Concurrency: strconv.Itoa(l.concurrency)}
+	}
+	params := schema.Labels{vocab.Rate: strconv.FormatFloat(l.rate, 'f', -1, 64)}
+	if l.steady {
+		params["arrival"] = "steady"
+	}
+	return params
+}
+
+func (l load) String() string { return l.params().String() }
+
+// requestsIn returns how many an open loop sends in a time.
+func (l load) requestsIn(d time.Duration) int { return int(math.Round(l.rate * d.Seconds())) }
+
+// timeFor reverses requestsIn.
+func (l load) timeFor(requests int) time.Duration {
+	return time.Duration(float64(requests) / l.rate * float64(time.Second))
+}
+
+// arrivals returns when so many requests are due. Times that are drawn evenly are those of
+// a Poisson process that had just this number, so the rate is the one that was asked for.
+func (l load) arrivals(requests int, rng *rand.Rand) []time.Duration {
+	offsets := make([]time.Duration, requests)
+	for i := range offsets {
+		if offsets[i] = l.timeFor(i); !l.steady {
+			offsets[i] = time.Duration(rng.Float64() * float64(l.timeFor(requests)))
+		}
+	}
+	slices.Sort(offsets)
+	return offsets
+}

@@ -1,0 +1,124 @@
+package llm
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/benchdb/benchdb/collect/internal/sampler"
+	"github.com/benchdb/benchdb/internal/misuse"
+)
+
+const (
+	// rounds is how many windows a trial has, if it has the requests to fill them.
+	rounds = 12
+	// sharedTurns gives each of two servers the first place twice.
+	sharedTurns = 4
+	// latenciesInTurn keeps a turn's ramp and drain from being most of it.
+	latenciesInTurn = 4
+	// quickTrial is a time that is worth spending on samples for a tail, however steady the first ones are.
+	quickTrial = 10 * time.Second
+)
+
+// Settings say how long to measure.
+type Settings struct {
+	sampler.Settings
+	// Usual says that the user gave no rule for the number of samples, so that it may follow the load.
+	Usual bool
+}
+
+// plan is how much a trial measures: for a duration, or from least to most samples, or to whichever of those comes first.
+type plan struct {
+	duration    time.Duration
+	least, most int
+	// budget, if not 0, ends it with fewer than the least.
+	budget time.Duration
+}
+
+func newPlan(l load, duration time.Duration, s Settings) (plan, error) {
+	isFixed := s.MinSamples == s.MaxSamples
+	p := plan{duration: duration}
+	switch {
+	case l.isOpen():
+		requests := l.rate * cmp.Or(duration, min(DefaultDuration, s.Budget)).Seconds()
+		if isFixed && (duration == 0 || float64(s.MaxSamples) < requests) {
+			requests = float64(s.MaxSamples)
+		}
+		if !(requests >= 0.5 && requests <= mostRequests) {
+			return p, misuse.Errorf("%s makes %.3g requests in its duration, and there must be from 1 to %d", l, requests, mostRequests)
+		}
+		p.least = int(requests + 0.5)
+		p.most, p.duration = p.least, l.timeFor(p.least)
+	case isFixed:
+		p.least, p.most = s.MinSamples, s.MaxSamples
+	case duration > 0:
+	case s.Usual: // each round takes a request's time at the least
+		p.least = max(s.MinSamples, rounds/2*l.concurrency)
+		p.most, p.budget = max(s.MaxSamples, p.least), s.Budget
+	default:
+		p.least, p.most, p.budget = s.MinSamples, s.MaxSamples, s.Budget
+	}
+	return p, nil
+}
+
+// stopReason returns why t needs no more turns, or "".
+func (t *trial) stopReason() string {
+	p, samples := t.plan, len(t.latencies)
+	isEnough := samples >= p.least && (!t.Usual || t.spent >= quickTrial)
+	switch {
+	case t.isOpen() && t.sent >= p.most, !t.isOpen() && p.duration > 0 && t.spent >= p.duration:
+		return "duration"
+	case len(t.exchanges) >= mostRequests && !t.isOpen():
+		return "max_samples"
+	case t.isOpen() || p.most == 0:
+		return ""
+	case samples >= p.most && p.budget == 0:
+		return "samples"
+	case p.budget > 0 && isEnough && t.Steady(t.latencies) != "":
+		return t.Steady(t.latencies)
+	case samples >= p.most:
+		return "max_samples"
+	case p.budget > 0 && t.spent >= p.budget:
+		return "budget"
+	}
+	return ""
+}
+
+// nextQuota divides what is left to measure among so many turns. Slowest is the longest latency of any server so far.
+func (t *trial) nextQuota(turns int, slowest time.Duration) quota {
+	p := t.plan
+	if t.isOpen() {
+		const requestsInWindow = 4 // with fewer, most of a window's rate is chance
+		requests := part(p.most-t.sent, max(p.most/turns, t.requestsIn(latenciesInTurn*slowest), 1))
+		return quota{requests: requests, windows: max(1, min(share(requests, p.most), requests/requestsInWindow))}
+	}
+	var q quota
+	if have := len(t.latencies); p.most > 0 {
+		left := p.least - have
+		if left <= 0 { // they were not steady
+			left = min(have, p.most-have)
+		}
+		q.requests = part(left, max(max(p.least, have)/turns, latenciesInTurn*t.concurrency))
+		q.windows = share(q.requests, max(p.least, have))
+	}
+	if p.budget > 0 {
+		q.length = p.budget - t.spent
+	}
+	if p.duration > 0 {
+		q.length = part(p.duration-t.spent, max(p.duration/time.Duration(turns), latenciesInTurn*slowest))
+		q.windows = max(q.windows, share(q.length, p.duration))
+	}
+	return q
+}
+
+// part returns a turn's usual size, or all that is left if the rest would be under half of that.
+func part[T int | time.Duration](left, usual T) T {
+	if left < usual+usual/2+1 {
+		return left
+	}
+	return usual
+}
+
+// share returns how many of the rounds a part of a whole has.
+func share[T int | time.Duration](part, whole T) int {
+	return max(1, int(rounds*float64(part)/float64(whole)+0.5))
+}

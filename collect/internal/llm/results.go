@@ -1,0 +1,207 @@
+package llm
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/benchdb/benchdb/collect/internal/sampler"
+	"github.com/benchdb/benchdb/internal/seq"
+	"github.com/benchdb/benchdb/internal/vocab"
+	"github.com/benchdb/benchdb/schema"
+)
+
+// timing returns a server's result for the time of its requests, yet to be measured.
+func (r *run) timing(s *server, ofLoad schema.Labels) schema.Result {
+	params := r.script.params()
+	maps.Copy(params, ofLoad)
+	params.Set("model", s.Model)
+	if r.script.Completions || s.completions {
+		params["completions"] = "plain"
+	}
+	details := schema.Labels{"server": s.root.Scheme + "://" + s.root.Host}
+	if output := r.script.output; output.isSet() || r.script.Dataset == "" {
+		details["max_tokens"] = cmp.Or(output, lengths{low: DefaultMaxTokens}).String()
+	}
+	if s.ExtraBody != "" {
+		details["extra_body"] = digest(s.ExtraBody)
+	}
+	series := schema.Series{Benchmark: vocab.LLMBenchmark, Params: params.Params(), Impl: s.Runtime, Backend: vocab.CanonicalBackend(s.Backend)}
+	result := sampler.Timing(series, schema.Attrs{Clock: "client", Details: details})
+	result.Status = schema.OK
+	if s.unready != nil {
+		fail(&result, s, s.unready)
+	}
+	return result
+}
+
+// errNotStarted wraps the reason that a server's command gave no server.
+var errNotStarted = errors.New("it did not start")
+
+func fail(r *schema.Result, s *server, err error) {
+	r.Status, r.Note = schema.Failed, s.hide(err)
+	switch {
+	case s.unready != nil && (isDown(err) || errors.Is(err, errNotStarted)):
+		r.Status = schema.Unavailable
+	case errors.Is(err, errStalled):
+		r.Status = schema.Timeout
+	}
+	if s.unready != nil && r.Status != schema.Unavailable {
+		r.Attrs.Errors = s.tries
+	}
+}
+
+// results returns a trial's, with its time first.
+func (r *run) results(t *trial) []schema.Result {
+	main := r.timing(t.server, t.params())
+	if t.unready != nil {
+		return []schema.Result{main}
+	}
+	main.StopReason = t.stopReason()
+	main.Attrs.Load, main.Attrs.Errors = t.tally()
+	samples := seq.Keep(t.exchanges, func(x *exchange) bool { return x.phase == measured && x.ok() })
+	switch firstError := t.firstError(); {
+	case t.gaveUp != nil:
+		fail(&main, t.server, t.gaveUp)
+	case len(samples) == 0 && firstError != nil:
+		fail(&main, t.server, firstError)
+	case len(samples) == 0:
+		main.Status = schema.Skipped
+	}
+	results := ofRequests(main, samples)
+	results[0].Note = t.note(main)
+	results = append(results, t.ofWindows(main)...)
+	exchanges := t.exchanges
+	if t.probe != nil { // how the server woke goes with its first trial
+		exchanges, t.probe = slices.Insert(exchanges, 0, t.probe), nil
+		results = append(results, t.ofColdStart(r.timing(t.server, t.params())))
+	}
+	return append(results, t.ledger(main, exchanges, r.start))
+}
+
+func (s *server) ofColdStart(r schema.Result) schema.Result {
+	r.Metric = schema.MetricColdStart
+	if s.noColdStart != nil {
+		r.Status, r.Note = schema.Skipped, s.hide(s.noColdStart)
+	} else {
+		r.Samples = []schema.Sample{{Value: float64(s.coldStart), Iterations: 1}}
+	}
+	return r
+}
+
+// firstError returns that of a request which counts, or nil. One that the server is to blame for comes first.
+func (t *trial) firstError() error {
+	failed := seq.Keep(t.exchanges, func(x *exchange) bool { return x.isCounted() && !x.ok() })
+	if failed = seq.Prefer(failed, func(x *exchange) bool { return !x.isCutOff() }); len(failed) > 0 {
+		return failed[0].err
+	}
+	return nil
+}
+
+// tally returns how the server bore the load, and its errors.
+func (t *trial) tally() (l *schema.Load, failed int) {
+	l = &schema.Load{SLO: t.slo.String()}
+	var good, work, asked int
+	for _, x := range seq.Keep(t.exchanges, (*exchange).isCounted) {
+		l.Requests++
+		switch {
+		case x.isCutOff():
+			l.CutOff++
+			failed++
+		case !x.ok():
+			failed++
+		default:
+			work, asked = work+x.work(), asked+x.asked
+		}
+		if t.slo.isMetBy(x) {
+			good++
+		}
+	}
+	if l.Requests == 0 {
+		l.Shortfall = "no request was due"
+		return l, 0
+	}
+	attainment, errorRate := float64(good)/float64(l.Requests), float64(failed)/float64(l.Requests)
+	if l.Work = float64(work) / float64(max(asked, 1)); l.SLO != "" {
+		l.Attainment = &attainment
+	}
+	switch {
+	case float64(l.Requests-failed)/float64(l.Requests) < t.slo.share:
+		l.Shortfall = fmt.Sprintf("%.3g%% of its requests failed", 100*errorRate)
+	case attainment < t.slo.share:
+		l.Shortfall = fmt.Sprintf("%.3g%% of its requests missed the SLO", 100*(1-attainment))
+	case t.isBehind():
+		l.Shortfall = "it fell behind"
+	}
+	return l, failed
+}
+
+// note says all that makes a trial's figures doubtful.
+func (t *trial) note(main schema.Result) string {
+	var notes []string
+	l := main.Attrs.Load
+	if failed := main.Attrs.Errors - l.CutOff; failed > 0 {
+		notes = append(notes, fmt.Sprintf("%d of %d requests failed: %s", failed, l.Requests, t.hide(t.firstError())))
+	} else if t.gaveUp != nil {
+		notes = append(notes, main.Note)
+	}
+	if l.CutOff > 0 {
+		notes = append(notes, fmt.Sprintf("%d of %d requests were cut off at the end; they count as errors, and the latencies lack them", l.CutOff, l.Requests))
+	}
+	if main.Status == schema.Skipped {
+		notes = append(notes, "no request ended in time for another to be measured; raise --duration")
+	}
+	if t.isBehind() {
+		notes = append(notes, "it fell behind, so its latencies grow with the duration")
+	}
+	if how := t.strain.bottleneck(); how != "" {
+		notes = append(notes, "the client may be the bottleneck: "+how)
+	}
+	return strings.Join(notes, "; ")
+}
+
+// sibling returns a result of another metric of the same trial, with no samples.
+func sibling(main schema.Result, metric, unit string, better schema.Better) schema.Result {
+	r := main
+	r.Metric, r.Unit, r.Better, r.Note, r.Samples = metric, unit, better, "", nil
+	return r
+}
+
+func withSLO(r schema.Result, promise slo) schema.Result {
+	params := r.Params.Labels()
+	params.Set(vocab.SLO, promise.String())
+	r.Params = params.Params()
+	return r
+}
+
+// ledger returns the result that lists every request. Its samples count those of each round.
+func (t *trial) ledger(main schema.Result, exchanges []*exchange, start time.Time) schema.Result {
+	r := sibling(main, vocab.Requests, schema.Count, "")
+	r.Status, r.Attrs = schema.OK, &schema.Attrs{}
+	for i, w := range t.windows {
+		r.Samples = append(r.Samples, schema.Sample{Value: float64(w.due), Round: int32(i)})
+	}
+	for _, x := range exchanges {
+		request := schema.Request{
+			Phase: string(x.phase), Outcome: "ok", Start: x.due.Sub(start), Sent: x.sent.Sub(x.due), Ended: x.ended.Sub(x.due), Gaps: x.gaps,
+			AskedTokens: x.asked, PromptTokens: x.promptTokens, OutputTokens: x.tokens,
+		}
+		if x.phase == measured {
+			request.Round = &x.round
+		}
+		if x.chunks() > 0 {
+			request.TTFT = x.ttft()
+		}
+		if x.isCutOff() {
+			request.Outcome = "cut_off"
+		} else if !x.ok() {
+			request.Outcome, request.Error = "failed", t.hide(x.err)
+		}
+		r.Attrs.Requests = append(r.Attrs.Requests, request)
+	}
+	return r
+}

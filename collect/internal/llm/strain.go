@@ -1,0 +1,86 @@
+package llm
+
+import (
+	"fmt"
+	"os"
+	"runtime"
+	"time"
+
+	"github.com/shirou/gopsutil/v4/process"
+)
+
+// strain is how hard the client itself was pressed.
+type strain struct {
+	// A heartbeat sleeps a little at a time, and lateBeats counts the times that it woke late.
+	beats, lateBeats int
+	// used is the processor time that the client took, and offered all that its streams could have.
+	used, offered time.Duration
+	// heldBack says that requests waited for others to end.
+	heldBack bool
+}
+
+// late is more than a timer is on a machine that has a core to spare.
+const heartbeat, late = 5 * time.Millisecond, 5 * time.Millisecond
+
+// watch adds to s until it is stopped.
+func (s *strain) watch(l load) (stop func()) {
+	cores := runtime.GOMAXPROCS(0)
+	if !l.isOpen() {
+		cores = min(cores, l.concurrency)
+	}
+	start, usedBefore := time.Now(), processorTime()
+	stopping, stopped := make(chan struct{}), make(chan struct{})
+	go func() {
+		defer close(stopped)
+		for {
+			asleep := time.Now()
+			select {
+			case <-stopping:
+				return
+			case <-time.After(heartbeat):
+			}
+			runtime.Gosched() // a timer jumps the queue, in which a stream has to wait
+			// A long wait counts for all the beats that it took the place of.
+			beats := int(time.Since(asleep) / heartbeat)
+			if s.beats += beats; time.Since(asleep) > heartbeat+late {
+				s.lateBeats += beats
+			}
+		}
+	}()
+	return func() {
+		close(stopping)
+		<-stopped
+		s.used += processorTime() - usedBefore
+		s.offered += time.Duration(cores) * time.Since(start)
+	}
+}
+
+// processorTime returns this process's, or 0 where that cannot be had.
+func processorTime() time.Duration {
+	times, err := (&process.Process{Pid: int32(os.Getpid())}).Times()
+	if err != nil {
+		return 0
+	}
+	return time.Duration((times.User + times.System) * float64(time.Second))
+}
+
+// bottleneck says how the client may have held the server back, or "".
+func (s *strain) bottleneck() string {
+	const (
+		mostUsed, mostLate = 0.75, 0.2
+		// fewestBeats is a quarter of a second, since the processor's time comes in ticks of 10 ms.
+		fewestBeats = 50
+	)
+	usedShare, lateShare := float64(s.used)/float64(s.offered), float64(s.lateBeats)/float64(s.beats)
+	switch {
+	case s.heldBack:
+		return fmt.Sprintf("it keeps at most %d requests in flight, and sent the others late", mostInFlight)
+	case s.beats < fewestBeats:
+		return ""
+	case usedShare > mostUsed:
+		return fmt.Sprintf("it used %.0f%% of the processor time that it could", 100*min(usedShare, 1))
+	case lateShare > mostLate:
+		return fmt.Sprintf("it waited over %s for a processor, %.0f%% of the time", late, 100*lateShare)
+	}
+	return ""
+}

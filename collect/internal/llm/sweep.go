@@ -1,0 +1,113 @@
+package llm
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/benchdb/benchdb/internal/seq"
+	"github.com/benchdb/benchdb/internal/vocab"
+	"github.com/benchdb/benchdb/schema"
+)
+
+// stepsInDoubling puts the rates of a sweep 6% apart. They are the same in every sweep, so each has a history.
+const stepsInDoubling = 12
+
+func rateAt(step int) float64 {
+	rate, _ := strconv.ParseFloat(fmt.Sprintf("%.3g", math.Exp2(float64(step)/stepsInDoubling)), 64)
+	return rate
+}
+
+// search doubles or halves a rate until it has one that a server carries and one that it does not, and then bisects.
+type search struct {
+	*server
+	// step is the next to try, from lowest to highest.
+	step, lowest, highest int
+	// carried is the highest step that was, and missed the lowest that was not.
+	carried, missed *int
+	// why is the reason that it was not.
+	why    outcome
+	isOver bool
+}
+
+// outcome is what a sweep needs to know of a trial.
+type outcome struct {
+	load            schema.Load
+	clientIsToBlame bool
+}
+
+func (s *search) note(o outcome) {
+	if step := s.step; o.load.Shortfall == "" {
+		s.carried = &step
+	} else {
+		s.missed, s.why = &step, o
+	}
+	switch {
+	case s.missed == nil:
+		s.step = min(s.step+stepsInDoubling, s.highest)
+	case s.carried == nil:
+		s.step = max(s.step-stepsInDoubling, s.lowest)
+	default:
+		s.step = *s.carried + (*s.missed-*s.carried)/2
+	}
+	s.isOver = s.carried != nil && s.step == *s.carried || s.missed != nil && s.step == *s.missed
+}
+
+// sweep finds the highest rate that each server carries. Those that want the same rate take it one after the other.
+// A trial is one turn, since a queue needs the time to grow.
+func (r *run) sweep(ctx context.Context, servers []*server) error {
+	const fewestRequests, highestRate = 4, 10_000
+	seconds := cmp.Or(r.duration, min(DefaultDuration, r.settings.Budget)).Seconds()
+	stepOf := func(rate float64) int { return int(math.Floor(math.Log2(rate) * stepsInDoubling)) }
+	atRest := slices.Max(seq.Map(servers, func(s *server) time.Duration { return s.latency }))
+	// A server can carry about one request at a time at the least.
+	lowest, highest := stepOf(fewestRequests/seconds), stepOf(min(highestRate, mostRequests/seconds))-1
+	first := int(math.Floor(-math.Log2(max(atRest, time.Millisecond).Seconds()))) * stepsInDoubling
+	searches := seq.Map(servers, func(s *server) *search {
+		return &search{server: s, step: min(max(first, lowest), highest), lowest: min(lowest, highest), highest: highest, isOver: s.unready != nil}
+	})
+	for {
+		open := seq.Keep(searches, func(s *search) bool { return !s.isOver })
+		if len(open) == 0 {
+			return r.sink.Add(ctx, seq.Map(searches, r.found))
+		}
+		step := slices.Min(seq.Map(open, func(s *search) int { return s.step }))
+		open = seq.Keep(open, func(s *search) bool { return s.step == step })
+		l := load{rate: rateAt(step), steady: r.steady}
+		if err := r.record(ctx, seq.Map(open, func(s *search) *server { return s.server }), l, 1); err != nil {
+			return err
+		}
+		for _, s := range open {
+			s.note(r.outcomes[trialKey{s.server, l}])
+		}
+	}
+}
+
+// found returns the result of a search that is over.
+func (r *run) found(s *search) schema.Result {
+	params := load{rate: 1, steady: r.steady}.params()
+	params[vocab.Rate] = vocab.Sweep
+	result := withSLO(r.timing(s.server, params), r.slo)
+	result.Metric, result.Unit, result.Better = vocab.MaxRate, schema.OpsPerSecond, schema.Higher
+	if s.unready != nil {
+		return result
+	}
+	if s.missed != nil {
+		result.Note = fmt.Sprintf("at %g a second %s", rateAt(*s.missed), s.why.load.Shortfall)
+	}
+	if s.carried == nil {
+		result.Status, result.Note = schema.Failed, "it carried no rate: "+result.Note
+		return result
+	}
+	best := load{rate: rateAt(*s.carried), steady: r.steady}
+	result.Attrs.Load = new(r.outcomes[trialKey{s.server, best}].load)
+	result.Samples = []schema.Sample{{Value: best.rate}}
+	if s.missed == nil || s.why.clientIsToBlame {
+		result.Samples[0].Flags, result.Note = schema.Estimate, "it may carry more, which the client could not send"
+	}
+	return result
+}

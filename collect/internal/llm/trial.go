@@ -1,0 +1,104 @@
+package llm
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"github.com/benchdb/benchdb/internal/seq"
+	"github.com/benchdb/benchdb/schema"
+)
+
+// trial is one server under one load.
+type trial struct {
+	*server
+	Settings
+	load
+	plan     plan
+	slo      slo
+	prompter prompter
+	salt     uint64
+	// rampTime is how long an open loop runs before it is measured.
+	rampTime time.Duration
+
+	// turns, sent and spent count what has been measured.
+	turns, sent int
+	spent       time.Duration
+	// slowest is the longest latency so far.
+	slowest   time.Duration
+	exchanges []*exchange
+	latencies []schema.Sample
+	windows   []window
+	strain    strain
+	// gaveUp is the last of the errors that ended it early.
+	gaveUp error
+}
+
+func (t *trial) isDone() bool { return t.unready != nil || t.gaveUp != nil || t.stopReason() != "" }
+
+// keep adds a turn that is over.
+func (t *trial) keep(u *turn) {
+	t.windows = append(t.windows, u.cut(len(t.windows))...)
+	t.exchanges = append(t.exchanges, u.exchanges...)
+	for _, x := range u.exchanges {
+		if x.phase == measured && x.ok() {
+			t.latencies = append(t.latencies, schema.Sample{Value: float64(x.latency()), Round: x.round})
+		}
+		t.backlogged = t.backlogged || x.isCutOff()
+	}
+	t.turns++
+	t.sent += u.requests
+	t.spent += u.end.Sub(u.begin)
+}
+
+// measure has servers take turns under one load, in so many turns each if there are several.
+// A trial that is not done when it returns was interrupted.
+func (r *run) measure(ctx context.Context, servers []*server, l load, turns int) ([]*trial, error) {
+	p, err := newPlan(l, r.duration, r.settings)
+	if err != nil {
+		return nil, err
+	}
+	if len(servers) == 1 {
+		turns = 1
+	}
+	salt := rand.New(rand.NewPCG(r.salt, math.Float64bits(l.rate)+uint64(l.concurrency))).Uint64() // the same for every group
+	trials := seq.Map(servers, func(s *server) *trial {
+		return &trial{server: s, Settings: r.settings, load: l, plan: p, slo: r.slo, prompter: prompter{script: r.script}, salt: salt, slowest: s.latency}
+	})
+	for order := slices.Clone(trials); ; slices.Reverse(order) { // so that drift falls on all alike
+		if order = slices.DeleteFunc(order, (*trial).isDone); len(order) == 0 {
+			return trials, nil
+		}
+		slowest := slices.Max(seq.Map(order, func(t *trial) time.Duration { return t.slowest }))
+		atRest := slices.Max(seq.Map(order, func(t *trial) time.Duration { return t.latency }))
+		for _, t := range order {
+			if t.backlogged {
+				r.drain(ctx, t.server)
+			}
+			q := t.nextQuota(turns, slowest)
+			// A queue that the server can carry is full after a latency or two.
+			t.rampTime = min(max(2*atRest, p.duration/10), max(p.duration, atRest))
+			if err := t.takeTurn(ctx, q); err != nil {
+				return trials, err
+			}
+		}
+	}
+}
+
+// isBehind reports whether an open loop's queue grew all through, so that its latencies follow from how long it ran.
+func (t *trial) isBehind() bool {
+	const mostShare = 0.02
+	var served, completed float64
+	for _, w := range t.windows {
+		served, completed = served+float64(w.served), completed+w.completed
+	}
+	// By chance alone, more may be in flight at a turn's end than at its start; with no ramp, all that are.
+	usual := t.rate * t.latency.Seconds()
+	byChance := 2 + math.Sqrt(usual)
+	if t.Warmup == 0 {
+		byChance += usual + 2*math.Sqrt(usual)
+	}
+	return t.isOpen() && served-completed > mostShare*served+float64(t.turns)*byChance
+}

@@ -1,0 +1,208 @@
+package llm
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"slices"
+	"time"
+)
+
+// quota is how much one turn measures: until either bound that is not zero is reached.
+type quota struct {
+	requests int
+	length   time.Duration
+	windows  int
+}
+
+// turn is one server's unbroken time under a load. One goroutine runs it, and one more each request.
+type turn struct {
+	*trial
+	quota
+	// begin and end bound the time that is measured.
+	begin, end time.Time
+	exchanges  []*exchange
+	returned   chan *exchange
+	inFlight   int
+	// pending counts the measured requests that are in flight, and sampled those that have succeeded.
+	pending, sampled int
+}
+
+// takeTurn measures a quota. Its only error is the context's.
+func (t *trial) takeTurn(ctx context.Context, q quota) error {
+	u := &turn{trial: t, quota: q, returned: make(chan *exchange, mostInFlight)}
+	sending, cutOff := context.WithCancelCause(ctx)
+	defer cutOff(nil)
+	stopWatching := t.strain.watch(t.load)
+	if t.isOpen() {
+		u.openLoop(sending, cutOff)
+	} else {
+		u.closedLoop(sending)
+	}
+	stopWatching()
+	defer time.AfterFunc(time.Until(u.end.Add(u.grace())), func() { cutOff(errCutOff) }).Stop()
+	for u.inFlight > 0 {
+		u.collect(<-u.returned)
+	}
+	if ctx.Err() == nil {
+		t.keep(u)
+	}
+	return ctx.Err()
+}
+
+// grace is how long requests may go on after the end. It lets a server finish twice what it can carry, and a request be slower than any so far.
+func (u *turn) grace() time.Duration {
+	const least = 2 * time.Second
+	return max(least, 2*u.end.Sub(u.begin), 3*u.slowest)
+}
+
+// launch sends a request after a pause. If due is not zero, its time counts from then.
+func (u *turn) launch(ctx context.Context, in phase, due time.Time, pause time.Duration) {
+	x := &exchange{cue: u.prompter.next(in), phase: in, due: due}
+	u.exchanges = append(u.exchanges, x)
+	if u.inFlight++; in == measured {
+		u.pending++
+	}
+	go func() {
+		sleep(ctx, pause)
+		u.send(ctx, x, u.prompter.question(x.cue, u.salt), u.Timeout)
+		u.returned <- x
+	}()
+}
+
+func (u *turn) collect(x *exchange) {
+	x.gaps = slices.Clone(x.gaps) // without the room that it had to grow
+	u.prompter.ended(x.cue)
+	if u.inFlight--; x.phase == measured {
+		u.pending--
+	}
+	if x.ok() {
+		u.slowest = max(u.slowest, x.latency())
+	}
+	if x.ok() && x.phase == measured {
+		u.sampled++
+	}
+}
+
+// openLoop sends each request when it is due, whatever has become of the others.
+func (u *turn) openLoop(ctx context.Context, cutOff context.CancelCauseFunc) {
+	rng := rand.New(rand.NewPCG(u.prompter.Seed, uint64(u.turns)))
+	due, length, ramp := u.arrivals(u.requests, rng), u.timeFor(u.requests), u.rampTime
+	if u.Warmup == 0 {
+		ramp = 0
+	}
+	u.begin = time.Now().Add(ramp)
+	u.end = u.begin.Add(length)
+	var heldBack *time.Timer
+	launchAt := func(in phase, due time.Time) {
+		if sleep(ctx, time.Until(due)); ctx.Err() != nil && !errors.Is(context.Cause(ctx), errCutOff) {
+			return
+		}
+		if u.inFlight == mostInFlight && heldBack == nil { // the loop is then at the server's mercy
+			u.strain.heldBack = true
+			heldBack = time.AfterFunc(time.Until(u.end.Add(u.grace())), func() { cutOff(errCutOff) })
+		}
+		for len(u.returned) > 0 || u.inFlight == mostInFlight {
+			u.collect(<-u.returned)
+		}
+		u.launch(ctx, in, due, 0)
+	}
+	// The ramp has the arrivals that the turn ends with, so that as much work runs into the turn as out of it.
+	for before := (ramp/length + 1) * length; before > 0; before -= length {
+		for _, offset := range due {
+			if before-offset <= ramp {
+				launchAt(rampUp, u.begin.Add(offset-before))
+			}
+		}
+	}
+	for _, offset := range due {
+		launchAt(measured, u.begin.Add(offset))
+	}
+	sleep(ctx, time.Until(u.end))
+}
+
+// closedLoop sends a request as each one ends.
+func (u *turn) closedLoop(ctx context.Context) {
+	// A client that tried again at once would measure how fast a server can refuse.
+	const afterFailure = 10 * time.Millisecond
+	start, health := time.Now(), outage{since: time.Now()}
+	var alarm <-chan time.Time
+	beginNow := func() {
+		if u.begin, alarm = time.Now(), nil; u.length > 0 {
+			alarm = time.After(u.length)
+		}
+	}
+	if u.Warmup == 0 {
+		beginNow()
+	} else if u.length > 0 {
+		alarm = time.After(max(u.plan.duration, u.length, 3*u.slowest)) // for a ramp whose requests never end
+	}
+	for range u.concurrency {
+		u.launch(ctx, u.nextPhase(), time.Time{}, 0)
+	}
+	for u.end.IsZero() {
+		select {
+		case <-ctx.Done():
+			u.end = time.Now()
+		case now := <-alarm:
+			if u.begin.IsZero() {
+				beginNow()
+			} else {
+				u.end = now
+			}
+		case x := <-u.returned:
+			u.collect(x)
+			if u.begin.IsZero() && u.isRampedUp(start) {
+				beginNow()
+			}
+			if health.note(x); u.plan.duration == 0 && health.isLasting(u.concurrency, u.slowest) {
+				u.gaveUp = x.err
+			}
+			switch {
+			case u.gaveUp != nil || u.requests > 0 && u.sampled == u.requests || len(u.exchanges) == mostRequests:
+				u.end = x.ended
+			case x.ok():
+				u.launch(ctx, u.nextPhase(), time.Time{}, 0)
+			default:
+				u.launch(ctx, u.nextPhase(), time.Time{}, afterFailure)
+			}
+		}
+	}
+	if u.begin.IsZero() {
+		u.begin = u.end
+	}
+}
+
+// isRampedUp is asked as a request ends. The next one then meets a queue that is full, which those that were sent together did not.
+func (u *turn) isRampedUp(start time.Time) bool {
+	isWarm := u.turns > 0 || len(u.exchanges)+1 >= u.Warmup // the one that showed it to be ready counts
+	return isWarm || u.length > 0 && time.Since(start) > u.length/4
+}
+
+// nextPhase keeps the load up, with requests that are no samples, until the last one that is has ended.
+func (u *turn) nextPhase() phase {
+	switch {
+	case u.begin.IsZero():
+		return rampUp
+	case u.requests > 0 && u.sampled+u.pending >= u.requests:
+		return coolDown
+	}
+	return measured
+}
+
+// outage is the failures since the last success.
+type outage struct {
+	failures int
+	since    time.Time
+}
+
+func (o *outage) note(x *exchange) {
+	if o.failures++; x.ok() {
+		*o = outage{since: x.ended}
+	}
+}
+
+// isLasting is false of a server that refuses many requests quickly while it works on a few.
+func (o outage) isLasting(concurrency int, slowest time.Duration) bool {
+	return o.failures >= 2*concurrency && time.Since(o.since) >= max(2*time.Second, 5*slowest)
+}

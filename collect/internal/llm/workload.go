@@ -1,0 +1,184 @@
+package llm
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/benchdb/benchdb/internal/misuse"
+	"github.com/benchdb/benchdb/schema"
+)
+
+// Defaults of a workload.
+const (
+	DefaultPrompt    = "Explain machine learning in one sentence."
+	DefaultMaxTokens = 50
+)
+
+// mostTurns is more than a context holds.
+const mostTurns = 1000
+
+// Workload is what every endpoint is asked. Package collect describes its fields.
+type Workload struct {
+	Prompt, Dataset           string
+	InputTokens, OutputTokens string
+	PrefixTokens, Turns       int
+	Seed                      uint64
+	Completions, PromptCache  bool
+	ExtraBody                 string
+}
+
+// script writes a workload's questions. The same cue always gives the same one.
+type script struct {
+	Workload
+	input, output lengths
+	prefix        string
+	dataset       []conversation
+	// datasetName is the same for the same conversations, however their file is written.
+	datasetName string
+	// cache says that questions are meant to share their starts.
+	cache bool
+}
+
+// cue names one turn of one conversation. Those that are measured count up from 0, and the others down from −1.
+type cue struct{ conversation, turn int }
+
+func newScript(w Workload) (*script, error) {
+	input, inputErr := parseLengths("input tokens", w.InputTokens)
+	output, outputErr := parseLengths("output tokens", w.OutputTokens)
+	switch {
+	case strings.TrimSpace(w.Prompt) == "":
+		return nil, misuse.Errorf("the prompt must not be empty")
+	case w.Dataset != "" && w.InputTokens != "" || w.Dataset+w.InputTokens != "" && w.Prompt != DefaultPrompt:
+		return nil, misuse.Errorf("give only one of a prompt, a dataset and input tokens")
+	case w.PrefixTokens < 0 || w.PrefixTokens > mostTokens || w.Turns < 0 || w.Turns > mostTurns:
+		return nil, misuse.Errorf("there can be up to %d prefix tokens, and up to %d turns", mostTokens, mostTurns)
+	}
+	s := &script{Workload: w, input: input, output: output, cache: w.PromptCache || w.PrefixTokens > 0 || w.Turns > 1}
+	if w.PrefixTokens > 0 {
+		s.prefix = madeText(rand.New(rand.NewPCG(w.Seed, 1<<62)), w.PrefixTokens) + "\n\n" // a stream that no conversation has
+	}
+	return s, cmp.Or(inputErr, outputErr)
+}
+
+func (s *script) readDataset() (warnings []string, err error) {
+	if s.Dataset == "" {
+		return nil, nil
+	}
+	s.dataset, warnings, err = readDataset(s.Dataset)
+	hash := sha256.New()
+	for _, c := range s.dataset {
+		_, _ = fmt.Fprintln(hash, c)
+	}
+	s.datasetName = fmt.Sprintf("%.4x", hash.Sum(nil))
+	s.cache = s.cache || s.Turns != 1 && slices.ContainsFunc(s.dataset, func(c conversation) bool { return len(c) > 1 })
+	return warnings, err
+}
+
+func digest(text string) string { return fmt.Sprintf("%.4x", sha256.Sum256([]byte(text))) }
+
+// params leaves out what is as by default, so that such results join imported ones.
+func (s *script) params() schema.Labels {
+	params := schema.Labels{}
+	set := func(isUnusual bool, name, value string) {
+		if isUnusual {
+			params[name] = value
+		}
+	}
+	hasDataset := s.Dataset != ""
+	set(s.Prompt != DefaultPrompt, "prompt", digest(s.Prompt))
+	set(hasDataset, "dataset", s.datasetName)
+	set(s.input.isSet(), "input_tokens", s.input.String())
+	set(s.output.isSet() && s.output.isFixed() && (s.output.low != DefaultMaxTokens || hasDataset), "max_tokens", s.output.String())
+	set(!s.output.isFixed(), "output_tokens", s.output.String())
+	set(s.PrefixTokens > 0, "prefix_tokens", strconv.Itoa(s.PrefixTokens))
+	set(s.Turns > 1 || s.Turns == 1 && hasDataset, "turns", strconv.Itoa(s.Turns))
+	set(s.Seed != 0, "seed", strconv.FormatUint(s.Seed, 10))
+	set(s.PromptCache, "prompt_cache", "on")
+	set(s.ExtraBody != "", "extra_body", digest(strings.Join(strings.Fields(s.ExtraBody), "")))
+	return params
+}
+
+// turnsOf returns how many a conversation has.
+func (s *script) turnsOf(number int) int {
+	if s.dataset == nil {
+		return max(s.Turns, 1)
+	}
+	return min(len(s.entry(number)), cmp.Or(s.Turns, mostTurns))
+}
+
+// entry goes round the dataset, in either direction.
+func (s *script) entry(number int) conversation {
+	n := len(s.dataset)
+	return s.dataset[(number%n+n)%n]
+}
+
+// question returns a conversation up to the cue. The earlier replies are the script's, and so the same for every server.
+//
+// A cache matches from the start of a prompt, so a new number there defeats any. Salt makes those numbers new for each load and run.
+func (s *script) question(at cue, salt uint64) question {
+	rng := rand.New(rand.NewPCG(s.Seed, uint64(at.conversation)))
+	q := question{plain: s.Completions, cache: s.cache}
+	for turn := 0; ; turn++ {
+		u := s.utterance(cue{at.conversation, turn}, rng)
+		q.messages, q.tokens = append(q.messages, u.Messages...), u.Tokens
+		if turn == at.turn {
+			break
+		}
+		if u.Reply == "" {
+			u.Reply = madeText(rng, u.Tokens)
+		}
+		q.messages = append(q.messages, message{"assistant", u.Reply})
+	}
+	opening := s.prefix
+	if !s.PromptCache {
+		opening += fmt.Sprintf("%09d. ", rand.New(rand.NewPCG(salt, uint64(at.conversation))).IntN(1e9))
+	}
+	q.messages[0].Content = opening + q.messages[0].Content
+	return q
+}
+
+func (s *script) utterance(at cue, rng *rand.Rand) utterance {
+	u := utterance{Messages: []message{{"user", s.Prompt}}}
+	if s.dataset != nil {
+		u = s.entry(at.conversation)[at.turn]
+	}
+	if s.input.isSet() {
+		u.Messages[0].Content = madeText(rng, s.input.draw(rng))
+	}
+	if s.output.isSet() {
+		u.Tokens = s.output.draw(rng)
+	}
+	u.Tokens = cmp.Or(u.Tokens, DefaultMaxTokens)
+	return u
+}
+
+// prompter hands out cues. A conversation goes on once its last request has ended.
+type prompter struct {
+	*script
+	begun, unmeasured int
+	waiting           []cue
+}
+
+func (p *prompter) next(in phase) (at cue) {
+	switch {
+	case in != measured:
+		p.unmeasured++
+		return cue{conversation: -p.unmeasured}
+	case len(p.waiting) > 0:
+		at, p.waiting = p.waiting[0], p.waiting[1:]
+		return at
+	}
+	p.begun++
+	return cue{conversation: p.begun - 1}
+}
+
+func (p *prompter) ended(at cue) {
+	if at.turn++; at.conversation >= 0 && at.turn < p.turnsOf(at.conversation) {
+		p.waiting = append(p.waiting, at)
+	}
+}

@@ -1,0 +1,41 @@
+package analyse
+
+import (
+	"fmt"
+
+	"github.com/benchdb/benchdb/schema"
+)
+
+// ErrorRate returns the share of a server's requests that failed. Samples counts the others, for a result that did not.
+func ErrorRate(attrs *schema.Attrs, samples int) float64 {
+	requests := attrs.Errors + samples
+	if attrs.Load != nil {
+		requests = attrs.Load.Requests
+	}
+	return float64(attrs.Errors) / float64(max(requests, 1))
+}
+
+// WhyUnranked says why a server's result cannot be held against its rivals' under the same load, or "".
+func WhyUnranked(attrs *schema.Attrs, samples int, rivals []*schema.Attrs) string {
+	const (
+		// mostErrors is what the usual SLO allows.
+		mostErrors = 0.01
+		// leastWork leaves room for servers that count the end of a text differently.
+		leastWork = 0.94
+	)
+	if attrs.Load == nil {
+		if rate := ErrorRate(attrs, samples); rate > mostErrors {
+			return fmt.Sprintf("%.3g%% of its requests failed", 100*rate)
+		}
+		return ""
+	}
+	if attrs.Load.Shortfall != "" {
+		return attrs.Load.Shortfall
+	}
+	for _, rival := range rivals {
+		if rival.Load != nil && attrs.Load.Work < leastWork*rival.Load.Work {
+			return fmt.Sprintf("it did less work: it made %.0f%% of the tokens that it was asked for, and another %.0f%%", 100*attrs.Load.Work, 100*rival.Load.Work)
+		}
+	}
+	return ""
+}

@@ -1,0 +1,63 @@
+package query
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/benchdb/benchdb/internal/misuse"
+	"github.com/benchdb/benchdb/internal/seq"
+	"github.com/benchdb/benchdb/query/internal/compare"
+)
+
+// rivalField returns "impl" or "backend" for a side such as impl:NAME, and otherwise "".
+func (s Side) rivalField() string {
+	if field, _, found := strings.Cut(s.Name, ":"); found && s.Records == nil && (field == "impl" || field == "backend") {
+		return field
+	}
+	return ""
+}
+
+// narrow returns f for that impl or backend alone.
+func (s Side) narrow(f Filter) Filter {
+	field, name, _ := strings.Cut(s.Name, ":")
+	if field == "impl" {
+		f.Impls = []string{name}
+	} else {
+		f.Backends = []string{name}
+	}
+	return f
+}
+
+// findRivals returns two impls or backends as sides, from the newest run that measured both.
+func (j *judgement) findRivals(ctx context.Context, base, next Side) (baseSide, nextSide *compare.Side, err error) {
+	field := base.rivalField()
+	if field != next.rivalField() || base.Name == next.Name {
+		return nil, nil, misuse.Errorf("%s and %s: both sides must be impl:NAME, or both backend:NAME, with different names", base.Name, next.Name)
+	}
+	ofBase, err := j.db.RunIDs(ctx, base.narrow(j.filter))
+	if err != nil {
+		return nil, nil, err
+	}
+	ofBoth, err := j.db.RunIDs(ctx, next.narrow(j.filter))
+	if err != nil {
+		return nil, nil, err
+	}
+	if ofBoth = seq.Keep(ofBoth, func(id int64) bool { return slices.Contains(ofBase, id) }); len(ofBoth) == 0 {
+		return nil, nil, fmt.Errorf("no run measured both %s and %s; `benchdb pivot --columns %s` compares across runs", base.Name, next.Name, field)
+	}
+	records, err := seq.From(j.db.Records(ctx, ofBoth[len(ofBoth)-1:], Filter{})).All()
+	if err != nil {
+		return nil, nil, err
+	}
+	records, _ = j.decisions.rename(records) // opening the database has warned of any clash
+	sideOf := func(s Side) *compare.Side {
+		side := compare.FromRecords(s.Name, records, s.narrow(j.filter).asked())
+		side.Along = field
+		return side
+	}
+	baseSide, nextSide = sideOf(base), sideOf(next)
+	nextSide.Story = fmt.Sprintf("Both sides are from run %d, the newest that measured both.", records[0].ID)
+	return baseSide, nextSide, nil
+}

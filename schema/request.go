@@ -1,0 +1,39 @@
+package schema
+
+import "time"
+
+// Request is one that was due to an inference server. What was not seen of it is zero.
+type Request struct {
+	// Phase is "ramp_up", "measured" or "cool_down". Only a measured request gives samples, in its Round.
+	Phase string `json:"phase"`
+	Round *int32 `json:"round,omitempty"`
+	// Outcome is "ok", "failed" or "cut_off".
+	Outcome string `json:"outcome"`
+	Error   string `json:"error,omitempty"`
+
+	// Start is when it was due, from the start of the run's first request. The other times count from Start.
+	Start time.Duration `json:"start"`
+	Sent  time.Duration `json:"sent,omitempty"`
+	TTFT  time.Duration `json:"ttft,omitempty"`
+	Ended time.Duration `json:"ended"`
+	// Gaps are those between its chunks.
+	Gaps []time.Duration `json:"gaps,omitempty"`
+
+	AskedTokens  int `json:"asked_tokens"`
+	PromptTokens int `json:"prompt_tokens,omitempty"`
+	OutputTokens int `json:"output_tokens,omitempty"`
+}
+
+// Load is how an inference server bore one.
+type Load struct {
+	// Requests counts those that were due, and CutOff those of its errors that had not ended in time.
+	Requests int `json:"requests"`
+	CutOff   int `json:"cut_off,omitempty"`
+	// Work is the share that it made of the tokens that it was asked for.
+	Work float64 `json:"work,omitempty"`
+	// Attainment is the share of the requests that met the SLO, if there was one.
+	SLO        string   `json:"slo,omitempty"`
+	Attainment *float64 `json:"attainment,omitempty"`
+	// Shortfall says why it did not carry the load; empty if it did.
+	Shortfall string `json:"shortfall,omitempty"`
+}
