@@ -46,7 +46,8 @@ func markRestated(rows []*Row) {
 	times := byBenchmark(rows, schema.MetricTime)
 	for _, r := range rows {
 		time := times[verdict.AnyMetric(*r.Series)]
-		if time != nil && time.Verdict == r.Verdict && verdict.RestatesTime(r.Series, r.Change.Value, time.Change.Value) {
+		isHeadline := r.Metric == vocab.SystemThroughput
+		if time != nil && !isHeadline && time.Verdict == r.Verdict && verdict.RestatesTime(r.Series, r.Change.Value, time.Change.Value) {
 			r.Restates = schema.MetricTime
 		}
 	}
