@@ -157,7 +157,7 @@ func (r *MatrixRow) add(other *analyse.Result) {
 	case vocab.Goodput:
 		r.Goodput = figure.Value
 	case vocab.ErrorRate:
-		r.ErrorRate = cmp.Or(analyse.ErrorRate(&r.Attrs, 0), figure.Value)
+		r.ErrorRate = figure.Value
 	case vocab.MaxRate:
 		r.MaxRate = figure.Value
 	case schema.MetricColdStart:

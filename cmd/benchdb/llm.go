@@ -82,6 +82,7 @@ func workloadFlags(cmd *cobra.Command, w *collect.Servers) func() error {
 	flags.BoolVar(&w.Completions, "completions", false, "ask for plain completions, and not chat")
 	flags.BoolVar(&w.PromptCache, "prompt-cache", false, "let servers reuse their work on the prompt")
 	flags.StringVar(&w.ExtraBody, "extra-body", "", "merge this `JSON` object into each request; a null takes a key out")
+	cmd.MarkFlagsMutuallyExclusive("output-tokens", "max-tokens")
 	cmd.MarkFlagsMutuallyExclusive("prompt", "prompt-file", "dataset", "input-tokens")
 	return func() error {
 		if *promptFile == "" {

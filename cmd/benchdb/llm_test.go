@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"net/http"
+	"net/http/httptest"
 	"strconv"
 	"strings"
 	"testing"
@@ -126,5 +127,40 @@ func TestLLM_ExplainsAStepByTheMethod(t *testing.T) {
 
 	if !strings.Contains(string(out), "load_method waves → windows") {
 		t.Errorf("compare says\n%s", out)
+	}
+}
+
+func TestLLM_GatesABuildThatBreaksTheSLO(t *testing.T) {
+	t.Parallel()
+	p, ms := newProgram(t), time.Millisecond
+	everySixth := func(n int) time.Duration { return map[int]time.Duration{0: 1200 * ms}[n%6] }
+	p.collectLLM(map[string]*llmtest.Server{"old": {}, "late": {Late: everySixth}}, "--rate", "50", "--samples", "60", "--max-tokens", "2", "--slo", "ttft=1s")
+
+	if status, verdicts := p.verdicts("impl:old", "impl:late", "--metric", "goodput"); status != 3 || verdicts["goodput"] != "regressed" {
+		t.Errorf("status %d, with %v", status, verdicts)
+	}
+}
+
+func TestLLM_GatesABuildThatIsDownOnOneBackend(t *testing.T) {
+	t.Parallel()
+	p, up, down := newProgram(t), (&llmtest.Server{}).Start(t), httptest.NewServer(nil)
+	down.Close()
+	p.run("collect", "llm", "--samples", "3", "--max-tokens", "2",
+		"--endpoint", "old/cpu="+up, "--endpoint", "new/cpu="+up, "--endpoint", "old/cuda="+up, "--endpoint", "new/cuda="+down.URL)
+
+	if status, verdicts := p.verdicts("impl:old", "impl:new", "--backend", "cuda"); status != 3 || verdicts["time"] != "failed" {
+		t.Errorf("status %d, with %v", status, verdicts)
+	}
+}
+
+func TestLLM_TheMeanErrorRateIsTheShareOfAllRequests(t *testing.T) {
+	t.Parallel()
+	p := newProgram(t)
+	diesAtTen := func(n int) int { return map[bool]int{true: http.StatusInternalServerError}[n > 10] }
+	p.collectLLM(map[string]*llmtest.Server{"a": {Prefill: 50 * time.Millisecond, Fails: diesAtTen}}, "--duration", "1s", "--max-tokens", "2")
+
+	const query = `SELECT round(mean, 9) = (SELECT round(avg(outcome != 'ok'), 9) FROM requests WHERE phase = 'measured') FROM results WHERE metric = 'error_rate'`
+	if got := p.value("benchdb.sqlite", query); got != "1" {
+		t.Error("the windows' mean is not the requests' share")
 	}
 }

@@ -197,7 +197,7 @@ func commentColumns(rows []query.CompareRow) []table.Column[query.CompareRow] {
 		extra("", "new", 0, func(r row) table.Cell { return figure(r.NewP50, r) }),
 		extra("", "change", 0, func(r row) table.Cell { return table.Number(r.Change, table.Change) }),
 		extra("", "95% CI", 0, func(r row) table.Cell { return interval(r.CILow, r.CIHigh, table.Change) }),
-		extra("", "detects", 0, func(r row) table.Cell { return table.Number(r.Detectable, table.Percent) }),
+		extra("", "detects", 0, detects),
 		column(header{Title: "verdict"}, func(r row) table.Cell { return table.Text(r.Verdict) }),
 	)
 }

@@ -24,7 +24,7 @@ func compareColumns() []table.Column[query.CompareRow] {
 		extra("", "95% CI", 2, func(r row) table.Cell { return interval(r.CILow, r.CIHigh, table.Change) }),
 		key("ci_low", func(r row) table.Cell { return table.Number(r.CILow, table.Change) }),
 		key("ci_high", func(r row) table.Cell { return table.Number(r.CIHigh, table.Change) }),
-		extra("", "detects", 1, func(r row) table.Cell { return table.Number(r.Detectable, table.Percent) }),
+		extra("", "detects", 1, detects),
 		column(header{Key: "verdict", Title: "verdict", Whole: true}, func(r row) table.Cell { return verdictCell(r.Verdict, r.IsAccepted()) }),
 		key("suite_change", func(r row) table.Cell { return table.Number(r.SuiteChange, table.Change) }),
 		key("min_effect", func(r row) table.Cell { return table.Number(r.MinEffect, table.Percent) }),
@@ -279,6 +279,16 @@ func explanations(c *query.Comparison) []string {
 	return seq.Map(explained, func(r query.CompareRow) string { return r.Name() + ": " + r.Explanation + "." })
 }
 
+// boundless is a slowdown so large that a series which could hide it says nothing at all.
+const boundless = 100
+
+func detects(r query.CompareRow) table.Cell {
+	if r.Detectable > boundless {
+		return table.Number(math.NaN(), table.Percent)
+	}
+	return table.Number(r.Detectable, table.Percent)
+}
+
 // BlindSpots says what a gate could have missed, or "" if it settled every series.
 func BlindSpots(c *query.Comparison) string {
 	open, compared := openRows(c)
@@ -287,7 +297,7 @@ func BlindSpots(c *query.Comparison) string {
 	}
 	largest := slices.Max(seq.Map(open, func(r query.CompareRow) float64 { return r.Detectable })) // NaN if any is
 	size := "of any size"
-	if schema.Finite(largest) {
+	if largest <= boundless {
 		size = "of up to " + table.Format(largest, table.Percent)
 	}
 	sentence := fmt.Sprintf("%d of %d series could hide a slowdown %s.", len(open), compared, size)

@@ -145,7 +145,7 @@ func TestTrend_MarksADirtyCommitAndDrawsTheWaySoFar(t *testing.T) {
 	checkText(t, present.Trend(seq.Of([]query.Trend{trend})), "bbb*", "50.0 ns -50.0% █▁")
 }
 
-func TestMatrix_NamesWinnersAmongWhatRan(t *testing.T) {
+func TestMatrix_CountsWhatRanAndSaysWhyTheRestDidNot(t *testing.T) {
 	server := func(runtime string, p50, throughput float64) query.MatrixRow {
 		r := query.MatrixRow{Result: timing("llm", runtime, p50), Throughput: throughput, ColdStart: math.NaN()}
 		r.Backend = "cpu"
@@ -155,5 +155,5 @@ func TestMatrix_NamesWinnersAmongWhatRan(t *testing.T) {
 	down.Status, down.Note = schema.Unavailable, "refused"
 
 	checkText(t, present.Matrix([][]query.MatrixRow{{server("quick", 1e6, 10), server("wide", 2e6, 20), down}}),
-		"3 in total, 2 available", "fastest quick/cpu (1.00 ms); highest throughput wide/cpu (20 tok/s)", "down/cpu (unavailable): refused")
+		"3 in total, 2 available", "cpu: 2 available", "down/cpu (unavailable): refused")
 }

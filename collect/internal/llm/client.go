@@ -28,6 +28,9 @@ type client struct {
 	patches []string
 }
 
+// handshakeTimeout is that of net/http's own client. A plain server may never answer a TLS handshake.
+const handshakeTimeout = 10 * time.Second
+
 func newClient(e Endpoint, extraBody string) (*client, error) {
 	at, routesErr := e.routes()
 	header, headerErr := e.header()
@@ -39,7 +42,7 @@ func newClient(e Endpoint, extraBody string) (*client, error) {
 	return &client{
 		Endpoint: e, routes: at, secrets: newSecrets(e, at.root), api: dialect, header: header, patches: []string{extraBody, e.ExtraBody},
 		http: &http.Client{
-			Transport:     &http.Transport{DisableCompression: true, MaxIdleConnsPerHost: mostInFlight},
+			Transport:     &http.Transport{DisableCompression: true, MaxIdleConnsPerHost: mostInFlight, TLSHandshakeTimeout: handshakeTimeout},
 			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		},
 	}, nil
@@ -75,6 +78,9 @@ func (c *client) do(ctx context.Context, address *url.URL, body []byte) (io.Read
 	if resp.StatusCode != http.StatusOK {
 		text, _ := io.ReadAll(io.LimitReader(resp.Body, 1<<16)) // as much as there is
 		_ = resp.Body.Close()
+		if resp.StatusCode == http.StatusNotFound {
+			text = append([]byte(address.Path+": "), text...)
+		}
 		return nil, statusError{resp.StatusCode, string(bytes.TrimSpace(text)), resp.Header.Get("Retry-After")}
 	}
 	return resp.Body, nil

@@ -10,6 +10,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/textin"
 )
 
@@ -29,14 +30,28 @@ type utterance struct {
 
 // entry is one of a file's, in any of the usual forms.
 type entry struct {
-	Prompt, Text, Question, Instruction, Input content
-	Turns                                      []content
-	Messages, Conversations, Conversation      []struct {
+	Prompt, Text, Question, Instruction content
+	// Input and Context go with an instruction, and Output and Response are replies to it.
+	Input                                 content
+	Context, Output, Response             optionalText
+	Instances                             []struct{ Input, Output optionalText }
+	Turns                                 []content
+	Messages, Conversations, Conversation []struct {
 		Role, From     string
 		Content, Value content
 	}
 	OutputTokens int `json:"output_tokens"`
 	MaxTokens    int `json:"max_tokens"`
+}
+
+// optionalText is a key that some datasets use for text, and others for a list or an object that is no part of the conversation.
+type optionalText string
+
+func (t *optionalText) UnmarshalJSON(data []byte) error {
+	if data[0] != '"' {
+		return nil
+	}
+	return json.Unmarshal(data, (*string)(t))
 }
 
 // readDataset reads JSON Lines, or one JSON array.
@@ -116,8 +131,13 @@ func (e entry) messages() (messages []message, known bool) {
 	if messages != nil {
 		return messages, true
 	}
-	if prompt := cmp.Or(e.Prompt, e.Question, content(strings.TrimSpace(string(e.Instruction+"\n\n"+e.Input))), e.Text); prompt != "" && e.Turns == nil {
-		e.Turns = []content{prompt}
+	if len(e.Instances) > 0 {
+		e.Input, e.Output = content(e.Instances[0].Input), e.Instances[0].Output
+	}
+	parts := seq.Keep([]content{cmp.Or(e.Question, e.Instruction), e.Input, content(e.Context)}, func(part content) bool { return part != "" })
+	task := strings.Join(seq.Map(parts, func(part content) string { return string(part) }), "\n\n")
+	if prompt := cmp.Or(string(e.Prompt), task, string(e.Text)); prompt != "" && e.Turns == nil {
+		return []message{{"user", prompt}, {"assistant", string(cmp.Or(e.Output, e.Response))}}, true
 	}
 	for _, text := range e.Turns {
 		messages = append(messages, message{"user", string(text)}, message{"assistant", ""})

@@ -113,6 +113,8 @@ func (t *trial) ofWindows(main schema.Result) []schema.Result {
 	goodput := withSLO(sibling(main, vocab.Goodput, schema.OpsPerSecond, schema.Higher), t.slo)
 	errorRate := sibling(main, vocab.ErrorRate, vocab.Fraction, schema.Lower)
 	errorRate.Status = schema.OK // even if all failed
+	// A window's errors count against the requests of an average one, so that the windows' mean is the share of all requests.
+	usuallyDue := float64(main.Attrs.Load.Requests) / float64(len(t.windows))
 	goodShare := 0.0
 	for i, w := range t.windows {
 		add := func(r *schema.Result, s schema.Sample) {
@@ -123,7 +125,7 @@ func (t *trial) ofWindows(main schema.Result) []schema.Result {
 		if share, known := w.goodShare(); known {
 			goodShare = share
 		}
-		add(&errorRate, schema.Sample{Value: float64(w.failed) / float64(w.due), Iterations: int64(w.due)})
+		add(&errorRate, schema.Sample{Value: float64(w.failed) / usuallyDue})
 		if seconds := w.length.Seconds(); main.Status == schema.OK {
 			add(&throughput, schema.Sample{Value: w.tokens / seconds, Flags: w.flags})
 			add(&rate, schema.Sample{Value: w.completed / seconds})

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/http"
+	"os"
 	"strconv"
 	"strings"
 	"time"
@@ -80,7 +81,7 @@ func (r *run) await(ctx context.Context, s *server) {
 			s.unready = fmt.Errorf("it was not ready within %s: %w", patience, x.err)
 		case patience > 0:
 			r.progress(fmt.Sprintf("waiting for %s: %s", s, s.hide(x.err)))
-		case errors.Is(x.err, errStalled):
+		case errors.Is(x.err, errStalled), os.IsTimeout(x.err):
 			stalls++
 		default:
 			failures++

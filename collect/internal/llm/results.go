@@ -152,6 +152,9 @@ func (t *trial) note(main schema.Result) string {
 	if l.CutOff > 0 {
 		notes = append(notes, fmt.Sprintf("%d of %d requests were cut off at the end; they count as errors, and the latencies lack them", l.CutOff, l.Requests))
 	}
+	if failed := seq.Keep(t.exchanges, func(x *exchange) bool { return x.phase == rampUp && !x.ok() && !x.isCutOff() }); len(failed) > 0 && main.Attrs.Errors == 0 {
+		notes = append(notes, fmt.Sprintf("%d failed while the load ramped up, which is not measured: %s", len(failed), t.hide(failed[0].err)))
+	}
 	if main.Status == schema.Skipped {
 		notes = append(notes, "no request ended in time for another to be measured; raise --duration")
 	}

@@ -33,9 +33,9 @@ func newSecrets(e Endpoint, u *url.URL) secrets {
 	return slices.DeleteFunc(list, func(secret string) bool { return secret == "" })
 }
 
-// hide returns err's text without credentials, and cut to a note's length.
+// hide returns err's text without credentials. A long one loses its middle, since a server's log ends with the cause.
 func (s secrets) hide(err error) string {
-	const longest = 500
+	const head, tail = 200, 300
 	if request, ok := errors.AsType[*url.Error](err); ok {
 		err = request.Err
 	}
@@ -43,5 +43,8 @@ func (s secrets) hide(err error) string {
 	for _, secret := range s {
 		text = strings.ReplaceAll(text, secret, "[hidden]")
 	}
-	return strings.Clone(strings.ToValidUTF8(text[:min(len(text), longest)], ""))
+	if len(text) > head+tail {
+		text = text[:head] + " … " + text[len(text)-tail:]
+	}
+	return strings.ToValidUTF8(text, "")
 }

@@ -106,6 +106,11 @@ func (r *run) found(s *search) schema.Result {
 	best := load{rate: rateAt(*s.carried), steady: r.steady}
 	result.Attrs.Load = new(r.outcomes[trialKey{s.server, best}].load)
 	result.Samples = []schema.Sample{{Value: best.rate}}
+	// With fewer, one request is over 1%, and a queue that grows slowly cannot be told from chance.
+	const enoughRequests = 100
+	if requests := result.Attrs.Load.Requests; requests < enoughRequests {
+		result.Note += fmt.Sprintf("; it may carry less, since only %d requests tried it; raise --duration", requests)
+	}
 	if s.missed == nil || s.why.clientIsToBlame {
 		result.Samples[0].Flags, result.Note = schema.Estimate, "it may carry more, which the client could not send"
 	}

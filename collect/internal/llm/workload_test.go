@@ -115,10 +115,11 @@ func dataset(t *testing.T, text string) string {
 
 func TestTime_TakesPromptsFromAFile(t *testing.T) {
 	for text, want := range map[string]string{
-		"{\"prompt\":\"a\",\"output_tokens\":3}\n{\"text\":\"b\"}\n":                                                          "[{user a}] 3|[{user b}] 50|[{user a}] 3",
-		"\uFEFF\r\n{\"Question\":\"a\"}\r\n\r\n\"b\"":                                                                         "[{user a}] 50|[{user b}] 50|[{user a}] 50",
-		`{"instruction":"a","input":"b","max_tokens":2}`:                                                                      "[{user a\n\nb}] 2|[{user a\n\nb}] 2|[{user a\n\nb}] 2",
-		`{"messages":[{"role":"system","content":"s"},{"role":"user","content":[{"text":"a"}]}]}{"prompt":"b"}{"prompt":"c"}`: "[{system s} {user a}] 50|[{user b}] 50|[{user c}] 50",
+		"{\"prompt\":\"a\",\"output_tokens\":3}\n{\"text\":\"b\"}\n":                                                             "[{user a}] 3|[{user b}] 50|[{user a}] 3",
+		"\uFEFF\r\n{\"Question\":\"a\"}\r\n\r\n\"b\"":                                                                            "[{user a}] 50|[{user b}] 50|[{user a}] 50",
+		`{"instruction":"a","context":"b","response":"12345678"}{"instruction":"c","instances":[{"input":"d","output":"1234"}]}`: "[{user a\n\nb}] 2|[{user c\n\nd}] 1|[{user a\n\nb}] 2",
+		`{"instruction":"a","input":"b","max_tokens":2}`:                                                                         "[{user a\n\nb}] 2|[{user a\n\nb}] 2|[{user a\n\nb}] 2",
+		`{"messages":[{"role":"system","content":"s"},{"role":"user","content":[{"text":"a"}]}]}{"prompt":"b"}{"prompt":"c"}`:    "[{system s} {user a}] 50|[{user b}] 50|[{user c}] 50",
 		`[{"conversations":[]},
 		  {"conversations":[{"from":"gpt","value":"hello"},{"from":"human","value":"a"},{"from":"gpt","value":"12345678"},{"from":"human","value":"b"}]}]`: "[{user a}] 2|[{user a} {assistant 12345678} {user b}] 50|[{user a}] 2",
 	} {

@@ -35,6 +35,8 @@ type Row struct {
 	// NewlyFailed says that it fails now, and did not before.
 	NewlyFailed bool
 	verdict.Outcome
+
+	sides struct{ base, next served }
 }
 
 // Rule says how one series is judged.
@@ -95,6 +97,7 @@ func Sides(ctx context.Context, base, next *Side, history *History, o Options) (
 	}
 	for _, part := range parts {
 		markNewErrors(part.rows)
+		markBrokenSLO(part.judged)
 		markUnequalWork(part.judged)
 		markRestated(part.judged)
 	}
@@ -125,6 +128,7 @@ func (part *part) weigh(pairs []pair, histories map[int64][]float64, baseLacks m
 			c.Declared = c.Declared || o.Noiseless && len(c.History) < verdict.MinHistory
 			c.Truncated = !c.Declared && mayBeTruncation(p, bytesMoved)
 			cases = append(cases, c)
+			row.sides.base, row.sides.next = p.base.served, p.next.served
 			part.judged = append(part.judged, row)
 		case p.base != nil && p.next != nil && (p.base.lacksStatistic || p.next.lacksStatistic):
 			row.Verdict, row.Note = verdict.Inconclusive, cmp.Or(p.next.note, p.base.note)

@@ -63,10 +63,14 @@ func (fields matching) key(s *read.Series) schema.Series {
 func (fields matching) pairs(base, next []*measured) []pair {
 	key := func(m *measured) schema.Series { return fields.key(m.Series) }
 	unmatched, failures := map[schema.Series]*measured{}, map[schema.Series]*measured{}
+	down := map[schema.Series]*measured{}
 	for _, m := range next {
 		unmatched[key(m)] = m
 		if m.status.Broken() {
 			failures[key(m)] = m
+		}
+		if m.isServerDown() {
+			down[serverOf(key(m))] = m
 		}
 	}
 	var pairs []pair
@@ -78,6 +82,9 @@ func (fields matching) pairs(base, next []*measured) []pair {
 			if p.next == nil {
 				p.failure = cmp.Or(p.failure, failures[ofPackage])
 			}
+		}
+		if len(down) > 0 && m.ok() && !p.next.ok() {
+			p.failure = cmp.Or(p.failure, down[serverOf(key(m))])
 		}
 		delete(unmatched, key(m))
 		if p.failure != nil {

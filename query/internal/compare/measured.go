@@ -20,6 +20,7 @@ type result struct {
 	status schema.Status
 	note   string
 	exact  bool
+	served
 
 	statistic stats.Statistic
 	value     float64
@@ -31,6 +32,7 @@ type result struct {
 func (r *result) setSamples(samples []schema.Sample) {
 	rounds := schema.Rounds(samples)
 	r.values = schema.Values(samples)
+	r.estimated = len(samples) > 0 && samples[0].Flags&schema.Estimate != 0
 	r.rounds = seq.Map(rounds, r.statistic.Of)
 	if r.statistic.IsTail() {
 		r.samples = rounds
@@ -45,6 +47,7 @@ type measured struct {
 	status schema.Status
 	note   string
 	exact  bool
+	served
 	// lacksStatistic says that it was measured, but that its source gave other figures.
 	lacksStatistic bool
 	// mixedTag, if not empty, has different values in the runs that it joins.
@@ -65,7 +68,7 @@ func measure(results []result) *measured {
 	newest := results[len(results)-1]
 	m := &measured{
 		Series: newest.series, run: newest.run,
-		better: newest.better, status: newest.status, note: newest.note, exact: newest.exact,
+		better: newest.better, status: newest.status, note: newest.note, exact: newest.exact, served: newest.served,
 	}
 	results = slices.DeleteFunc(results, func(r result) bool { return r.status != schema.OK || !schema.Finite(r.value) })
 	if len(results) == 0 {

@@ -63,31 +63,3 @@ func byBenchmark(rows []*Row, metric string) map[schema.Series]*Row {
 	}
 	return found
 }
-
-// markNewErrors keeps errors from passing as added, where the base is from before they were a metric.
-func markNewErrors(rows []*Row) {
-	errorRates := byBenchmark(rows, vocab.ErrorRate)
-	if len(errorRates) == 0 {
-		return
-	}
-	for benchmark, time := range byBenchmark(rows, schema.MetricTime) {
-		if r := errorRates[benchmark]; r != nil && r.Verdict == verdict.Added && r.NewValue > 0 && time.BaseReplicates > 0 {
-			r.Verdict, r.Note = verdict.Regressed, "requests fail now, and the base has no error rate"
-		}
-	}
-}
-
-// markUnequalWork withdraws the verdicts that a server can earn just by giving shorter replies.
-func markUnequalWork(rows []*Row) {
-	lengths := byBenchmark(rows, vocab.OutputTokens)
-	if len(lengths) == 0 {
-		return
-	}
-	for _, r := range rows {
-		length := lengths[verdict.AnyMetric(*r.Series)]
-		isShorter := length != nil && length.Change.High < -length.MinEffect
-		if isShorter && (r.Metric == schema.MetricTime || r.Metric == vocab.RequestRate) && r.Verdict != verdict.Regressed {
-			r.Verdict, r.Note = verdict.Inconclusive, "the replies are shorter, so the work is not equal; see tpot and system_throughput"
-		}
-	}
-}

@@ -73,6 +73,7 @@ func FromRecords(name string, records []schema.Record, f read.SeriesFilter) *Sid
 				one := result{
 					series: s, run: r.run, better: r.Better, status: r.Status, note: r.Note,
 					exact: r.Attrs != nil && r.Attrs.Exact, statistic: statistic, value: statistic.In(&summary),
+					served: served{load: loadOf(s.Metric, func() *schema.Attrs { return r.Attrs })},
 				}
 				one.setSamples(r.Samples)
 				return one

@@ -145,6 +145,7 @@ func (from Source) measure(ctx context.Context, side *Side, runIDs []int64, seri
 			return result{
 				series: r.Series, run: r.Run, better: r.Better, status: r.Status, note: r.Note,
 				exact: r.IsExact(), statistic: statistic, value: statistic.In(&r.Summary),
+				served: served{load: loadOf(r.Metric, r.Attrs)},
 			}
 		})
 		err = from.DB.EachSamples(ctx, stored, func(i int, samples []schema.Sample) { results[i].setSamples(samples) })
