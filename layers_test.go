@@ -61,7 +61,7 @@ var mayImport = map[string]string{
 	"collect/internal/llm":         "collect/internal/sampler internal/proc",
 	"collect/internal/sampler":     "kernels internal/proc",
 
-	"query":                      "./* internal/git internal/store",
+	"query":                      "./* internal/formats internal/git internal/store",
 	"query/internal/read":        "query/internal/commits query/internal/trino internal/sqlrows internal/store",
 	"query/internal/trino":       "internal/sqlrows",
 	"query/internal/commits":     "internal/git",

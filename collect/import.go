@@ -11,6 +11,7 @@ import (
 
 	"github.com/benchdb/benchdb/collect/internal/importer"
 	"github.com/benchdb/benchdb/internal/formats"
+	"github.com/benchdb/benchdb/internal/runenv"
 	"github.com/benchdb/benchdb/internal/store"
 	"github.com/benchdb/benchdb/internal/timestamp"
 	"github.com/benchdb/benchdb/schema"
@@ -107,6 +108,9 @@ func (f Files) stamp(ctx context.Context, in formats.Input, run *schema.Run, o O
 	exported := !run.RecordedAt.IsZero()
 	if in.Path == "-" && run.Commit == "" && !exported {
 		run.Git = o.head(ctx)
+	}
+	if !exported && in.Path != "-" {
+		run.Env[runenv.File] = in.Path
 	}
 	o.stamp(ctx, run)
 	restamped := o.Machine+o.Commit+o.Branch != "" || len(o.Tags)+len(f.Params) > 0 || !f.At.IsZero()

@@ -3,12 +3,12 @@ package collect
 import (
 	"cmp"
 	"context"
-	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/benchdb/benchdb/collect/internal/host"
+	"github.com/benchdb/benchdb/internal/formats"
 	"github.com/benchdb/benchdb/internal/runenv"
 	"github.com/benchdb/benchdb/internal/store"
 	"github.com/benchdb/benchdb/internal/vocab"
@@ -26,15 +26,12 @@ func newNamer(ctx context.Context) *namer {
 	return &namer{here: sync.OnceValue(func() host.Host { return host.This(ctx) }), known: map[[2]string]bool{}}
 }
 
-// harnessSources write a file as they measure. Tables and histories hold results from anywhere.
-var harnessSources = []string{"go", "gbench", "hyperfine", "pytest", "jmh", "criterion", "nvbench", "llamabench"}
-
 // freshness is how old a result may be, and still be taken for this machine's on no other evidence. A suite can run all night.
 const freshness = 24 * time.Hour
 
 // mayBeOfHere reports whether a run is a harness's, and says nothing that is untrue of this machine.
 func (n *namer) mayBeOfHere(run *schema.Run) bool {
-	if !slices.Contains(harnessSources, run.Source) || !run.RecordedAt.IsZero() || run.Env["machine"] != "" {
+	if !formats.IsFresh(run.Source) || !run.RecordedAt.IsZero() || run.Env["machine"] != "" {
 		return false
 	}
 	hostName := run.Env["host_name"]

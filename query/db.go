@@ -9,6 +9,7 @@ import (
 	"os"
 	"sync"
 
+	"github.com/benchdb/benchdb/internal/formats"
 	"github.com/benchdb/benchdb/internal/git"
 	"github.com/benchdb/benchdb/internal/store"
 	"github.com/benchdb/benchdb/query/internal/read"
@@ -71,7 +72,7 @@ func Open(ctx context.Context, o Options) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	renamed, kept, err := reader.Rename(ctx, o.Decisions.renames())
+	renamed, kept, err := reader.Rename(ctx, formats.Corrections(), o.Decisions.renames())
 	if err != nil {
 		return nil, errors.Join(err, reader.Close())
 	}

@@ -104,19 +104,29 @@ func opensRow(r *analyse.Result) bool {
 // matrixRows joins each server's newest time with the other metrics of the same run.
 func matrixRows(results []*analyse.Result) []MatrixRow {
 	slices.SortStableFunc(results, func(a, b *analyse.Result) int {
-		return cmp.Or(order.Runs(a.Run, b.Run), order.Leading(schema.MetricTime, a.Metric, b.Metric))
+		return cmp.Or(order.Runs(a.Run, b.Run), order.Leading(schema.MetricTime, a.Metric, b.Metric), order.Leading(vocab.SystemThroughput, a.Metric, b.Metric))
 	})
 	newest := map[schema.Series]*MatrixRow{}
 	for _, r := range results {
 		server := schema.Series{Machine: r.Machine, Params: workloadOf(r), Impl: r.Impl, Backend: r.Backend}
 		if opensRow(r) {
 			newest[server] = newMatrixRow(r, server.Params)
+		} else if row := newest[server]; r.Metric == vocab.SystemThroughput && (row == nil || row.Run.ID != r.Run.ID) {
+			newest[server] = newMatrixRow(unknownTime(r), server.Params)
 		}
 		if row := newest[server]; row != nil && row.Run.ID == r.Run.ID && r.Ranked() { // an older run's figure would pass for the newest's
 			row.add(r)
 		}
 	}
 	return seq.Map(slices.Collect(maps.Values(newest)), func(row *MatrixRow) MatrixRow { return *row })
+}
+
+// unknownTime stands for the request time that goes with r, of which its tool gave none.
+func unknownTime(r *analyse.Result) *analyse.Result {
+	stored, series := *r.Result, *r.Series
+	series.Metric, series.Unit = schema.MetricTime, schema.Nanoseconds
+	stored.Series, stored.Better, stored.Summary = &series, schema.Lower, schema.NewReported().Summary
+	return analyse.NewResult(&stored)
 }
 
 func newMatrixRow(r *analyse.Result, workload schema.Params) *MatrixRow {
@@ -131,7 +141,7 @@ func newMatrixRow(r *analyse.Result, workload schema.Params) *MatrixRow {
 	if labels[vocab.Rate] != "" {
 		load, text = &row.Rate, labels[vocab.Rate]
 	}
-	if size, err := strconv.ParseFloat(text, 64); err == nil {
+	if size, err := strconv.ParseFloat(text, 64); err == nil && schema.Finite(size) {
 		*load = size
 	}
 	if !row.IsSweep() {

@@ -86,11 +86,6 @@ func TestGoReader_DiffersFromBenchfmtOnPurpose(t *testing.T) {
 		benchdb:  []string{"A/2024-02 {} threads=1: 5 ns"},
 		benchfmt: []string{"A/2024 {} threads=2: 5 ns"},
 	}, {
-		why:      "a new key among the results is a line of logging, and must not split the run",
-		text:     "BenchmarkA 10 5 ns/op\nretries: 3\nBenchmarkA 10 6 ns/op\n",
-		benchdb:  []string{"A {} threads=1: 5 ns", "A {} threads=1: 6 ns"},
-		benchfmt: []string{"A {} threads=1: 5 ns", "retries=3 A {} threads=1: 6 ns"},
-	}, {
 		why:      "a result counts even if the benchmark's own output parts it from its name",
 		text:     "goos: linux\nBenchmarkA\nloading\n10\t5 ns/op\n",
 		benchdb:  []string{"goos=linux A {} threads=1: 5 ns"},

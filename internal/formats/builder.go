@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"hash/maphash"
+	"maps"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/benchdb/benchdb/internal/stats"
@@ -17,6 +20,11 @@ type builder struct {
 	source *source
 	index  map[uint64]int // of each result, by its series' hash: a series as the key would double the run's memory
 	err    error          // the first fault
+	rows   rows
+	// forgives says that a figure which cannot be true is left out, since it must not lock a whole history out.
+	forgives bool
+	// verbatim says that benchdb wrote the results, and so has settled their statuses.
+	verbatim bool
 }
 
 func (s *source) newRun() *builder {
@@ -72,10 +80,12 @@ func (b *builder) fault(line int, format string, args ...any) {
 // usable reports whether a value, in base units, can be kept. A time that is
 // no time spoils the file; any other figure that is no number is left out.
 func (b *builder) usable(line int, benchmark string, m metric, value float64) bool {
-	switch {
+	switch isNegative := value < 0 && cannotBeNegative(m); {
+	case isNegative && b.forgives:
+		b.source.warnf(line, "%s at %s: its %s is negative, and was left out", benchmark, vocab.ShortCommit(b.Commit), m.name)
 	case m.name == schema.MetricTime && !(schema.Finite(value) && value >= 0):
 		b.fault(line, "%s: its time is missing, negative or not a number", benchmark)
-	case value < 0 && (m.name == schema.MetricThroughput || m.unit == schema.Nanoseconds && (strings.HasSuffix(m.name, "_time") || m.name == schema.MetricTimeCold)):
+	case isNegative:
 		b.fault(line, "%s: its %s is negative", benchmark, m.name)
 	case !schema.Finite(value):
 		b.source.warnf(line, "%s: %s is not a finite number, and was left out", benchmark, m.name)
@@ -83,6 +93,13 @@ func (b *builder) usable(line int, benchmark string, m metric, value float64) bo
 		return true
 	}
 	return false
+}
+
+// durationName matches times that something took. Others, such as a drift, may be negative.
+var durationName = regexp.MustCompile(`(?i)(^|_)time(_cold)?$|latency|duration|elapsed|^(ttft|tpot|itl)$`)
+
+func cannotBeNegative(m metric) bool {
+	return m.name == schema.MetricThroughput || m.unit == schema.Nanoseconds && durationName.MatchString(m.name)
 }
 
 // sample adds a raw sample whose value is in the file's own unit.
@@ -105,7 +122,7 @@ func (b *builder) nextRound(series schema.Series, m metric) int {
 // aggregateNames maps what files call a statistic to its place in [schema.Summary.Fields].
 var aggregateNames = map[string]int{
 	"min": 0, "median": 1, "p50": 1, "p90": 2, "p95": 3, "p99": 4, "max": 5,
-	"mean": 6, "avg": 6, "average": 6, "stddev": 7, "stdev": 7, "std": 7, "cv": 8,
+	"mean": 6, "avg": 6, "average": 6, "stddev": 7, "stdev": 7, "std": 7, "sd": 7, "cv": 8,
 }
 
 // aggregate keeps a statistic that the file gives, if it is one that a summary has.
@@ -122,6 +139,32 @@ func (b *builder) aggregate(series schema.Series, m metric, name string, value n
 		r.Reported = schema.NewReported()
 	}
 	*r.Reported.Fields()[field] = value.times(m.scale)
+}
+
+// summary keeps those of a file's statistics that a summary has, and how many samples are behind them.
+func (b *builder) summary(series schema.Series, m metric, count number, figures map[string]number) {
+	for _, name := range slices.Sorted(maps.Keys(figures)) {
+		b.aggregate(series, m, name, figures[name])
+	}
+	if r := b.existing(series, m); r != nil && len(r.Samples) == 0 && count.value > 0 {
+		attrs(r).ReportedCount = int64(count.value)
+	}
+}
+
+// existing is like result, but adds none.
+func (b *builder) existing(series schema.Series, m metric) *schema.Result {
+	series.Metric, series.Unit = m.name, m.unit
+	if i, _, found := b.find(series); found {
+		return &b.Results[i]
+	}
+	return nil
+}
+
+// describe gives a result a detail, if it has a value.
+func (b *builder) describe(series schema.Series, m metric, key, value string) {
+	if r := b.existing(series, m); r != nil {
+		detail(r, key, value)
+	}
 }
 
 // attrs returns a result's attributes, for filling in.
@@ -144,7 +187,11 @@ func detail(r *schema.Result, key, value string) {
 
 // mark records that a benchmark failed, or was not run.
 func (b *builder) mark(series schema.Series, status schema.Status, note string) {
-	if r := b.result(series, wallTime(1)); !r.Status.Broken() {
+	b.markMetric(series, wallTime(1), status, note)
+}
+
+func (b *builder) markMetric(series schema.Series, m metric, status schema.Status, note string) {
+	if r := b.result(series, m); !r.Status.Broken() {
 		r.Status = status
 		r.Note = cmp.Or(strings.TrimSpace(note), fmt.Sprintf("%s, for no stated reason", status))
 	}
@@ -153,6 +200,8 @@ func (b *builder) mark(series schema.Series, status schema.Status, note string) 
 // finish emits the run. Raw samples outrank aggregates of them.
 func (b *builder) finish() error {
 	b.index, b.source.cursor.path = nil, nil
+	b.spreadFailures()
+	b.tellRowsApart()
 	for i := range b.Results {
 		switch r := &b.Results[i]; {
 		case len(r.Samples) > 0:
@@ -176,10 +225,12 @@ type runs struct {
 	list   []*builder
 	// exact has the metrics that the file calls so, wherever in it that is said.
 	exact map[string]bool
+	// better has the directions that it states in the same way.
+	better map[string]schema.Better
 }
 
 func (s *source) newRuns() *runs {
-	return &runs{source: s, byKey: map[string]*builder{}, exact: map[string]bool{}}
+	return &runs{source: s, byKey: map[string]*builder{}, exact: map[string]bool{}, better: map[string]schema.Better{}}
 }
 
 func (r *runs) get(key ...string) (b *builder, isNew bool) {
@@ -196,6 +247,7 @@ func (r *runs) get(key ...string) (b *builder, isNew bool) {
 func (r *runs) finish() error {
 	for _, b := range r.list {
 		for i := range b.Results {
+			b.Results[i].Better = cmp.Or(r.better[b.Results[i].Metric], b.Results[i].Better)
 			if r.exact[b.Results[i].Metric] {
 				attrs(&b.Results[i]).Exact = true
 			}
@@ -205,4 +257,37 @@ func (r *runs) finish() error {
 		}
 	}
 	return nil
+}
+
+// spreadFailures gives every metric of a case that failed its status. What it measured before it crashed is no result.
+func (b *builder) spreadFailures() {
+	caseOf := func(s schema.Series) schema.Series {
+		s.Metric, s.Unit = "", ""
+		return s
+	}
+	failures := map[schema.Series]*schema.Result{}
+	for i, r := range b.Results {
+		if r.Status.Broken() && r.Metric == schema.MetricTime && !b.verbatim {
+			failures[caseOf(r.Series)] = &b.Results[i]
+		}
+	}
+	for i := 0; i < len(b.Results) && len(failures) > 0; i++ {
+		r := &b.Results[i]
+		if failure := failures[caseOf(r.Series)]; failure != nil && r.Status == schema.OK && r.Metric != vocab.ErrorRate {
+			r.Status, r.Note = failure.Status, failure.Note
+		}
+	}
+}
+
+// oneRun returns the reader of a JSON file in which each value is a run, and is small enough to hold whole.
+func oneRun[T any](add func(T, *builder) error) func(*source) error {
+	return func(s *source) error {
+		return decodeAll(s, func(file T) error {
+			run := s.newRun()
+			if err := add(file, run); err != nil {
+				return err
+			}
+			return run.finish()
+		})
+	}
 }

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/benchdb/benchdb/schema"
 )
@@ -44,8 +45,19 @@ func (c criterionBenchmark) add(run *builder, line int) {
 	}
 }
 
-func isCriterionStream(head []byte) bool {
-	return bytes.Contains(head, []byte(`"benchmark-complete"`))
+func criterionFormat() format {
+	isMessage := func(o *outline) bool { return o.has("reason") && o.has("measured_values", "iteration_count") }
+	return format{
+		name: "criterion", isFresh: true,
+		json:    &jsonForm{isMessage, readCriterionStream},
+		console: &consoleForm{[]string{"time:"}, criterionTime, byLines(newCriterionConsole)},
+		folder:  &folderForm{isCriterionFolder, criterionFiles, readCriterionFolder},
+	}
+}
+
+// isCriterionFolder is true of a benchmark's, a saved baseline's, and a report's.
+func isCriterionFolder(path string) bool {
+	return exists(path, "new", "sample.json") || exists(path, "tukey.json") || filepath.Base(path) == "report" && exists(path, "index.html")
 }
 
 // criterionMessage is a line of cargo-criterion's output.
@@ -66,9 +78,12 @@ func readCriterionStream(s *source) error {
 		defer s.enter(0)() // any offset is on line n
 		c := criterionBenchmark{id: m.ID, unit: m.Unit, totals: m.Totals, counts: m.Counts}
 		for _, t := range m.Throughput {
-			if t.Unit == "bytes" {
+			switch t.Unit {
+			case "bytes":
 				c.bytes = t.PerIteration
-			} else {
+			case "bits":
+				c.bytes = t.PerIteration / 8
+			default:
 				c.elements = t.PerIteration
 			}
 		}
@@ -83,73 +98,78 @@ func readCriterionStream(s *source) error {
 	return run.finish()
 }
 
-// criterionSamples lists the newest sample file of each benchmark under root.
+// criterionFiles lists the newest sample file of each benchmark under root, each followed by the file that names it.
 // Saved baselines beside them are copies of older runs.
-func criterionSamples(root string) ([]string, error) {
+func criterionFiles(root string) ([]string, error) {
 	var paths []string
 	err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && oneOf(entry.Name(), "benchmark.json sample.json") && filepath.Base(filepath.Dir(path)) == "new" {
-			paths = append(paths, filepath.Join(filepath.Dir(path), "sample.json"))
-		}
-		return err
-	})
-	return slices.Compact(paths), err
-}
-
-// readCriterionFolder reads the benchmarks of the given sample files as one run.
-func readCriterionFolder(s *source, samples []string) error {
-	run := s.newRun()
-	for _, path := range samples {
-		var c criterionBenchmark
-		err := decodeFile(s, path, func(sample struct{ Iters, Times numbers }) {
-			c.counts, c.totals = sample.Iters, sample.Times
-		})
-		if err == nil {
-			err = decodeFile(s, criterionDescription(path), func(b struct {
-				FullID     string `json:"full_id"`
-				Throughput object
-			}) {
-				c.id, c.elements = b.FullID, b.Throughput.number("Elements").value
-				c.bytes = b.Throughput.number("Bytes").value + b.Throughput.number("BytesDecimal").value
-			})
-		}
-		if err != nil {
+		if err != nil || !oneOf(entry.Name(), "benchmark.json sample.json") || filepath.Base(filepath.Dir(path)) != "new" {
 			return err
 		}
-		if c.id == "" {
-			return fmt.Errorf("%s: its benchmark.json has no full_id", filepath.Dir(path))
+		description := filepath.Join(filepath.Dir(path), "benchmark.json")
+		if len(paths) == 0 || paths[len(paths)-1] != description {
+			paths = append(paths, filepath.Join(filepath.Dir(path), "sample.json"), description)
 		}
-		if err := maxName.check("its full_id", int64(len(c.id))); err != nil {
-			return fmt.Errorf("%s: %w", criterionDescription(path), err)
+		return nil
+	})
+	return paths, err
+}
+
+// criterionLeftover is how much older than the newest a benchmark must be to be of another run. A suite can run all night.
+const criterionLeftover = 24 * time.Hour
+
+// readCriterionFolder reads as one run. Criterion never clears its folder, so that may hold benchmarks that were cut short, or are long gone.
+func readCriterionFolder(s *source, files []string) error {
+	run, written := s.newRun(), map[string]time.Time{}
+	for pair := range slices.Chunk(files, 2) {
+		if info, err := os.Stat(pair[0]); err == nil {
+			written[pair[0]] = info.ModTime()
+			run.StartedAt = slices.MaxFunc([]time.Time{run.StartedAt, info.ModTime()}, time.Time.Compare)
 		}
-		if info, err := os.Stat(path); err == nil && info.ModTime().After(run.StartedAt) {
-			run.StartedAt = info.ModTime()
+	}
+	var firstFault error
+	for pair := range slices.Chunk(files, 2) {
+		c, err := readCriterionBenchmark(s, pair[0], pair[1])
+		switch age := run.StartedAt.Sub(written[pair[0]]); {
+		case s.stopped() != nil || errors.Is(err, errPastLimit) || errors.Is(err, fs.ErrPermission):
+			return cmp.Or(err, s.stopped())
+		case err != nil:
+			firstFault = cmp.Or(firstFault, err)
+			s.warnf(0, "left out %v", err)
+		case age > criterionLeftover:
+			s.warnf(0, "left out %s, which is %.0f days older than the newest benchmark, and so of another run", c.id, age.Hours()/24)
+		default:
+			c.add(run, 0)
 		}
-		c.add(run, 0)
+	}
+	if len(run.Results) == 0 && firstFault != nil {
+		return firstFault
 	}
 	return run.finish()
 }
 
-// criterionDescription returns the file that names the benchmark of a sample file.
-func criterionDescription(samplePath string) string {
-	return filepath.Join(filepath.Dir(samplePath), "benchmark.json")
-}
-
-// digestCriterion writes the files of a folder's benchmarks to a digest.
-func digestCriterion(s *source, samples []string, digest io.Writer) error {
-	for _, sample := range samples {
-		for _, path := range []string{sample, criterionDescription(sample)} {
-			f, _, err := openRegular(path)
-			if err != nil {
-				return err
-			}
-			_, err = io.Copy(digest, s.stoppable(f))
-			if err = errors.Join(err, f.Close()); err != nil {
-				return err
-			}
-		}
+func readCriterionBenchmark(s *source, samplePath, descriptionPath string) (c criterionBenchmark, err error) {
+	err = decodeFile(s, samplePath, func(sample struct{ Iters, Times numbers }) { c.counts, c.totals = sample.Iters, sample.Times })
+	if err != nil {
+		return c, err
 	}
-	return nil
+	err = decodeFile(s, descriptionPath, func(b struct {
+		FullID     string `json:"full_id"`
+		Throughput object
+	}) {
+		t, both := b.Throughput, b.Throughput.object("ElementsAndBytes")
+		c.id, c.elements = b.FullID, t.number("Elements").value+both.number("elements").value
+		c.bytes = t.number("Bytes").value + t.number("BytesDecimal").value + t.number("Bits").value/8 + both.number("bytes").value
+	})
+	switch {
+	case err != nil:
+		return c, err
+	case c.id == "":
+		return c, fmt.Errorf("%s: its benchmark.json has no full_id", filepath.Dir(samplePath))
+	case len(c.id) > int(maxName):
+		return c, fmt.Errorf("%s: %w", descriptionPath, maxName.exceeded("its full_id"))
+	}
+	return c, nil
 }
 
 // decodeFile reads a JSON file of a folder.

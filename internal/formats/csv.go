@@ -10,6 +10,8 @@ import (
 	"golang.org/x/text/width"
 
 	"github.com/benchdb/benchdb/internal/misuse"
+	"github.com/benchdb/benchdb/internal/rename"
+	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/textin"
 	"github.com/benchdb/benchdb/internal/vocab"
 	"github.com/benchdb/benchdb/schema"
@@ -37,6 +39,35 @@ func (o CSVOptions) identity() string {
 		set.Set(key, strings.Join(value, ","))
 	}
 	return set.JSON()
+}
+
+// namesColumns reports whether a user has said what any column means.
+func (o CSVOptions) namesColumns() bool {
+	return len(o.ValueColumns)+len(o.NameColumn)+len(o.RoundColumn)+len(o.IgnoreColumns) > 0
+}
+
+const csvName = "csv"
+
+// csvFormat claims only benchdb's own exports. It also gets any table that no other format claims.
+func csvFormat() format {
+	exported := strings.Fields(csvSampleColumns)
+	isExport := func(header []string) bool { return slices.Equal(seq.First(header, len(exported)), exported) }
+	return format{
+		name:       csvName,
+		table:      &tableForm{exported[0], isExport, func(s *source, _ csvLayout) error { return readCSV(s) }},
+		correction: &rename.Correction{Source: csvName, Keys: append(strings.Fields(csvNoteColumns), "status"), Apply: withoutRemarks},
+	}
+}
+
+// withoutRemarks takes out the params that the first release made of notes, and of a status that was good.
+func withoutRemarks(stored []schema.Series) []schema.Series {
+	corrected := rename.WithoutParams(strings.Fields(csvNoteColumns)...)(stored)
+	for i, s := range corrected {
+		if statusOf(s.Params.Labels()["status"]) == schema.OK {
+			corrected[i] = rename.WithoutParams("status")(corrected[i : i+1])[0]
+		}
+	}
+	return corrected
 }
 
 func (o CSVOptions) validate() error {
@@ -178,6 +209,13 @@ func (t *csvTable) row(line int, row []string) error {
 	}
 	series.Threads = whole("threads")
 	sample := schema.Sample{Round: int32(whole("round")), Iterations: int64(whole("iterations")), Flags: schema.ParseFlags(cell("flags"))}
+	status := cmp.Or(statusOf(cell("outcome")), schema.OK)
+	if status != schema.OK {
+		run.mark(series, status, cmp.Or(cell("remark"), cell("outcome")))
+		return run.err
+	}
+	first := len(run.Results)
+	defer func() { t.annotate(run.Results[first:], row) }()
 	for i, c := range t.columns {
 		switch {
 		case c.role != "value":
@@ -188,6 +226,20 @@ func (t *csvTable) row(line int, row []string) error {
 		}
 	}
 	return run.err
+}
+
+// annotate gives the results that a row has added its note, and the statistics that a summary has no place for.
+func (t *csvTable) annotate(results []schema.Result, row []string) {
+	for i, c := range t.columns {
+		for j := range results {
+			switch c.role {
+			case "remark":
+				results[j].Note = row[i]
+			case "spread":
+				detail(&results[j], c.name, row[i])
+			}
+		}
+	}
 }
 
 // run returns the run of a row: each distinct timestamp, commit and machine is one.
@@ -205,6 +257,7 @@ func (t *csvTable) run(line int, cell func(role string) string) (*builder, error
 	run.StartedAt, run.Machine = at, cell("machine")
 	run.Commit, run.Branch = cell("commit"), cell("branch")
 	if cell("run_uid") != "" {
+		run.verbatim = true
 		run.Machine = cmp.Or(run.Machine, schema.UnknownMachine)
 		if isNew {
 			t.exportedRun(run, line, cell)

@@ -20,6 +20,7 @@ type csvColumn struct {
 	dated      bool   // its name says that it holds dates
 
 	numbers, others    int
+	statuses           int // of the others
 	fractional, dotted bool
 	uneven             bool // it has a fraction that is not zero
 	cellUnit           string
@@ -56,7 +57,9 @@ func (c *csvColumn) see(line int, cell string) {
 	}
 	digits, unit, ok := cutQuantity(cell)
 	if !ok {
-		c.others++
+		if c.others++; c.name == "status" && statusOf(cell) != "" {
+			c.statuses++
+		}
 		return
 	}
 	c.numbers++
@@ -93,6 +96,40 @@ func (c *csvColumn) measures() bool {
 	return known && c.numbers > 0 && !oneOf(c.stem, "timeout budget interval")
 }
 
+// csvNoteColumns hold free text.
+const csvNoteColumns = "remark remarks note notes comment comments"
+
+// statusOf returns what a word in a column of statuses means, or "".
+func statusOf(text string) schema.Status {
+	for status, words := range map[schema.Status]string{
+		schema.OK:      "ok pass passed success succeeded done completed",
+		schema.Failed:  "fail failed failure error errored crash crashed oom",
+		schema.Timeout: "timeout timed_out",
+		schema.Skipped: "skip skipped",
+		schema.Wrong:   "wrong",
+	} {
+		if oneOf(wordBreaks.Replace(strings.ToLower(text)), words) {
+			return status
+		}
+	}
+	return ""
+}
+
+// otherStatistic matches the end of the name of an error, a spread or a percentile that a summary has no place for.
+var otherStatistic = regexp.MustCompile(`(^|[ _.])(err|error|stderr|sem|moe|margin|ci(\d\d)?([ _](low|high|lower|upper))?|variance|mad|iqr|q[13]|p\d{2,4}([._]\d+)?)$`)
+
+func (c *csvColumn) isSpread() bool {
+	statistic := strings.TrimLeft(otherStatistic.FindString(c.stem), " _.")
+	_, hasPlace := aggregateNames[statistic]
+	return c.numbers > 0 && statistic != "" && !hasPlace
+}
+
+// isLevel reports whether a column may be the figure that a spread is of.
+func (c *csvColumn) isLevel() bool {
+	_, isStatistic := aggregateNames[c.stem]
+	return c.measures() || isStatistic || oneOf(c.stem, timeWords)
+}
+
 type csvColumns []*csvColumn
 
 func (cs csvColumns) find(role string) int {
@@ -106,7 +143,7 @@ func (cs csvColumns) has(name string) bool {
 // give hands role to the free columns that match, and returns their names.
 func (cs csvColumns) give(role string, match func(c *csvColumn) bool) (names []string) {
 	for _, c := range cs {
-		if c.role == "" && match(c) && (role == "value" || role == "ignored" || len(names) == 0) {
+		if c.role == "" && match(c) && (role == "value" || role == "ignored" || role == "spread" || len(names) == 0) {
 			c.role, names = role, append(names, c.name)
 		}
 	}
@@ -131,7 +168,7 @@ func (cs csvColumns) assign(s *source, headerLine int) error {
 	roles := "benchmark unit timestamp commit machine impl backend threads metric"
 	if cs.has("run_uid") { // benchdb's own export
 		roles += " run_uid params device round seq iterations flags"
-		if cs.has("run_status") { // in any other file, a status or a note is a param
+		if cs.has("run_status") {
 			roles += " " + csvVerdictColumns
 		}
 	}
@@ -149,7 +186,20 @@ func (cs csvColumns) assign(s *source, headerLine int) error {
 	if cs.find("commit") >= 0 { // alone, it may as well be a branch in the code
 		cs.give("branch", func(c *csvColumn) bool { return c.name == "branch" })
 	}
+	if cs.find("unit") < 0 {
+		cs.give("unit", func(c *csvColumn) bool { return c.numbers == 0 && c.isOneOf("units time_unit value_unit") })
+	}
+	if !cs.has("run_uid") { // there they were params
+		cs.give("remark", func(c *csvColumn) bool { return c.isOneOf(csvNoteColumns) })
+		cs.give("outcome", func(c *csvColumn) bool { return c.statuses > 0 && c.statuses == c.others+c.numbers })
+	}
+	if slices.ContainsFunc(cs, func(c *csvColumn) bool {
+		return c.role == "value" || c.role == "" && c.numbers > 0 && !c.isSpread() && c.isLevel()
+	}) {
+		cs.give("spread", (*csvColumn).isSpread)
+	}
 	err := cs.assignValues(s, headerLine)
+	cs.give("spread", func(c *csvColumn) bool { return c.others == 0 && c.isOneOf("sd std stdev stddev cv") }) // with no unit of its own
 	for _, c := range cs {
 		switch {
 		case c.role != "" || c.others > 0:

@@ -1,7 +1,6 @@
 package formats
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/csv"
 	"encoding/json"
@@ -20,10 +19,6 @@ import (
 )
 
 // How benchdb's own CSV export is read back.
-
-func isCSVExport(head []byte) bool {
-	return bytes.HasPrefix(head, []byte(strings.ReplaceAll(csvSampleColumns, " ", ",")))
-}
 
 // isExportHeader reports whether a file starts as benchdb writes one. An export that was
 // rearranged or saved with another separator is tidied, as anyone's file is.

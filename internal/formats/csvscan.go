@@ -33,6 +33,8 @@ type csvLayout struct {
 	header     []string
 	headerLine int
 	bareCR     bool // its lines end in a carriage return alone
+	// amongLogs says that a line which is no row is passed over.
+	amongLogs bool
 }
 
 func (l csvLayout) reader(r io.Reader) (*csv.Reader, *rowGuard) {
@@ -98,7 +100,7 @@ func findLayout(head []byte) (best csvLayout, found bool) {
 				score += names
 			}
 			if score > bestScore {
-				best, bestScore = csvLayout{separator, row, lines[i], l.bareCR}, score
+				best, bestScore = csvLayout{separator: separator, header: row, headerLine: lines[i], bareCR: l.bareCR}, score
 			}
 		}
 	}
@@ -116,7 +118,7 @@ func (l csvLayout) rows(s *source, each func(line int, row []string) error) erro
 			return s.errorf(guard.row.line, "%w", guard.err)
 		}
 		if bad, ok := errors.AsType[*csv.ParseError](err); ok {
-			if bad.Line < l.headerLine {
+			if bad.Line < l.headerLine || l.amongLogs && errors.Is(bad.Err, csv.ErrBareQuote) {
 				continue
 			}
 			return s.errorf(bad.StartLine, "%w", bad.Err)
@@ -134,6 +136,9 @@ func (l csvLayout) rows(s *source, each func(line int, row []string) error) erro
 		count := filled(row)
 		switch width := len(l.header); {
 		case line <= l.headerLine || count == 0 || slices.Equal(row, l.header) || count == 1 && strings.HasPrefix(row[0], "#"):
+			continue
+		case l.amongLogs && len(row) <= width/2:
+			s.warnf(line, "this is no row of the table, and was passed over")
 			continue
 		case len(row) > width && filled(row[width:]) > 0:
 			return s.errorf(line, "%d cells, but the header has %d", len(row), width)

@@ -20,3 +20,9 @@ func (c cursor) line() int {
 	}
 	return c.lineAt(c.path[len(c.path)-1])
 }
+
+// atLine says that a line of text is being read, until leave is called.
+func (s *source) atLine(n int) (leave func()) {
+	s.cursor = cursor{path: []int64{0}, lineAt: func(int64) int { return n }}
+	return func() { s.cursor = cursor{} }
+}

@@ -110,12 +110,12 @@ const (
 	editedHeader = "run_uid;run_status;benchmark;value;unit;status;note\n"
 )
 
-func TestCSV_ReadsStatusOnlyFromAnExport(t *testing.T) {
+func TestCSV_ReadsAStatusButTakesACodeForAParam(t *testing.T) {
 	for text, want := range map[string]string{
 		shortHeader + "u,2024-01-01,,m,a,{},x ,,,,time,ns,0,0,5,,\nu,2024-01-01,,m,a,{},x,,,,time,ns,0,0,6,,\n": "" +
 			"a x [5]; a x [6]",
 		editedHeader + "u;complete;a;1,5;ms;ok;\nu;complete;a;2;ms;failed;no\n": "a [1.5e+06 2e+06] failed: no",
-		"benchmark,status,value,unit\na,failed,1,ns\n":                          "a status=failed [1]",
+		"benchmark,status,value,unit\na,failed,1,ns\n":                          "a failed: failed",
 		"run_uid,benchmark,status,value,unit\nu,a,200,1,ns\n":                   "a status=200 [1]",
 	} {
 		if got := describe(mustParse(t, text)); got != want {

@@ -5,7 +5,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+
+	"github.com/benchdb/benchdb/internal/seq"
 )
 
 // Find turns the paths that a user gave into inputs, searching folders.
@@ -29,30 +32,38 @@ func Find(paths []string) ([]Input, error) {
 }
 
 func search(root string) ([]Input, error) {
-	samples, err := criterionSamples(root)
-	if err != nil {
-		return nil, err
-	}
 	var inputs []Input
-	if len(samples) > 0 {
-		inputs = append(inputs, Input{Path: filepath.Clean(root), criterion: samples})
+	withFolders := seq.Keep(all(), func(f format) bool { return f.folder != nil })
+	for _, f := range seq.Keep(withFolders, func(f format) bool { return f.folder.gather != nil }) {
+		paths, err := f.folder.gather(root)
+		if err != nil {
+			return nil, err
+		}
+		if len(paths) > 0 {
+			inputs = append(inputs, Input{Path: filepath.Clean(root), gathered: paths, format: f})
+		}
 	}
-	err = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+	err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 		if err != nil {
 			return err
 		}
-		has := func(file string) bool {
-			_, err := os.Stat(filepath.Join(path, file))
-			return err == nil
-		}
-		hidden := path != root && strings.HasPrefix(entry.Name(), ".") && entry.Name() != ".benchmarks"
+		isHidden := path != root && strings.HasPrefix(entry.Name(), ".") && !slices.Contains(resultFolders, entry.Name())
+		isLeftOut := isHidden || slices.ContainsFunc(withFolders, func(f format) bool { return f.folder.owns(path) })
 		switch {
-		case entry.IsDir() && (hidden || has("new/sample.json") || has("tukey.json") || strings.HasSuffix(path, "-bin") || samples != nil && entry.Name() == "report"):
+		case entry.IsDir() && isLeftOut:
 			return fs.SkipDir
-		case !entry.IsDir() && !hidden && parquetTable(path) != resultsTable: // those are read with their runs
+		case !entry.IsDir() && !isLeftOut && parquetTable(path) != resultsTable: // those are read with their runs
 			inputs = append(inputs, Input{Path: path, Found: true})
 		}
 		return nil
 	})
 	return inputs, err
+}
+
+// resultFolders are hidden, and searched all the same.
+var resultFolders = []string{".benchmarks"}
+
+func exists(path ...string) bool {
+	_, err := os.Stat(filepath.Join(path...))
+	return err == nil
 }

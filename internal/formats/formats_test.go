@@ -42,7 +42,7 @@ func describe(records []schema.Record) string {
 
 var examples = [][2]string{
 	{"goos: a\nBenchmarkA-2 1 5 ns/op\nBenchmarkA-2 1 6 ns/op\ngoos: a\nBenchmarkA-2 1 0 ns/op\n", "A ×2 [5 6] [0]"},
-	{"commit: a\nBenchmarkA 1 5 ns/op\ncommit: b\nBenchmarkA 1 6 ns/op\nretries: 3\nBenchmarkA 1 7 ns/op\n", "A [5] | A [6 7]"},
+	{"commit: a\nBenchmarkA 1 5 ns/op\ncommit: b\nBenchmarkA 1 6 ns/op\nretries: 3\nBenchmarkA 1 7 ns/op\n", "A [5] | A [6] | A [7]"},
 	{"Unit hits better=higher\nBenchmarkA/impl=x/n=2 1 2 us/op 3 hits 4 p99-ms NaN odd\n", "A n=2 x (hits) [3] higher; A n=2 x (p99) [4e+06]; A n=2 x [2000]"},
 	{"goos: a\nBenchmarkA-4 \t--- FAIL: BenchmarkA-4\n    a_test.go:3: no\nBenchmarkB-4 \tpanic: boom\n", "A ×4 failed: a_test.go:3: no; B ×4 failed: BenchmarkB-4 \tpanic: boom"},
 	{"BenchmarkA 1 5 ns/op\nok\ta\nFAIL\tb [build failed]\n", "(package) pkg=b failed: FAIL b [build failed]; A [5]"},
@@ -116,6 +116,9 @@ func FuzzParse(f *testing.F) {
 	}
 	f.Add([]byte(`window.BENCHMARK_DATA = {"entries":{"s":[{"tool":"go","benches":[{"name":"BenchmarkA","value":1,"unit":"ns/op\t3 B/op"}]}]}}`))
 	f.Add([]byte(`{"Action":"output","Output":"BenchmarkA 1 2 ns/op\n"}`))
+	for _, c := range harnessOutputs {
+		f.Add([]byte(c.text))
+	}
 	samples, _ := filepath.Glob("testdata/*.js*")
 	for _, path := range samples {
 		text, _ := os.ReadFile(path)

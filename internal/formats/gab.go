@@ -23,14 +23,32 @@ import (
 // github-action-benchmark keeps its history in data.js, as JSON behind an assignment.
 
 var (
-	gabStart   = regexp.MustCompile(`^\s*window\.BENCHMARK_DATA\s*=`)
+	gabThreads = regexp.MustCompile(`threads: (\d+)`)
 	gabGoName  = regexp.MustCompile(`^Benchmark(\S*)(?: \((\S+)\))?( - \S+)?$`)
 	gabProcs   = regexp.MustCompile(`(\d+) procs`)
 	gabSamples = regexp.MustCompile(`(\d+) samples|rounds: (\d+)`)
 )
 
-func isGAB(head []byte) bool {
-	return gabStart.Match(head) || hasKeys(`"lastUpdate"`, `"benches"`)(head)
+func gabFormat() format {
+	return format{name: "gab", json: &jsonForm{anyPath("lastUpdate", "entries * [] benches"), readGAB}}
+}
+
+// gabCustomFormat is the list that the action takes from any tool.
+func gabCustomFormat() format {
+	claims := func(o *outline) bool { return o.has("[] name") && o.has("[] value") && o.has("[] unit") }
+	return format{name: "gab-custom", isFresh: true, json: &jsonForm{claims, oneRun(readGABCustom)}}
+}
+
+func readGABCustom(benches gabBenches, run *builder) error {
+	if err := addGABBenches(run, &benches, "", ""); err != nil {
+		return err
+	}
+	for _, r := range run.Results {
+		if r.Better == "" {
+			run.source.warnf(0, "the file does not say whether more %s is better; set `better` in a threshold of benchdb.toml", r.Unit)
+		}
+	}
+	return nil
 }
 
 // gabBench is part of a run's uid as fmt prints it, so its fields and their order stay as they are.
@@ -82,7 +100,7 @@ func readGAB(s *source) error {
 	if err != nil {
 		return err
 	}
-	s.banner = len(gabStart.Find(head))
+	s.banner = max(s.banner, int64(len(assignment.Find(head))))
 	return s.documents(jsonDialect{script: true}, decodeEach(func(file gabFile) error {
 		seen, repoURL := map[string]int{}, git.WebURL(file.RepoURL)
 		for _, suite := range slices.Sorted(maps.Keys(file.Entries)) {
@@ -128,6 +146,7 @@ func (e *gabEntry) spell(digest hash.Hash, suite string) {
 func (e *gabEntry) store(run *builder, suite string) error {
 	s := run.source
 	defer s.enter(e.offset)()
+	run.forgives = true
 	run.Commit, run.CommitTime = e.Commit.ID, s.when(e.Commit.Timestamp)
 	run.Subject, _, _ = strings.Cut(e.Commit.Message, "\n")
 	run.StartedAt = run.CommitTime
@@ -136,20 +155,47 @@ func (e *gabEntry) store(run *builder, suite string) error {
 	}
 	run.Env.Set("tool", e.Tool)
 	run.Results = make([]schema.Result, 0, e.Benches.len())
-	for bench := range e.Benches.all() {
-		if err := cmp.Or(s.stopped(), run.admit(0, schema.Series{}, suite, bench.Name, bench.Unit)); err != nil {
-			return err
-		}
-		bench.add(run, suite, e.Tool)
+	if err := addGABBenches(run, &e.Benches, suite, e.Tool); err != nil {
+		return err
 	}
 	return run.finish()
 }
 
-func (b gabBench) add(run *builder, suite, tool string) {
-	series := schema.Series{Benchmark: b.Name, Params: schema.NoParams}
-	statistic := "mean"
-	// Of a Go line with several metrics, the first row holds the rest in its unit.
+// addGABBenches adds those of one entry. Where Go or Google Benchmark repeated one, each row is a sample.
+func addGABBenches(run *builder, benches *gabBenches, suite, tool string) error {
+	rows := map[string]int{}
+	for bench := range benches.all() {
+		if tool == "go" || tool == "googlecpp" {
+			rows[bench.Name]++
+		}
+	}
+	for bench := range benches.all() {
+		if err := cmp.Or(run.source.stopped(), run.admit(0, schema.Series{}, suite, bench.Name, bench.Unit)); err != nil {
+			return err
+		}
+		// Of a Go line with several metrics, the first row holds them all in its unit. Newer versions also give each a row.
+		for i, figure := range slices.Collect(slices.Chunk(bench.figures(), 2)) {
+			own := bench
+			if own.Unit = figure[len(figure)-1]; i > 0 {
+				own.Value, own.Range, own.Extra = numberOf(figure[0]), "", gabProcs.FindString(bench.Extra)
+			}
+			if rows[bench.Name+" - "+own.Unit] == 0 {
+				own.add(run, suite, tool, rows[bench.Name] > 1)
+			}
+		}
+	}
+	return nil
+}
+
+// figures returns a place for its value and then its unit, and after those any further values and units.
+func (b gabBench) figures() []string {
 	unit, rest, _ := strings.Cut(b.Unit, "\t")
+	return append([]string{"", unit}, strings.Fields(rest)...)
+}
+
+// series returns b's, with the statistic that its value is; "" if the row does not say.
+func (b gabBench) series(suite, tool string) (series schema.Series, settings schema.Labels, statistic string) {
+	series = schema.Series{Benchmark: b.Name, Params: schema.NoParams}
 	switch parts := gabGoName.FindStringSubmatch(b.Name); {
 	case tool == "go" && parts != nil:
 		series = goNamed(parts[1], parts[2], 1)
@@ -157,36 +203,49 @@ func (b gabBench) add(run *builder, suite, tool string) {
 			series.Threads, _ = strconv.Atoi(procs[1])
 		}
 	case tool == "googlecpp":
-		name, aggregate := cutAggregate(b.Name)
-		series, statistic = GoogleBenchmarkSeries(name), cmp.Or(aggregate, statistic)
+		var name string
+		name, statistic = cutAggregate(b.Name)
+		series, settings = gbenchSeries(name)
+	default:
+		if threads := gabThreads.FindStringSubmatch(b.Extra); threads != nil {
+			settings = with(nil, "threads", threads[1])
+		}
 	}
-	params := series.Params.Labels()
-	params["suite"] = suite
-	series.Params = params.Params()
-	m, _ := metricOf(unit)
+	series.Params = with(series.Params.Labels(), "suite", suite).Params()
+	return series, settings, statistic
+}
+
+func (b gabBench) add(run *builder, suite, tool string, isRepeated bool) {
+	series, settings, statistic := b.series(suite, tool)
+	m, _ := metricOf(b.Unit)
 	if better, stated := map[string]schema.Better{"customBiggerIsBetter": schema.Higher, "customSmallerIsBetter": schema.Lower}[tool]; stated {
 		m.name, m.better = cmp.Or(m.name, "value"), better
 	}
-	if unit == "" {
+	if b.Unit == "" {
 		m.name, m.unit = "value", "unknown"
 	}
-	if _, summarises := aggregateNames[statistic]; !summarises {
+	if _, summarises := aggregateNames[statistic]; statistic != "" && !summarises {
 		return
 	}
 	if !b.Value.known { // one bad entry must not lock a whole history out
 		run.source.warnf(0, "%s at %s: its value is not a number, and was left out", b.Name, vocab.ShortCommit(run.Commit))
 		return
 	}
-	run.aggregate(series, m, statistic, b.Value)
-	r := run.result(series, m)
+	if series.Metric, series.Unit = m.name, m.unit; tool == "go" || tool == "googlecpp" {
+		series = run.repeatableRow(0, series, settings)
+	} else {
+		series = run.row(0, series, settings)
+	}
+	if isRepeated && statistic == "" {
+		run.sample(series, m, b.Value, 0, 0)
+		return
+	}
+	var count number
+	if found := gabSamples.FindStringSubmatch(b.Extra); found != nil {
+		count = numberOf(found[1] + found[2])
+	}
+	run.summary(series, m, count, map[string]number{cmp.Or(statistic, "mean"): b.Value})
 	// The range is a deviation, an error or a spread by turns, and not always in the value's unit.
-	detail(r, "range", string(b.Range))
-	detail(r, "extra", b.Extra)
-	if count := gabSamples.FindStringSubmatch(b.Extra); count != nil {
-		attrs(r).ReportedCount, _ = strconv.ParseInt(count[1]+count[2], 10, 64)
-	}
-	for pair := range slices.Chunk(strings.Fields(rest), 2) {
-		more, _ := metricOf(pair[len(pair)-1])
-		run.aggregate(series, more, "mean", object{"": word(pair[0])}.number(""))
-	}
+	run.describe(series, m, "range", string(b.Range))
+	run.describe(series, m, "extra", b.Extra)
 }

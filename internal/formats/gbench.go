@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/benchdb/benchdb/internal/rename"
+	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/vocab"
 	"github.com/benchdb/benchdb/schema"
 )
@@ -14,6 +16,25 @@ import (
 // gbenchKeys are the keys of a row that are not users' counters.
 var gbenchKeys = strings.Fields(`name family_index per_family_instance_index run_name run_type repetitions repetition_index
 	threads aggregate_name aggregate_unit error_occurred error_message skipped skip_message iterations time_unit label`)
+
+func gbenchFormat() format {
+	return format{
+		name: "gbench", isFresh: true,
+		json:       &jsonForm{anyPath("benchmarks [] real_time", "benchmarks [] error_occurred", "context num_cpus"), readGoogleBenchmark},
+		table:      &tableForm{"real_time", hasColumns("name", "iterations", "real_time", "cpu_time"), tableOfRun(gbenchTableRow)},
+		console:    &consoleForm{[]string{"Iterations"}, gbenchHeader, byLines(newGbenchConsole)},
+		correction: &rename.Correction{Source: "gbench", Keys: gbenchSettings, Apply: rename.WithoutParams(gbenchSettings...)},
+	}
+}
+
+// gbenchSettings are the parts of a name that say how long to measure, and not what.
+var gbenchSettings = []string{"repeats", "min_time", "min_warmup_time"}
+
+func gbenchTableRow(run *builder, _ int, row object) {
+	if _, aggregate := cutAggregate(string(row["name"])); aggregate != "cv" { // which is scaled there as if it were a time
+		gbenchRow(run, row)
+	}
+}
 
 func readGoogleBenchmark(s *source) error {
 	return s.documents(jsonDialect{}, func(r *jsonReader) error {
@@ -49,17 +70,35 @@ func cutAggregate(name string) (base, aggregate string) {
 	return name, ""
 }
 
-// GoogleBenchmarkSeries returns the series of a benchmark by the name that its binary lists.
-func GoogleBenchmarkSeries(name string) schema.Series {
+// GoogleBenchmarkSeries returns the series of each name that a binary lists, as an import of all their results would have it.
+func GoogleBenchmarkSeries(names []string) []schema.Series {
+	run := (&source{}).newRun()
+	for _, name := range names {
+		series, settings := gbenchSeries(name)
+		run.Results = append(run.Results, schema.Result{Series: run.repeatableRow(0, series, settings)})
+	}
+	run.tellRowsApart()
+	return seq.Map(run.Results, func(r schema.Result) schema.Series { return r.Series })
+}
+
+// gbenchSeries returns the series of a benchmark's name, and the settings that this leaves out.
+func gbenchSeries(name string) (schema.Series, schema.Labels) {
+	var settings schema.Labels
 	params := schema.Labels{}
 	name = takeParams(name, ":", params)
+	for _, key := range gbenchSettings {
+		if value, has := params[key]; has {
+			settings = with(settings, key, value)
+			delete(params, key)
+		}
+	}
 	threads, err := strconv.Atoi(params["threads"])
 	if err == nil {
 		delete(params, "threads")
 	}
 	series := problem(name, params)
 	series.Threads = max(threads, 1)
-	return series
+	return series, settings
 }
 
 func gbenchRow(run *builder, row object) {
@@ -68,7 +107,8 @@ func gbenchRow(run *builder, row object) {
 	if row["run_type"] == "" || row["run_type"] == "aggregate" && row["run_name"] == "" {
 		name, aggregate = cutAggregate(name)
 	}
-	series := GoogleBenchmarkSeries(name)
+	series, settings := gbenchSeries(name)
+	series = run.repeatableRow(0, series, settings)
 	timing := wallTime(timeScale(string(cmp.Or(row["time_unit"], "ns"))))
 	_, summarises := aggregateNames[aggregate]
 	keys := slices.Sorted(maps.Keys(row))

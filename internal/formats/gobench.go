@@ -18,20 +18,28 @@ import (
 )
 
 var (
-	goTextSign = regexp.MustCompile(`(?m)^(Benchmark[^\s,;]*[ \t]+\d+[ \t]|Benchmark[^\n,;]*/op|goos: |--- (FAIL|SKIP): Benchmark|PASS\r?$|(ok|FAIL)\s*\t)`)
+	goTextSign = regexp.MustCompile(`^(Benchmark[^\s,;]*[ \t]+\d+[ \t]+[-+.\dNI]|Benchmark[^\n,;]*/op|goos: |--- (FAIL|SKIP): Benchmark|PASS$|(ok|FAIL)\s*\t)`)
 	goConfig   = regexp.MustCompile(`^([a-z][^\s:A-Z]*):(?:[ \t]+(.*))?$`)
 	goOutcome  = regexp.MustCompile(`--- (FAIL|SKIP): Benchmark(\S*)`)
+	goCrash    = regexp.MustCompile(`^(Benchmark\S*\s+)?(panic|fatal error): `)
 	goEnd      = regexp.MustCompile(`^(PASS|FAIL|ok)(\s|$)`)
 )
 
 // goExact on a Unit line says that the metric has no noise.
 const goExact = "assume=exact"
 
-func isGoText(head []byte) bool { return !isJSON(head) && goTextSign.Match(head) }
+func goFormat() format {
+	isEvent := func(o *outline) bool { return o.has("Action") }
+	return format{
+		name: "go", isFresh: true,
+		json:    &jsonForm{isEvent, readGoJSON},
+		console: &consoleForm{[]string{"Benchmark", "goos: ", "PASS", "ok", "FAIL"}, goTextSign, readGoText},
+	}
+}
 
 func readGoText(s *source) error {
 	all := s.newRuns()
-	p := newGoParser(all)
+	p := newGoParser(all, &goMessages{})
 	err := s.lines(func(n int, line []byte, rest io.Reader) error {
 		if rest == nil {
 			return p.line(n, line)
@@ -61,6 +69,9 @@ type goParser struct {
 	process int
 	inBody  bool // a benchmark has begun in this process
 	failed  bool // one has failed in this package
+	// doubtful are lines among the results that are configuration if a benchmark is run again below them, and otherwise a log.
+	doubtful schema.Labels
+	messages *goMessages
 
 	// The last benchmark, since its results tend to come together.
 	name   string
@@ -83,8 +94,36 @@ type goPlace struct {
 	index int
 }
 
-func newGoParser(all *runs) *goParser {
-	return &goParser{runs: all, config: schema.Labels{}, metrics: map[string]metric{}, failure: -1, processOf: map[*builder][]int{}}
+// goMessages are the compiler's, by the package that they are about.
+type goMessages struct {
+	byPackage map[string]string
+	last      string
+}
+
+var goMessage = regexp.MustCompile(`^\S+\.go:\d+(:\d+)?: `)
+
+// take reports whether a line is the compiler's.
+func (m *goMessages) take(text string) bool {
+	if name, isHeading := strings.CutPrefix(text, "# "); isHeading {
+		m.last, _, _ = strings.Cut(name, " ")
+		return true
+	}
+	if m.last == "" || !goMessage.MatchString(text) {
+		return false
+	}
+	if len(m.byPackage[m.last]) < proc.TailBytes {
+		m.byPackage = with(m.byPackage, m.last, m.byPackage[m.last]+" "+text)
+	}
+	return true
+}
+
+// about returns those of a package, or else those of the last one, which it may have imported.
+func (m *goMessages) about(pkg string) string {
+	return cmp.Or(m.byPackage[pkg], m.byPackage[pkg+"_test"], m.byPackage[m.last])
+}
+
+func newGoParser(all *runs, messages *goMessages) *goParser {
+	return &goParser{runs: all, messages: messages, config: schema.Labels{}, metrics: map[string]metric{}, failure: -1, processOf: map[*builder][]int{}}
 }
 
 func (p *goParser) line(n int, line []byte) error {
@@ -109,7 +148,9 @@ func (p *goParser) line(n int, line []byte) error {
 			return err
 		}
 		p.pending, p.pendingLine, p.inBody, p.log, p.failure = string(name), n, true, "", -1
-		if len(p.fields) > 1 && (strings.Contains(text, "/op") || isCount(p.fields[1])) {
+		if len(p.fields) == 2 && isCount(p.fields[1]) { // as after b.ReportMetric(0, "ns/op")
+			p.source.warnf(n, "%s reports no figure, and was left out", name)
+		} else if len(p.fields) > 1 && (strings.Contains(text, "/op") || isCount(p.fields[1])) {
 			p.pendingBad = string(bytes.Join(p.fields[1:], []byte(" ")))
 		}
 	}
@@ -146,7 +187,8 @@ func (p *goParser) longLine(n int, start, end []byte) error {
 
 func (p *goParser) other(n int, text string) error {
 	m := goConfig.FindStringSubmatch(text)
-	switch crash := strings.Contains(text, "panic: ") || strings.HasPrefix(text, "fatal error: "); {
+	switch crash := goCrash.MatchString(text); {
+	case p.messages.take(text):
 	case crash && p.pending != "":
 		p.log = text
 		err := p.fail(n, p.pending, schema.Failed)
@@ -158,6 +200,9 @@ func (p *goParser) other(n int, text string) error {
 	case goEnd.MatchString(text):
 		// A package that fails to build, or dies between benchmarks, names none of them.
 		if len(p.fields) > 1 && string(p.fields[0]) == "FAIL" && !p.failed {
+			if strings.Contains(text, " failed]") { // to build, or to be set up
+				p.log = p.messages.about(string(p.fields[1]))
+			}
 			p.current().mark(goNamed(vocab.PackageBenchmark, string(p.fields[1]), 0), schema.Failed, strings.Join(strings.Fields(text+" "+p.log), " "))
 		}
 		p.failed, p.log = p.failed && len(p.fields) == 1, ""
@@ -166,6 +211,7 @@ func (p *goParser) other(n int, text string) error {
 		m := p.metric(string(p.fields[1]))
 		if _, better, ok := strings.Cut(text, " better="); ok && (strings.HasPrefix(better, "higher") || strings.HasPrefix(better, "lower")) {
 			m.better = schema.Better(strings.Fields(better)[0])
+			p.better[m.name] = m.better
 		}
 		p.metrics[string(p.fields[1])] = m
 		if slices.Contains(strings.Fields(text), goExact) {
@@ -173,6 +219,8 @@ func (p *goParser) other(n int, text string) error {
 		}
 	case m != nil && p.configures(m[1]):
 		return p.configure(n, m[1], m[2])
+	case m != nil && p.pending == "" && !slices.Contains(goLogKeys, m[1]) && len(p.doubtful) < maxSettings:
+		p.doubtful, p.failure = with(p.doubtful, m[1], m[2]), -1
 	case text[0] != ' ' && text[0] != '\t':
 		p.failure = -1
 	case p.failure >= 0:
@@ -189,14 +237,43 @@ func (p *goParser) other(n int, text string) error {
 // configures tells a line of configuration from a line of logging, which looks the same.
 func (p *goParser) configures(key string) bool {
 	_, seen := p.config[key]
-	switch key {
-	case "goos", "goarch", "pkg", "cpu":
+	if oneOf(key, "goos goarch pkg cpu") {
 		return true
-	case "error", "err", "warning", "warn", "info", "debug", "trace", "fatal", "panic", "log", "go", "signal", "coverage", "testing":
-		return false
 	}
-	return p.pending == "" && (!p.inBody || seen || key == "commit")
+	return !slices.Contains(goLogKeys, key) && p.pending == "" && (!p.inBody || seen || key == "commit")
 }
+
+var goLogKeys = strings.Fields("error err warning warn info debug trace fatal panic log go signal coverage testing")
+
+// settleDoubts makes configuration of the doubtful lines, if the benchmark below them has a result above them too.
+func (p *goParser) settleDoubts(n int, name string) error {
+	doubtful := p.doubtful
+	if p.doubtful = nil; p.current().existing(goSeries(name, p.pkg, 1), wallTime(1)) == nil {
+		return nil
+	}
+	for _, key := range slices.Sorted(maps.Keys(doubtful)) {
+		if err := p.configure(n, key, doubtful[key]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// metricIn returns that of a result's nth unit. If two would be one metric, as ns/op and ms are, all but Go's own are named after their units.
+func (p *goParser) metricIn(fields [][]byte, n int) metric {
+	unit := string(fields[n])
+	m := p.metric(unit)
+	for i := 2; i < len(fields) && unit != "ns/op" && len(fields) < 2*mostUnits; i += 2 {
+		other := p.metric(string(fields[i]))
+		if i != n && other.name == m.name && other.unit == m.unit && (i < n || string(fields[i]) == "ns/op") {
+			return m.named(unit)
+		}
+	}
+	return m
+}
+
+// mostUnits bounds those of a result that are held against each other.
+const mostUnits = 100
 
 func (p *goParser) configure(n int, key, value string) (err error) {
 	if _, known := p.config[key]; !known && len(p.config) == maxSettings {
@@ -221,7 +298,7 @@ func (p *goParser) configure(n int, key, value string) (err error) {
 }
 
 func (p *goParser) endProcess() error {
-	p.process, p.inBody, p.failure = p.process+1, false, -1
+	p.process, p.inBody, p.failure, p.doubtful = p.process+1, false, -1, nil
 	return p.settle()
 }
 
@@ -285,6 +362,11 @@ func (p *goParser) current() *builder {
 }
 
 func (p *goParser) result(n int, name []byte, fields [][]byte) error {
+	if p.doubtful != nil {
+		if err := p.settleDoubts(n, string(name)); err != nil {
+			return err
+		}
+	}
 	run := p.current()
 	if p.name != string(name) || p.name == "" {
 		p.name, p.places = string(name), p.places[:0]
@@ -298,7 +380,7 @@ func (p *goParser) result(n int, name []byte, fields [][]byte) error {
 			if err := run.admit(n, p.series, string(unit)); err != nil {
 				return err
 			}
-			p.places = append(p.places[:i], goPlace{string(unit), p.metric(string(unit)), -1})
+			p.places = append(p.places[:i], goPlace{string(unit), p.metricIn(fields, 2*i+2), -1})
 		}
 		place := &p.places[i]
 		value, _ := strconv.ParseFloat(string(fields[2*i+1]), 64)

@@ -4,17 +4,10 @@ import (
 	"bytes"
 	"cmp"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 )
-
-var goEventSign = regexp.MustCompile(`(?m)^\{.*"Action"\s*:`)
-
-func isGoJSON(head []byte) bool {
-	return bytes.Contains(head, []byte(`"Action"`)) && goEventSign.Match(head)
-}
 
 type goEvent struct {
 	Time                    time.Time
@@ -61,19 +54,29 @@ func readGoJSON(s *source) error {
 	all, packages := s.newRuns(), map[string]*goPackage{}
 	var start time.Time
 	last := 0 // the line of the last event
-	// The compiler's messages come as plain text.
-	isEvent := func(line []byte) bool { return bytes.HasPrefix(line, []byte("{")) }
+	// Before Go 1.24, the compiler's messages come as plain text.
+	messages := &goMessages{}
+	isEvent := func(line []byte) bool {
+		opens := bytes.HasPrefix(line, []byte("{"))
+		if !opens {
+			messages.take(string(line))
+		}
+		return opens
+	}
 	err := decodeLines(s, isEvent, func(n int, e goEvent) error {
 		last = n
 		if start.IsZero() {
 			start = e.Time
+		}
+		if e.Action == "build-output" {
+			messages.take(strings.TrimSpace(e.Output))
 		}
 		if e.Action != "output" {
 			return nil
 		}
 		p := packages[e.Package]
 		if p == nil {
-			p = &goPackage{goParser: newGoParser(all)}
+			p = &goPackage{goParser: newGoParser(all, messages)}
 			p.pkg, packages[e.Package] = e.Package, p
 		}
 		return p.write(n, e.Output)

@@ -1,79 +1,271 @@
 package formats
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/benchdb/benchdb/internal/rename"
+	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/vocab"
 	"github.com/benchdb/benchdb/schema"
 )
 
+func hyperfineFormat() format {
+	return format{
+		name: "hyperfine", isFresh: true,
+		json:       &jsonForm{anyPath("results [] command"), readHyperfine},
+		table:      &tableForm{"command", hasColumns("command", "mean", "stddev", "median", "user", "system", "min", "max"), readHyperfineTable},
+		unreadable: &unreadableForm{regexp.MustCompile(`Time \((mean ± σ|abs ≡)\)|\| *Command *\| *Mean \[`), "give it --export-json FILE"},
+		correction: &rename.Correction{Source: "hyperfine", Benchmark: vocab.CommandBenchmark, Apply: withTemplates},
+	}
+}
+
 type hyperfineResult struct {
-	Command                                      string
-	Parameters                                   object
-	Parameter                                    word // before 1.11
+	Command, Name string
+	Parameters    object
+	Parameter     word // before 1.11
+
+	// Version 1 has these.
 	Mean, Median, Stddev, Min, Max, User, System number
 	Times                                        numbers
 	Memory                                       numbers   `json:"memory_usage_byte"`
 	ExitCodes                                    exitCodes `json:"exit_codes"`
+
+	// Version 2 has this.
+	Measurements hyperfineMeasurements
 }
 
-// exitCodes counts the executions of a command.
-type exitCodes struct{ all, failed int }
+// exitCodes says of each execution whether it failed.
+type exitCodes struct {
+	chunks[bool]
+	failed int
+}
+
+func (c *exitCodes) addCode(code *int) { // nil for a signal
+	isFailure := code == nil || *code != 0
+	if c.add(isFailure); isFailure {
+		c.failed++
+	}
+}
 
 func (c *exitCodes) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
-	var code *int // null for a signal
+	var code *int
 	return eachItem(dec, func() error {
 		err := json.UnmarshalDecode(dec, &code)
-		c.all++
-		if code == nil || *code != 0 {
-			c.failed++
-		}
+		c.addCode(code)
 		return err
 	})
 }
 
+// hyperfineMeasurements has each metric's value in every execution.
+type hyperfineMeasurements struct {
+	values map[string]*numbers
+	codes  exitCodes
+}
+
+func (m *hyperfineMeasurements) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
+	m.values = map[string]*numbers{}
+	return eachItem(dec, func() error {
+		code := new(int)
+		defer func() { m.codes.addCode(code) }()
+		return eachMember(dec, func(key string) error {
+			var figure struct{ Value number }
+			switch {
+			case key == "exit_code":
+				return json.UnmarshalDecode(dec, &code)
+			case dec.PeekKind() != '{' || m.values[key] == nil && m.codes.len() > 0:
+				return dec.SkipValue()
+			case m.values[key] == nil:
+				m.values[key] = &numbers{}
+			}
+			err := json.UnmarshalDecode(dec, &figure)
+			m.values[key].add(figure.Value.times(1))
+			return err
+		})
+	})
+}
+
+func hyperfineMetric(key string) metric {
+	wall := wallTime(seconds)
+	return cmp.Or(map[string]metric{
+		"time_wall_clock": wall, "time_cpu": wall.named(vocab.CPUTime), "memory_peak_resident": peakMemory,
+		"time_user": wall.named(schema.MetricUserTime), "time_system": wall.named(schema.MetricSystemTime),
+	}[key], counter(key))
+}
+
+// hyperfineRun is one that is being read.
+type hyperfineRun struct {
+	*builder
+	// highWater is the most memory of any command so far.
+	highWater float64
+}
+
 func readHyperfine(s *source) error {
 	return s.documents(jsonDialect{}, func(r *jsonReader) error {
-		run := s.newRun()
-		var file struct{ Results stream }
-		file.Results = entries(s, func(result hyperfineResult) error { return result.add(run) })
+		run := &hyperfineRun{builder: s.newRun()}
+		var file struct {
+			Metadata object
+			Results  stream
+		}
+		file.Results = entries(s, run.add)
 		if err := r.decode(&file); err != nil {
 			return err
+		}
+		platform := file.Metadata.object("platform")
+		if run.StartedAt = s.when(string(file.Metadata["start_time"])); platform != nil {
+			run.Machine = vocab.MachineName(schema.UnknownMachine, 0, string(platform["os"]), string(platform["architecture"]))
 		}
 		return run.finish()
 	})
 }
 
-func (r hyperfineResult) add(run *builder) error {
-	params := r.Parameters.labels()
-	params.Set("parameter", string(r.Parameter))
-	series := schema.Series{Benchmark: vocab.CommandBenchmark, Impl: r.Command, Params: params.Params()}
-	if err := run.admit(0, series); err != nil {
+func readHyperfineTable(s *source, l csvLayout) error {
+	run := &hyperfineRun{builder: s.newRun()}
+	err := l.objects(s, func(_ int, row object) error {
+		r := hyperfineResult{
+			Command: string(row["command"]), Parameters: object{},
+			Mean: row.number("mean"), Median: row.number("median"), Stddev: row.number("stddev"),
+			Min: row.number("min"), Max: row.number("max"), User: row.number("user"), System: row.number("system"),
+		}
+		for column, value := range row {
+			if name, isParam := strings.CutPrefix(column, "parameter_"); isParam {
+				r.Parameters[name] = value
+			}
+		}
+		return run.add(r)
+	})
+	if err != nil {
 		return err
 	}
-	wall := wallTime(seconds)
-	first := run.nextRound(series, wall)
-	addExecutions := func(m metric, values numbers) { // each is a round
-		run.samples(series, m, values.len(), func(i int) schema.Sample {
-			return schema.Sample{Value: values.at(i), Iterations: 1, Round: int32(first + i)}
+	return run.finish()
+}
+
+func (run *hyperfineRun) add(r hyperfineResult) error {
+	params := r.Parameters.labels()
+	params.Set("parameter", string(r.Parameter))
+	series := run.row(0, schema.Series{Benchmark: vocab.CommandBenchmark, Impl: cmp.Or(r.Name, r.Command), Params: params.Params()}, nil)
+	if run.err != nil {
+		return run.err
+	}
+	values, codes := r.Measurements.values, r.Measurements.codes
+	if values == nil {
+		values, codes = map[string]*numbers{"time_wall_clock": &r.Times}, r.ExitCodes
+		if run.isOwnMemory(r) {
+			values["memory_peak_resident"] = &r.Memory
+		}
+	}
+	wall, mostFailed := wallTime(seconds), 2*codes.failed >= codes.len() && codes.failed > 0
+	for _, key := range slices.Backward(slices.Sorted(maps.Keys(values))) { // time comes first
+		next := 0
+		run.samples(series, hyperfineMetric(key), values[key].len()-leftOut(codes, values[key].len(), mostFailed), func(round int) schema.Sample {
+			for !mostFailed && next < codes.len() && codes.at(next) {
+				next++
+			}
+			next++
+			return schema.Sample{Value: values[key].at(next - 1), Iterations: 1, Round: int32(round)} // each execution is a round
 		})
 	}
-	addExecutions(wall, r.Times)
-	addExecutions(metric{schema.MetricPeakMemory, schema.Bytes, schema.Lower, 1}, r.Memory)
-	run.aggregate(series, wall, "mean", r.Mean)
-	run.aggregate(series, wall, "median", r.Median)
-	run.aggregate(series, wall, "stddev", r.Stddev)
-	run.aggregate(series, wall, "min", r.Min)
-	run.aggregate(series, wall, "max", r.Max)
+	run.summary(series, wall, number{}, map[string]number{"mean": r.Mean, "median": r.Median, "stddev": r.Stddev, "min": r.Min, "max": r.Max})
 	run.aggregate(series, wall.named(schema.MetricUserTime), "mean", r.User)
 	run.aggregate(series, wall.named(schema.MetricSystemTime), "mean", r.System)
-	if result, codes := run.result(series, wall), r.ExitCodes; codes.failed > 0 {
+	if result := run.result(series, wall); codes.failed > 0 {
 		attrs(result).Errors = codes.failed
-		note := fmt.Sprintf("%d of %d executions had a nonzero exit status", codes.failed, codes.all)
-		run.mark(series, schema.Failed, note)
+		if result.Note = fmt.Sprintf("%d of %d executions had a nonzero exit status", codes.failed, codes.len()); mostFailed {
+			result.Status = schema.Failed
+		} else {
+			run.source.warnf(0, "%s: %s, and were left out", series.Impl, result.Note)
+		}
 	}
 	return run.err
+}
+
+// leftOut counts the failures among the first n executions. A command that mostly fails keeps them all, and has failed.
+func leftOut(codes exitCodes, n int, mostFailed bool) (count int) {
+	for i := range min(n, codes.len()) {
+		if codes.at(i) && !mostFailed {
+			count++
+		}
+	}
+	return count
+}
+
+// isOwnMemory is false where version 1 has reported the peak of an earlier command, which it does until one takes more.
+func (run *hyperfineRun) isOwnMemory(r hyperfineResult) bool {
+	isOwn := r.Memory.len() == 0 || r.Memory.at(0) != run.highWater
+	for bytes := range r.Memory.all() {
+		run.highWater = max(run.highWater, bytes)
+	}
+	if !isOwn {
+		run.source.warnf(0, "%s: its memory is the peak of an earlier command, and was left out", r.Command)
+	}
+	return isOwn
+}
+
+func (run *hyperfineRun) finish() error {
+	for i, s := range withTemplates(seq.Map(run.Results, func(r schema.Result) schema.Series { return r.Series })) {
+		run.Results[i].Series = s
+	}
+	return run.builder.finish()
+}
+
+// withTemplates makes a scan one impl, by putting {NAME} back where hyperfine has put a parameter's value.
+// A value may also be in a command by chance, so each takes the template that gives the most commands, if that is two or more.
+func withTemplates(series []schema.Series) []schema.Series {
+	type command struct {
+		text   string
+		params schema.Params
+	}
+	// mostTemplates bounds the time. Each parameter's values give only a few wrong ones, so the right ones come early.
+	const mostTemplates = 256
+	var templates []string
+	commands := map[command]schema.Labels{}
+	for _, s := range series {
+		if c := (command{s.Impl, s.Params}); commands[c] == nil && s.Params != schema.NoParams {
+			commands[c] = s.Params.Labels()
+			for _, template := range []string{s.Impl, substitute(s.Impl, commands[c], true)} {
+				if len(templates) < mostTemplates && !slices.Contains(templates, template) && (template != s.Impl || len(templates) < mostTemplates/2) {
+					templates = append(templates, template)
+				}
+			}
+		}
+	}
+	best, covers := map[command]string{}, map[command]int{}
+	for _, template := range templates {
+		covered := slices.Collect(maps.Keys(commands))
+		covered = seq.Keep(covered, func(c command) bool { return c.text == template || c.text == substitute(template, commands[c], false) })
+		for _, c := range covered {
+			if len(covered) > max(1, covers[c]) {
+				best[c], covers[c] = template, len(covered)
+			}
+		}
+	}
+	return seq.Map(series, func(s schema.Series) schema.Series {
+		s.Impl = cmp.Or(best[command{s.Impl, s.Params}], s.Impl)
+		return s
+	})
+}
+
+// substitute puts each param's value in place of {NAME}, or does the reverse.
+func substitute(text string, params schema.Labels, reverse bool) string {
+	if !reverse && !strings.Contains(text, "{") {
+		return text
+	}
+	var pairs []string
+	longestFirst := func(a, b string) int { return cmp.Or(len(params[b])-len(params[a]), strings.Compare(a, b)) }
+	for _, name := range slices.SortedFunc(maps.Keys(params), longestFirst) {
+		switch placeholder := "{" + name + "}"; {
+		case !reverse:
+			pairs = append(pairs, placeholder, params[name])
+		case params[name] != "" && !strings.Contains(text, placeholder):
+			pairs = append(pairs, params[name], placeholder)
+		}
+	}
+	return strings.NewReplacer(pairs...).Replace(text)
 }

@@ -16,7 +16,7 @@ import (
 	"github.com/benchdb/benchdb/schema"
 )
 
-// Input is what is stored whole or not at all: a file, or a Criterion folder.
+// Input is what is stored whole or not at all: a file, or some of those in a folder.
 type Input struct {
 	Path string // "-" is standard input
 	// Found says that a search of a folder came upon it, so it may be no result file.
@@ -24,7 +24,9 @@ type Input struct {
 	// Label, if not empty, is its name in messages.
 	Label string
 
-	criterion []string
+	// gathered are the files of a folder that its format reads as one.
+	gathered []string
+	format   format
 }
 
 // Name is the input's name in messages.
@@ -53,9 +55,9 @@ func (in Input) ReadContext(
 	switch {
 	case parquetTable(in.Path) == runsTable:
 		err = readParquet(s)
-	case in.criterion != nil:
-		s.identifyRuns(time.Now(), func(digest io.Writer) error { return digestCriterion(s, in.criterion, digest) })
-		err = s.as(reader{name: "criterion", read: func(s *source) error { return readCriterionFolder(s, in.criterion) }})
+	case in.gathered != nil:
+		s.identifyRuns(time.Now(), func(digest io.Writer) error { return s.digestFiles(in.gathered, digest) })
+		err = s.as(reading{in.format.name, func(s *source) error { return in.format.folder.read(s, in.gathered) }})
 	default:
 		err = in.readFile(ctx, stdin, s)
 	}
@@ -113,6 +115,21 @@ func (s *source) identifyRuns(date time.Time, content func(digest io.Writer) err
 		}
 		return emit(r)
 	}
+}
+
+// digestFiles passes over those that are missing, which their reader reports.
+func (s *source) digestFiles(paths []string, digest io.Writer) error {
+	for _, path := range paths {
+		f, _, err := openRegular(path)
+		if err != nil {
+			continue
+		}
+		_, err = io.Copy(digest, s.stoppable(f))
+		if err = errors.Join(err, f.Close()); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // plainFile can be read more than once.

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -67,6 +68,66 @@ func (h *jmhHistogram) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 // jmhPercentile matches the secondary metrics that repeat the primary one's percentiles.
 var jmhPercentile = regexp.MustCompile(`(^|[·:])p[01]\.\d+$`)
 
+func jmhFormat() format {
+	return format{
+		name: "jmh", isFresh: true,
+		json:       &jsonForm{anyPath("[] primaryMetric"), readJMH},
+		table:      &tableForm{"Score", hasColumns("Benchmark", "Mode", "Score", "Unit"), tableOfRun(jmhRow)},
+		unreadable: &unreadableForm{regexp.MustCompile(`(?m)^Benchmark\s.*\bMode\s.*\bScore\s.*Units`), "give it -rf json"},
+	}
+}
+
+// jmhRow takes a row of CSV. That of a secondary metric has the metric's name after a colon.
+func jmhRow(run *builder, line int, row object) {
+	name, secondary, isSecondary := strings.Cut(string(row["Benchmark"]), ":")
+	b := jmhBenchmark{Benchmark: name, Mode: string(row["Mode"]), Threads: int(row.number("Threads").value), Params: object{}}
+	for column, value := range row {
+		if param, isParam := strings.CutPrefix(column, "Param: "); isParam {
+			b.Params[param] = value
+		}
+	}
+	series, unit := b.series(), string(row["Unit"])
+	score := numberOf(strings.Replace(string(row["Score"]), ",", ".", 1)) // it is written in the locale's way, and never grouped
+	m, isKnown := metricOf(unit)
+	switch {
+	case isSecondary && jmhPercentile.MatchString(secondary):
+		percent := numberOf(strings.TrimLeft(jmhPercentile.FindString(secondary), "·:p")).value * 100
+		run.aggregate(series, m, jmhPercentiles[strconv.FormatFloat(percent, 'f', 1, 64)], score)
+	case isSecondary && run.admit(line, series, secondary, unit) == nil:
+		run.aggregate(series, jmhSecondary(secondary, unit, ""), "mean", score)
+	case !isKnown || !score.known:
+		run.fault(line, "%s has no score in a known unit", name)
+	default:
+		series = run.row(line, series, nil)
+		run.summary(series, m, row.number("Samples"), map[string]number{"mean": score})
+		run.describe(series, m, "error", string(row["Score Error (99.9%)"]))
+	}
+}
+
+func (b jmhBenchmark) series() schema.Series {
+	params := b.Params.labels()
+	params.Set("jmh_mode", b.Mode)
+	series := problem(b.Benchmark, params)
+	series.Threads = b.Threads
+	return series
+}
+
+// jmhSecondary returns the metric of one that a profiler or a counter gives.
+func jmhSecondary(name, unit, primary string) metric {
+	m, _ := metricOf(strings.Replace(unit, "MB/", "MiB/", 1)) // its MB is 2²⁰
+	m.name = strings.TrimLeft(name, "·")
+	if m.name == primary {
+		m.name += "_secondary"
+	}
+	switch {
+	case m.name == "gc.count":
+		m.unit, m.better = schema.Count, schema.Lower
+	case strings.HasPrefix(m.name, "gc.") && m.better == schema.Higher: // faster code allocates faster, too
+		m.better = ""
+	}
+	return m
+}
+
 func readJMH(s *source) error {
 	return s.documents(jsonDialect{}, func(r *jsonReader) error {
 		run := s.newRun()
@@ -81,10 +142,7 @@ func readJMH(s *source) error {
 func (b jmhBenchmark) add(run *builder) error {
 	run.Env.Set("jmh", b.JMHVersion)
 	run.Env.Set("toolchain", strings.TrimSpace(b.VMName+" "+b.JDKVersion))
-	params := b.Params.labels()
-	params.Set("jmh_mode", b.Mode)
-	series := problem(b.Benchmark, params)
-	series.Threads = b.Threads
+	series := b.series()
 	unit := b.PrimaryMetric.ScoreUnit
 	if err := run.admit(0, series, unit); err != nil {
 		return err
@@ -102,18 +160,7 @@ func (b jmhBenchmark) add(run *builder) error {
 		if jmhPercentile.MatchString(name) || !secondary.Score.known {
 			continue
 		}
-		m, _ := metricOf(secondary.ScoreUnit)
-		m.name = strings.TrimLeft(name, "·")
-		if m.name == primary.name {
-			m.name += "_secondary"
-		}
-		switch {
-		case m.name == "gc.count":
-			m.unit, m.better = schema.Count, schema.Lower
-		case strings.HasPrefix(m.name, "gc.") && m.better == schema.Higher: // faster code allocates faster, too
-			m.better = ""
-		}
-		secondary.add(run, series, m)
+		secondary.add(run, series, jmhSecondary(name, secondary.ScoreUnit, primary.name))
 	}
 	return run.err
 }

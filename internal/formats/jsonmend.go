@@ -2,7 +2,9 @@ package formats
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
+	"io"
 	"regexp"
 	"strings"
 )
@@ -20,12 +22,16 @@ type mender struct {
 	escaped  bool
 	keys     []int // so far, in each list or object that is open
 	err      error
+	// logLine is the first that was passed over for being outside of any value, or 0.
+	logLine int
 }
 
 // jsonDialect says how a format's JSON differs from a harness's.
 type jsonDialect struct {
 	script   bool // it is a statement of JavaScript, so a semicolon may end it
 	exported bool // benchdb wrote it, so it holds whatever a database does
+	// stopsAtEnd says that only its first value is wanted.
+	stopsAtEnd bool
 }
 
 func (m *mender) Read(p []byte) (n int, err error) {
@@ -43,7 +49,7 @@ func (m *mender) Read(p []byte) (n int, err error) {
 		case m.inString:
 			m.inString = m.escaped || c != '"'
 			m.escaped = !m.escaped && c == '\\'
-		case '0' <= c && c <= '9':
+		case '0' <= c && c <= '9' && len(m.keys) > 0:
 		default:
 			c = m.betweenStrings(c)
 		}
@@ -51,12 +57,18 @@ func (m *mender) Read(p []byte) (n int, err error) {
 			p[n], m.previous = c, c
 			n++
 		}
+		if m.stopsAtEnd && m.err == nil && len(m.keys) == 0 {
+			m.err = io.EOF
+		}
 	}
 	return n, m.err
 }
 
 // betweenStrings returns the byte to give out for c, and queues any that follow it.
 func (m *mender) betweenStrings(c byte) byte {
+	if isAfterValue := len(m.keys) == 0 && m.previous != 0; isAfterValue && !m.exported {
+		c = m.skipLog(c)
+	}
 	if m.isBlank(c) {
 		if c = m.skipBlanks(c); isBare(m.previous) && isBare(c) { // 1 2 must not become 12
 			_ = m.in.UnreadByte() // one was just read
@@ -68,7 +80,7 @@ func (m *mender) betweenStrings(c byte) byte {
 		m.inString = true
 	case '{', '[':
 		if m.keys = append(m.keys, 0); depth == maxNesting {
-			m.err = fmt.Errorf("nested deeper than the limit of %d", maxNesting)
+			m.err = fmt.Errorf("nested deeper than %w of %d", errPastLimit, maxNesting)
 		}
 	case '}', ']':
 		m.keys = m.keys[:max(depth-1, 0)]
@@ -108,6 +120,23 @@ func (m *mender) skipBlanks(c byte) byte {
 		}
 	}
 	m.line = line
+	return c
+}
+
+// skipLog returns the first byte from c on that opens another value. What is on the last value's own line is no log.
+func (m *mender) skipLog(c byte) byte {
+	const enoughToTell = 64
+	lastLine := m.line
+	for c = m.skipBlanks(c); m.err == nil && m.line > lastLine; c = m.skipBlanks(c) {
+		ahead, _ := m.in.Peek(enoughToTell)
+		if jsonStart.Match(append([]byte{c}, ahead...)) {
+			break
+		}
+		m.logLine = cmp.Or(m.logLine, m.line)
+		for c != '\n' && m.err == nil {
+			c, m.err = m.in.ReadByte()
+		}
+	}
 	return c
 }
 

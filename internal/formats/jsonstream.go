@@ -31,7 +31,7 @@ func (s *source) newJSONReader(dialect jsonDialect) *jsonReader {
 }
 
 // start points r at a text, of which it passes over the first bytes.
-func (r *jsonReader) start(text io.Reader, line, skip int) {
+func (r *jsonReader) start(text io.Reader, line int, skip int64) {
 	r.text.in.Reset(text)
 	r.text = mender{in: r.text.in, jsonDialect: r.text.jsonDialect, line: line, keys: r.text.keys[:0]}
 	for range skip {
@@ -89,6 +89,11 @@ func (s *source) documents(dialect jsonDialect, each func(*jsonReader) error) er
 	}
 	r := s.newJSONReader(dialect)
 	r.start(s.text(), 1, s.banner)
+	defer func() {
+		if r.text.logLine > 0 {
+			s.warnf(r.text.logLine, "this text is no part of the JSON, and was passed over")
+		}
+	}()
 	r.lineAt = func(offset int64) int { // needed only for a fault, so the text is read again
 		again := s.newJSONReader(dialect)
 		again.start(s.text(), 1, s.banner)

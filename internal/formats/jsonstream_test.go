@@ -8,10 +8,14 @@ import (
 	"github.com/benchdb/benchdb/internal/formats"
 )
 
+// llamaDefaults are the params of a prompt of 8 tokens, from a release of llama-bench that states no settings.
+const llamaDefaults = "cpu_mask=0x0 cpu_strict=false devices=auto embeddings=false flash_attn=false n_cpu_moe=0 n_depth=0 n_prompt=8 " +
+	"no_host=false no_kv_offload=false no_op_offload=0 poll=50 tensor_buft_overrides=none use_mmap=true"
+
 func TestJSON_ReadsKeysInAnyOrderAndBareWords(t *testing.T) {
 	for _, c := range [][2]string{
 		{`{"results":[{"exit_codes":[0, 0],"times":[.5, 1e-9],"command":"a"}]}`, "command a [5e+08] [1]"},
-		{`{"results":null,"Results":[{"command":"a","times":null,"parameters":null,"mean":1}]}`, "command a ~1e+09"},
+		{`{"results":[{"command":"a","times":null,"parameters":null,"mean":1}]}`, "command a ~1e+09"},
 		{`{"benchmarks":[{"x":-nan(ind),"y":-Infinity,"z":-.5,"real_time":2,"name":"NaN .5"}]}`,
 			"NaN .5 (z) [-0.5]; NaN .5 [2]"},
 		{`{"entries":[{"p50_latency_ms":1,"runtime":"Vllm"}],"model":"m"}`, "llm model=m vllm ~1e+06"},
@@ -19,7 +23,7 @@ func TestJSON_ReadsKeysInAnyOrderAndBareWords(t *testing.T) {
 			"devices":[{"name":"G","id":3}]}`, "k cuda skipped: no"},
 		{`[{"primaryMetric":{"rawData":[[],[1],[],[2,3]],"scoreUnit":"ns/op"},"benchmark":"b"}]`, "b [1] [2 3]"},
 		{`{"samples_ns":[1,2],"n_prompt":8}` + "\n" + `{"samples_ns":[3],"n_prompt":8}`,
-			"pp8 n_prompt=8 llama.cpp [1 2] [3]"},
+			"pp8 " + llamaDefaults + " llama.cpp [1 2] [3]"},
 		{`window.BENCHMARK_DATA = {"entries":{"z":[{"benches":[{"value":1,"unit":"ns","name":"a;"}]}],
 			"b":[{"benches":[{"value":2,"unit":"ns","name":"a"}]}]}};` + "\n", "a suite=b ~2 | a; suite=z ~1"},
 	} {

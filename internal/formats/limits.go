@@ -1,6 +1,7 @@
 package formats
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
@@ -43,6 +44,8 @@ const (
 	maxParquetSamples = 500_000_000
 )
 
+var errPastLimit = errors.New("the limit")
+
 // byteLimit is a limit on a size.
 type byteLimit int64
 
@@ -59,11 +62,11 @@ func (l byteLimit) check(what string, size int64) error {
 }
 
 func (l byteLimit) exceeded(what string) error {
-	return fmt.Errorf("%s is longer than the limit of %s", what, l)
+	return fmt.Errorf("%s is longer than %w of %s", what, errPastLimit, l)
 }
 
 func tooMany(what string, limit int) error {
-	return fmt.Errorf("more %s than the limit of %s", what, humanize.Comma(int64(limit)))
+	return fmt.Errorf("more %s than %w of %s", what, errPastLimit, humanize.Comma(int64(limit)))
 }
 
 // longestName returns the length of the longest text that identifies a series, or of the others.

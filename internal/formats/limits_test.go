@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/parquet-go/parquet-go/encoding/thrift"
-	"github.com/parquet-go/parquet-go/format"
+	parquetformat "github.com/parquet-go/parquet-go/format"
 
 	"github.com/benchdb/benchdb/internal/formats"
 	"github.com/benchdb/benchdb/schema"
@@ -67,7 +67,7 @@ func oneRunDataSet(t *testing.T, benchmark string) (runFile, resultsFile string)
 }
 
 // rewriteFooter makes a Parquet file claim to hold more than it does.
-func rewriteFooter(t *testing.T, path string, change func(*format.RowGroup)) {
+func rewriteFooter(t *testing.T, path string, change func(*parquetformat.RowGroup)) {
 	t.Helper()
 	const trailer = 8 // the footer's length, and PAR1
 	data, err := os.ReadFile(path)
@@ -76,7 +76,7 @@ func rewriteFooter(t *testing.T, path string, change func(*format.RowGroup)) {
 	}
 	end := len(data) - trailer
 	start := end - int(binary.LittleEndian.Uint32(data[end:]))
-	var footer format.FileMetaData
+	var footer parquetformat.FileMetaData
 	if err := thrift.Unmarshal(new(thrift.CompactProtocol), data[start:end], &footer); err != nil {
 		t.Fatal(err)
 	}
@@ -99,10 +99,10 @@ func TestParquet_RefusesWhatIsPastALimit(t *testing.T) {
 			t.Errorf("got %.500s, want %q", said, want)
 		}
 	}
-	for want, change := range map[string]func(*format.RowGroup){
-		"more rows than the limit": func(g *format.RowGroup) { g.NumRows = 1e12 },
-		"limit of 16 GiB":          func(g *format.RowGroup) { g.Columns[0].MetaData.TotalUncompressedSize = 1e12 },
-		"more samples than the limit": func(g *format.RowGroup) {
+	for want, change := range map[string]func(*parquetformat.RowGroup){
+		"more rows than the limit": func(g *parquetformat.RowGroup) { g.NumRows = 1e12 },
+		"limit of 16 GiB":          func(g *parquetformat.RowGroup) { g.Columns[0].MetaData.TotalUncompressedSize = 1e12 },
+		"more samples than the limit": func(g *parquetformat.RowGroup) {
 			for i := range g.Columns {
 				g.Columns[i].MetaData.NumValues = 1e12
 			}

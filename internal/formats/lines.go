@@ -7,7 +7,7 @@ import (
 	"io"
 )
 
-// lines calls each with every line and its number. The line is valid during the call only.
+// lines calls each with every line and its number, without any colour codes and timestamp. The line is valid during the call only.
 // Of one that is longer than maxLine it is the start, and rest reads the remainder; otherwise rest is nil.
 func (s *source) lines(each func(n int, line []byte, rest io.Reader) error) error {
 	const widestRune = 3 // what a byte of the file can become in UTF-8
@@ -17,7 +17,7 @@ func (s *source) lines(each func(n int, line []byte, rest io.Reader) error) erro
 		line, err := in.ReadSlice('\n')
 		switch {
 		case err == nil:
-			err = each(n, line[:len(line)-1], nil)
+			err = each(n, cleanLine(line[:len(line)-1]), nil)
 		case errors.Is(err, bufio.ErrBufferFull):
 			rest := &restOfLine{in: in}
 			if err = each(n, bytes.Clone(line), rest); err == nil {
@@ -26,7 +26,7 @@ func (s *source) lines(each func(n int, line []byte, rest io.Reader) error) erro
 		case !errors.Is(err, io.EOF):
 			err = s.errorf(n, "%w", err)
 		case len(line) > 0:
-			return each(n, line, nil)
+			return each(n, cleanLine(line), nil)
 		default:
 			return nil
 		}

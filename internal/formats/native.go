@@ -42,6 +42,10 @@ func (list *nativeSamples) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 	})
 }
 
+func nativeFormat() format {
+	return format{name: "json", json: &jsonForm{anyPath("[] benchdb_export", "benchdb_export"), readNative}}
+}
+
 // readNative holds one run in memory at a time, so the file may be larger than a harness's.
 func readNative(s *source) error {
 	n := 0

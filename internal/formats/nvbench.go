@@ -11,6 +11,7 @@ import (
 	"math"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,6 +22,15 @@ import (
 	"github.com/benchdb/benchdb/internal/vocab"
 	"github.com/benchdb/benchdb/schema"
 )
+
+func nvbenchFormat() format {
+	return format{
+		name: "nvbench", isFresh: true,
+		json:       &jsonForm{anyPath("benchmarks [] states", "devices [] sm_version"), readNVBench},
+		folder:     &folderForm{owns: func(path string) bool { return strings.HasSuffix(path, "-bin") && exists(path+"/.") }},
+		unreadable: &unreadableForm{regexp.MustCompile(`\| +Samples +\| +CPU Time +\| +Noise`), "give it --jsonbin FILE"},
+	}
+}
 
 // nvList is an array or, before layout 1.0, an object keyed by its items' names.
 type nvList[T any] struct {
@@ -166,8 +176,10 @@ func (o *nvOutline) addState(run *builder, benchmark string, state nvState) erro
 			run.fault(0, "%s ran on device %d, which the file does not name", benchmark, *state.Device)
 		}
 	}
-	switch {
-	case run.admit(0, series) != nil:
+	switch series = run.row(0, series, nil); {
+	case run.err != nil:
+	case state.IsSkipped && strings.HasPrefix(state.SkipReason, "Unexpected error"): // which is how it reports an exception
+		run.mark(series, schema.Failed, state.SkipReason)
 	case state.IsSkipped:
 		run.mark(series, schema.Skipped, state.SkipReason)
 	default:

@@ -13,17 +13,15 @@ import (
 
 // Parse returns the runs in a program's output.
 func Parse(name string, output []byte) ([]schema.Record, error) {
-	return parseWith((*source).read, name, io.NewSectionReader(bytes.NewReader(output), 0, int64(len(output))))
+	return (&source{name: name, data: io.NewSectionReader(bytes.NewReader(output), 0, int64(len(output)))}).parse()
 }
 
-func parseWith(read func(*source) error, name string, text *io.SectionReader) ([]schema.Record, error) {
-	var records []schema.Record
-	s := &source{name: name, data: text}
+func (s *source) parse() (records []schema.Record, err error) {
 	s.emit = func(r schema.Record) error {
 		records = append(records, r)
 		return nil
 	}
-	err := read(s)
+	err = s.read()
 	return records, err
 }
 
@@ -46,24 +44,13 @@ func Output(name string, text *io.SectionReader) (results []schema.Result, machi
 // printed returns the runs in text, and no error if it has none. Much that programs
 // print looks like CSV, so that counts only if it reads cleanly and has times.
 func printed(name string, text *io.SectionReader) ([]schema.Record, error) {
-	records, err := parseWith((*source).read, name, text)
-	if errors.Is(err, ErrNoResults) {
+	s := &source{name: name, data: text}
+	records, err := s.parse()
+	if errors.Is(err, ErrNoResults) || err != nil && s.readAs == csvName {
 		return nil, nil
-	}
-	if err != nil {
-		if head := headOf(text); !isGoText(head) && isCSV(head) {
-			return nil, nil
-		}
 	}
 	isTime := func(r schema.Result) bool { return r.Unit == schema.Nanoseconds }
 	return slices.DeleteFunc(records, func(r schema.Record) bool {
-		return r.Source == "csv" && !slices.ContainsFunc(r.Results, isTime)
+		return r.Source == csvName && !slices.ContainsFunc(r.Results, isTime)
 	}), err
-}
-
-// headOf returns as much of text as detection looks at.
-func headOf(text *io.SectionReader) []byte {
-	head := make([]byte, min(text.Size(), headBytes))
-	n, _ := text.ReadAt(head, 0) // reading it whole reports any error
-	return head[:n]
 }

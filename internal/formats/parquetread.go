@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/parquet-go/parquet-go"
-	"github.com/parquet-go/parquet-go/format"
+	parquetformat "github.com/parquet-go/parquet-go/format"
 
 	"github.com/benchdb/benchdb/schema"
 )
@@ -96,7 +96,7 @@ func eachParquetRow[T parquetRun | parquetResult](path string, use func(T) error
 }
 
 // checkUnpacked refuses a file by what its footer says that it unpacks to.
-func checkUnpacked(footer *format.FileMetaData) error {
+func checkUnpacked(footer *parquetformat.FileMetaData) error {
 	var rows, samples, size int64
 	for _, group := range footer.RowGroups {
 		rows += group.NumRows

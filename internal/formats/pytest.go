@@ -30,6 +30,14 @@ type pytestFile struct {
 	Benchmarks stream
 }
 
+func pytestFormat() format {
+	return format{
+		name: "pytest", isFresh: true,
+		json:       &jsonForm{anyPath("machine_info", "benchmarks [] fullname"), readPytest},
+		unreadable: &unreadableForm{regexp.MustCompile(`(?m)^-+ benchmark.*tests -+`), "give it --benchmark-json FILE"},
+	}
+}
+
 func readPytest(s *source) error {
 	return s.documents(jsonDialect{}, func(r *jsonReader) error {
 		run := s.newRun()
@@ -61,9 +69,10 @@ func (file pytestFile) describe(run *builder) {
 }
 
 func (b pytestBenchmark) add(run *builder) error {
-	series, st, wall := b.series(), b.Stats, wallTime(seconds)
-	if err := run.admit(0, series); err != nil {
-		return err
+	_, id, _ := strings.Cut(cmp.Or(b.Fullname, b.Name), "[")
+	series, st, wall := run.repeatableRow(0, b.series(), schema.Labels{"case": strings.TrimSuffix(id, "]")}), b.Stats, wallTime(seconds)
+	if run.err != nil {
+		return run.err
 	}
 	if !st.Data.allKnown() {
 		run.source.warnf(0, "%s: its data is not all numbers, so only its aggregates are kept", series.Benchmark)

@@ -92,6 +92,14 @@ type realizarFile struct {
 	Entries                stream
 }
 
+func realizarFormat() format {
+	claims := func(o *outline) bool {
+		isEntry := o.has("runtime") && o.has("p50_latency_ms", "latency_ms", "throughput_tps", "throughput_tokens_per_sec", "available")
+		return isEntry || o.has("entries [] runtime") || o.has("cv_threshold") && o.has("entries", "methodology")
+	}
+	return format{name: "realizar", json: &jsonForm{claims, readRealizar}}
+}
+
 func readRealizar(s *source) error {
 	var models []string // a first pass finds them, since a file may name its model below its entries
 	err := decodeAll(s, func(file struct{ Model string }) error {

@@ -70,15 +70,15 @@ var testdata = []struct {
 	{path: "hyperfine.json", format: "hyperfine", want: []spelledRun{{
 		Machine: "unknown", Date: fileDate,
 		Series: map[string][]string{
-			"command {level=1} impl=pack -1 data": {
+			"command {level=1} impl=pack -{level} data": {
 				"system_time in ns, lower: mean=4000000",
 				"time in ns, lower: [20000000×1] [10000000×1] [30000000×1]",
 				"user_time in ns, lower: mean=15000000",
 			},
-			"command {level=9} impl=pack -9 data": {
-				"system_time in ns, lower: mean=50000000",
+			"command {level=9} impl=pack -{level} data": {
+				"system_time in ns, lower: mean=50000000 failed (1 of 1 executions had a nonzero exit status)",
 				"time in ns, lower: [500000000×1] failed (1 of 1 executions had a nonzero exit status)",
-				"user_time in ns, lower: mean=400000000",
+				"user_time in ns, lower: mean=400000000 failed (1 of 1 executions had a nonzero exit status)",
 			},
 		},
 	}}},
@@ -139,11 +139,13 @@ var testdata = []struct {
 	{path: "llamabench.json", format: "llamabench", want: []spelledRun{{
 		Machine: "example", Commit: "3c4d5e6", Date: "2024-03-05 10:00:00",
 		Series: map[string][]string{
-			"pp512 {model=tiny.gguf n_gen=0 n_prompt=512} impl=llama.cpp threads=8 backend=cuda device=Example GPU": {
+			"pp512 {cpu_mask=0x0 cpu_strict=false devices=auto embeddings=false flash_attn=false model=tiny.gguf n_cpu_moe=0 n_depth=0 n_gen=0 n_prompt=512 " +
+				"no_host=false no_kv_offload=false no_op_offload=0 poll=50 tensor_buft_overrides=none use_mmap=true} impl=llama.cpp threads=8 backend=cuda device=Example GPU": {
 				"throughput in tok/s, higher: [2048×1 2560×1]",
 				"time in ns, lower: [250000000×1 200000000×1]",
 			},
-			"tg128 {model=tiny.gguf n_gen=128 n_prompt=0} impl=llama.cpp threads=8 backend=cuda device=Example GPU": {
+			"tg128 {cpu_mask=0x0 cpu_strict=false devices=auto embeddings=false flash_attn=false model=tiny.gguf n_cpu_moe=0 n_depth=0 n_gen=128 n_prompt=0 " +
+				"no_host=false no_kv_offload=false no_op_offload=0 poll=50 tensor_buft_overrides=none use_mmap=true} impl=llama.cpp threads=8 backend=cuda device=Example GPU": {
 				"throughput in tok/s, higher: [64×1]",
 				"time in ns, lower: [2000000000×1]",
 			},
@@ -210,9 +212,12 @@ func TestTestdata_HasEveryFormat(t *testing.T) {
 	for _, input := range testdata {
 		covered[input.format] = true
 	}
+	for _, output := range harnessOutputs {
+		covered[output.format] = true
+	}
 	for _, name := range formats.Names() {
 		if !covered[name] {
-			t.Errorf("Names() has %q; want an input for it in testdata", name)
+			t.Errorf("Names() has %q; want an input for it in testdata or harnessOutputs", name)
 		}
 	}
 }

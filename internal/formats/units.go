@@ -1,6 +1,9 @@
 package formats
 
 import (
+	"cmp"
+	"math"
+	"regexp"
 	"strings"
 
 	"github.com/benchdb/benchdb/internal/vocab"
@@ -29,11 +32,11 @@ func timeScale(unit string) float64 {
 	switch strings.ToLower(unit) {
 	case "ps":
 		return 1e-3
-	case "ns", "nsec", "nanos", "nanosecond", "nanoseconds":
+	case "ns", "nsec", "nanos", "nsecond", "nanosecond", "nanoseconds":
 		return 1
-	case "us", "µs", "μs", "usec", "micros", "microsecond", "microseconds":
+	case "us", "µs", "μs", "usec", "micros", "usecond", "microsecond", "microseconds":
 		return 1e3
-	case "ms", "msec", "millis", "millisecond", "milliseconds":
+	case "ms", "msec", "millis", "msecond", "millisecond", "milliseconds":
 		return 1e6
 	case "s", "sec", "secs", "second", "seconds":
 		return seconds
@@ -41,6 +44,8 @@ func timeScale(unit string) float64 {
 		return 60 * seconds
 	case "hr", "hours":
 		return 3600 * seconds
+	case "day", "days":
+		return 24 * 3600 * seconds
 	}
 	return 0
 }
@@ -99,6 +104,61 @@ func metricOf(unit string) (m metric, known bool) {
 		return metric{unit, unit, schema.Lower, 1}, false
 	}
 	return metric{unit, unit, "", 1}, false
+}
+
+var notInName = regexp.MustCompile(`[^\pL\d]+`)
+
+// counterNames has the one name of each count that tools spell in several ways.
+var counterNames = map[string]string{
+	"cpu_cycles": "cycles", "cpucycles": "cycles", "branch_instructions": "branches", "branchinstructions": "branches",
+	"branchmisses": "branch_misses", "pagefaults": "page_faults", "contextswitches": "context_switches", "ir": vocab.Instructions,
+}
+
+// counter returns the metric of a count of the processor's or the system's events, of which fewer are better.
+func counter(event string) metric {
+	name := strings.Trim(notInName.ReplaceAllString(strings.ToLower(event), "_"), "_")
+	return metric{cmp.Or(counterNames[name], name, "count"), schema.Count, schema.Lower, 1}
+}
+
+// The metrics of memory.
+var (
+	peakMemory = metric{schema.MetricPeakMemory, schema.Bytes, schema.Lower, 1}
+	allocBytes = metric{vocab.AllocBytes, schema.Bytes, schema.Lower, 1}
+	allocs     = metric{vocab.Allocs, schema.Count, schema.Lower, 1}
+)
+
+var rateUnit = regexp.MustCompile(`^([kKMGTP]?)(i?)(B|b|elem|item|char|cycle|ops)/s$`)
+
+// rateOf returns the throughput that a unit such as MiB/s or Kelem/s is of.
+func rateOf(unit string) (m metric, known bool) {
+	parts := rateUnit.FindStringSubmatch(unit)
+	if parts == nil {
+		return m, false
+	}
+	m = metric{schema.MetricThroughput, parts[3] + "s/s", schema.Higher, prefixScale(parts[1], parts[2] != "")}
+	switch parts[3] {
+	case "B":
+		m.unit = schema.BytesPerSecond
+	case "b":
+		m.unit, m.scale = schema.BytesPerSecond, m.scale/8
+	case "elem":
+		m.unit = "items/s"
+	case "ops":
+		m.unit = schema.OpsPerSecond
+	}
+	return m, true
+}
+
+// prefixScale returns that of k, M, G, T or P, and 1 for none.
+func prefixScale(prefix string, isBinary bool) float64 {
+	step := 1000.0
+	if isBinary {
+		step = 1024
+	}
+	if prefix == "" {
+		return 1
+	}
+	return math.Pow(step, float64(strings.Index("KMGTP", strings.ToUpper(prefix))+1))
 }
 
 // MetricName returns the metric that a unit of Go's is stored as, such as "allocs" for "allocs/op". It leaves any other name alone.

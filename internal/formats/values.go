@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"math"
 	"strconv"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -30,6 +31,14 @@ func (n number) times(scale float64) float64 {
 	}
 	return n.value * scale
 }
+
+// numberOf reads a figure as a console prints it, with any commas between its thousands.
+func numberOf(text string) (n number) {
+	_ = n.UnmarshalJSON([]byte(strings.ReplaceAll(text, ",", "")))
+	return n
+}
+
+func known(value float64) number { return number{value, schema.Finite(value)} }
 
 // numbers is a list of figures that may be long. One that is no finite number is NaN.
 type numbers struct {

@@ -133,6 +133,8 @@ func loadName(r query.MatrixRow) string {
 	switch {
 	case r.IsSweep():
 		return vocab.Sweep
+	case math.IsNaN(r.Concurrency) && math.IsNaN(r.Rate): // as another tool has it
+		return "rate " + r.Workload.Labels()[vocab.Rate]
 	case math.IsNaN(r.Concurrency):
 		return r.Workload.Labels()[vocab.Rate] + "/s"
 	}
@@ -150,13 +152,15 @@ func markedLoad(r query.MatrixRow) string {
 	return loadName(r)
 }
 
-func serverName(r query.MatrixRow) string { return r.Impl + "/" + r.Backend }
+func serverName(r query.MatrixRow) string { return strings.TrimSuffix(r.Impl+"/"+r.Backend, "/") }
 
 // sumUp returns the notes on one workload. Place names that, if it is among others.
 func sumUp(rows []query.MatrixRow, place string) []string {
 	notes := []string{fmt.Sprintf("%sEntries: %d in total, %d available.", place, len(rows), len(available(rows, "")))}
 	for _, backend := range slices.Compact(slices.Sorted(slices.Values(seq.Map(rows, func(r query.MatrixRow) string { return r.Backend })))) {
-		notes = append(notes, backend+": "+winners(available(rows, backend)))
+		if backend != "" {
+			notes = append(notes, backend+": "+winners(available(rows, backend)))
+		}
 	}
 	return append(append(notes, "Overall: "+winners(available(rows, ""))), remarks(rows, "")...)
 }

@@ -19,8 +19,11 @@ const (
 	Stopped = "stopped_at"
 )
 
+// File is the key that says which one a run was imported from.
+const File = "source_file"
+
 var volatile = strings.Fields(`host host_name node pid load load_avg date runstamp commit commit-time branch machine
-	executable mhz_per_cpu budget build_number cuda_uuid command stopped_at`)
+	executable mhz_per_cpu budget build_number cuda_uuid command stopped_at source_file`)
 
 // Steady returns env without what differs between any two runs.
 func Steady(env schema.Labels) schema.Labels {

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"fmt"
 
 	"github.com/google/uuid"
@@ -97,18 +96,11 @@ func (t *Tx) reconcile(ctx context.Context, ours *schema.Run, r *schema.Record) 
 			return nil, err
 		}
 	}
+	held, err := t.seriesOf(ctx, ours)
 	have := map[int64]bool{}
-	// Ids are made anew, since a file may hold names that are not UTF-8, which On spells out.
-	const held = `
-		SELECT s.benchmark, s.params, coalesce(s.impl, ''), coalesce(s.threads, 0), coalesce(s.backend, ''),
-		       coalesce(s.device, ''), s.metric, s.unit
-		FROM result_row r JOIN series_row s ON s.id = r.series WHERE r.run = ?`
-	err := t.query(ctx, held, []any{r.ID}, func(rows *sql.Rows) error {
-		var s schema.Series
-		err := rows.Scan(&s.Benchmark, &s.Params, &s.Impl, &s.Threads, &s.Backend, &s.Device, &s.Metric, &s.Unit)
-		have[s.On(r.Machine).ID()] = true
-		return err
-	})
+	for _, s := range held {
+		have[s.ID()] = true
+	}
 	return seq.Keep(r.Results, func(result schema.Result) bool { return !have[result.On(r.Machine).ID()] }), err
 }
 

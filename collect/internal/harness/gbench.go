@@ -29,22 +29,24 @@ import (
 // chooses the iterations, since only its recent versions can be told, and leaves out set-up itself.
 type googleBenchmark struct {
 	binary
-	name string
+	name   string
+	series schema.Series
 }
 
 func listGoogle(ctx context.Context, b binary, wanted Selection) ([]Benchmark, error) {
 	listed, err := b.printed(ctx, b.with(Turn{}, "--benchmark_list_tests=true", "--benchmark_format=console"))
+	names := strings.FieldsFunc(listed, func(c rune) bool { return c == '\n' || c == '\r' })
 	var benchmarks []Benchmark
-	for _, name := range strings.FieldsFunc(listed, func(c rune) bool { return c == '\n' || c == '\r' }) {
-		if g := (&googleBenchmark{b, name}); wanted.Has(g.Series()) {
-			benchmarks = append(benchmarks, g)
+	for i, series := range formats.GoogleBenchmarkSeries(names) {
+		if wanted.Has(series) {
+			benchmarks = append(benchmarks, &googleBenchmark{b, names[i], series})
 		}
 	}
 	return benchmarks, err
 }
 
 // Series names it as an import would.
-func (g *googleBenchmark) Series() schema.Series { return formats.GoogleBenchmarkSeries(g.name) }
+func (g *googleBenchmark) Series() schema.Series { return g.series }
 
 // googlePattern selects just that name. Brackets escape in each of the library's three kinds of expression.
 func googlePattern(name string) string {
@@ -81,6 +83,9 @@ func (g *googleBenchmark) execute(ctx context.Context, turn Turn, measure func(c
 	results, _, readErr := formats.Output("the results of "+g.name, io.NewSectionReader(bytes.NewReader(text), 0, int64(len(text))))
 	if err = cmp.Or(err, readErr, reportedFailure(results)); err == nil && len(results) == 0 {
 		err = skipped{"the binary printed its name, but has no such benchmark"}
+	}
+	for i := range results { // run alone, it lacks the settings that tell it from a namesake
+		results[i].Params = g.series.Params
 	}
 	return results, err
 }

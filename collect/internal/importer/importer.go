@@ -125,6 +125,9 @@ func Into(open func() (*store.Store, error), place Place) Keeper {
 				if err := place(ctx, tx, &r.Run); err != nil {
 					return err
 				}
+				if err := recognise(ctx, tx, &r); err != nil {
+					return err
+				}
 				added, stored, err := tx.Merge(ctx, &r)
 				outcome.RunID = r.ID
 				if added {

@@ -6,8 +6,8 @@ import (
 	"github.com/benchdb/benchdb/schema"
 )
 
-// ErrorRate returns the share of a server's requests that failed. Samples counts the others, for a result that did not.
-func ErrorRate(attrs *schema.Attrs, samples int) float64 {
+// errorRate returns the share of a server's requests that failed. Samples counts the others, for a result that did not.
+func errorRate(attrs *schema.Attrs, samples int) float64 {
 	requests := attrs.Errors + samples
 	if attrs.Load != nil {
 		requests = attrs.Load.Requests
@@ -23,14 +23,14 @@ func WhyUnranked(attrs *schema.Attrs, samples int, rivals []*schema.Attrs) strin
 		// leastWork leaves room for servers that count the end of a text differently.
 		leastWork = 0.94
 	)
-	if attrs.Load == nil {
-		if rate := ErrorRate(attrs, samples); rate > mostErrors {
+	if attrs.Load != nil && attrs.Load.Shortfall != "" {
+		return attrs.Load.Shortfall
+	}
+	if attrs.Load == nil || attrs.Load.Work == 0 { // another tool measured it, and judged nothing
+		if rate := errorRate(attrs, samples); rate > mostErrors {
 			return fmt.Sprintf("%.3g%% of its requests failed", 100*rate)
 		}
 		return ""
-	}
-	if attrs.Load.Shortfall != "" {
-		return attrs.Load.Shortfall
 	}
 	for _, rival := range rivals {
 		if rival.Load != nil && attrs.Load.Work < leastWork*rival.Load.Work {

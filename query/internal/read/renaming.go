@@ -36,35 +36,46 @@ func (r *renamedSeries) seenAs() []*Series {
 	return []*Series{r.present}
 }
 
-// Rename makes every later question see the series under their new names. It returns the
+// Rename makes every later question see the series under their new names, corrected first. It returns the
 // stored series that the rules match, and those of them that keep their name in some run.
-func (db *DB) Rename(ctx context.Context, rules rename.Rules) (matched, kept []schema.Series, err error) {
-	if len(rules) == 0 {
-		return nil, nil, nil
-	}
-	mayMatch := seq.Map(rules, func(r rename.Rule) clause { return all(candidatesOf(r).conditions(db.dialect)) })
-	candidates, err := db.storedSeries(ctx, or(mayMatch...))
+func (db *DB) Rename(ctx context.Context, corrections []rename.Correction, rules rename.Rules) (matched, kept []schema.Series, err error) {
+	corrected, err := db.correct(ctx, corrections)
 	if err != nil {
 		return nil, nil, err
 	}
 	r := renaming{renamed: map[int64]*renamedSeries{}, former: map[int64][]int64{}}
-	for _, s := range candidates {
-		if present := rules.Apply(s.Series); present != s.Series {
-			r.renamed[s.ID] = &renamedSeries{stored: s, present: &Series{Series: present, ID: present.ID()}}
-			r.former[present.ID()] = append(r.former[present.ID()], s.ID)
-			matched = append(matched, s.Series)
+	for stored, today := range corrected {
+		r.add(&stored, rules.Apply(today))
+	}
+	var candidates []*Series
+	if len(rules) > 0 {
+		mayMatch := seq.Map(rules, func(r rename.Rule) clause { return all(candidatesOf(r).conditions(db.dialect)) })
+		if candidates, err = db.storedSeries(ctx, or(mayMatch...)); err != nil {
+			return nil, nil, err
 		}
+	}
+	candidates = seq.Keep(candidates, func(s *Series) bool { return rules.Apply(s.Series) != s.Series })
+	for _, s := range candidates {
+		if r.renamed[s.ID] == nil {
+			r.add(s, rules.Apply(s.Series))
+		}
+		matched = append(matched, s.Series)
 	}
 	if err := db.findClashes(ctx, r); err != nil {
 		return nil, nil, err
 	}
 	for _, s := range candidates {
-		if renamed := r.renamed[s.ID]; renamed != nil && len(renamed.keptIn) > 0 {
+		if len(r.renamed[s.ID].keptIn) > 0 {
 			kept = append(kept, s.Series)
 		}
 	}
 	db.renaming = r
 	return matched, kept, nil
+}
+
+func (r renaming) add(stored *Series, present schema.Series) {
+	r.renamed[stored.ID] = &renamedSeries{stored: stored, present: &Series{Series: present, ID: present.ID()}}
+	r.former[present.ID()] = append(r.former[present.ID()], stored.ID)
 }
 
 // candidatesOf selects all that a rule matches, and perhaps more.

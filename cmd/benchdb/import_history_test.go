@@ -1,0 +1,50 @@
+package main
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestImport_AddsOnlyTheNewRunOfATableThatHasGrown(t *testing.T) {
+	t.Parallel()
+	p := newProgram(t)
+	const table = "timestamp,benchmark,value,unit\n2024-03-01,pack,5,ns\n2024-03-02,pack,6,ns\n"
+	p.write("log.csv", table)
+	p.run("import", "log.csv")
+	p.write("log.csv", table+"2024-03-03,pack,7,ns\n")
+
+	p.run("import", "log.csv")
+
+	if got := p.value("benchdb.sqlite", "SELECT count(*) FROM runs WHERE env ->> 'source_file' = 'log.csv'"); got != "3" {
+		t.Errorf("%s runs are of the file, want 3", got)
+	}
+}
+
+func TestImport_JoinsWhatTheFirstReleaseStoredUnderASetting(t *testing.T) {
+	t.Parallel()
+	p := newProgram(t)
+	p.write("old.json", `{"context":{"date":"2024-03-01"},"benchmarks":[{"name":"BM_Pack/kept:3","real_time":5}]}`)
+	p.write("new.json", `{"context":{"date":"2024-03-02"},"benchmarks":[{"name":"BM_Pack/repeats:5","real_time":6}]}`)
+	p.run("import", "old.json", "--db", "old.sqlite")
+	asReleased := strings.NewReplacer(`"kept"`, `"repeats"`, `"source_file"`, `"other"`)
+	p.write("stored.json", asReleased.Replace(p.run("export", "--to", "json", "--db", "old.sqlite")))
+	p.run("import", "stored.json")
+	p.run("import", "new.json")
+
+	out := p.run("compare", "run:1", "run:2", "--format", "csv")
+
+	if strings.Contains(out, "added") || strings.Contains(out, "repeats") || !strings.Contains(out, "BM_Pack") {
+		t.Errorf("compare gives\n%s", out)
+	}
+}
+
+func TestImport_ShowsAnotherToolsServerInTheMatrix(t *testing.T) {
+	t.Parallel()
+	p := newProgram(t)
+	p.write("serve.json", `{"completed":9,"total_input_tokens":90,"request_throughput":2,"output_throughput":321,"median_ttft_ms":45}`)
+	p.run("import", "serve.json")
+
+	if out := p.run("matrix"); !strings.Contains(out, "321 tok/s") || !strings.Contains(out, "45.0 ms") {
+		t.Errorf("matrix gives\n%s", out)
+	}
+}

@@ -1,0 +1,40 @@
+package importer
+
+import (
+	"context"
+	"slices"
+
+	"github.com/benchdb/benchdb/internal/formats"
+	"github.com/benchdb/benchdb/internal/rename"
+	"github.com/benchdb/benchdb/internal/seq"
+	"github.com/benchdb/benchdb/internal/store"
+	"github.com/benchdb/benchdb/internal/vocab"
+	"github.com/benchdb/benchdb/schema"
+)
+
+// recognise keeps a file's run from being stored twice, where its uid or its series' names do not show that it is there.
+func recognise(ctx context.Context, tx *store.Tx, r *schema.Record) error {
+	if !r.RecordedAt.IsZero() { // an export's
+		return nil
+	}
+	if r.Source == vocab.SourceCSV { // a uid is a digest of the whole file, which may have grown since
+		uid, err := tx.EarlierPartOf(ctx, r)
+		if err != nil {
+			return err
+		}
+		r.UID = uid
+	}
+	corrections := seq.Keep(formats.Corrections(), func(c rename.Correction) bool { return c.Source == r.Source })
+	if len(corrections) == 0 {
+		return nil
+	}
+	stored, err := tx.SeriesOf(ctx, r.UID)
+	corrected := map[schema.Series]bool{}
+	for i, s := range corrections[0].Apply(stored) {
+		corrected[s] = corrected[s] || s != stored[i]
+	}
+	if len(corrected) > 0 {
+		r.Results = slices.DeleteFunc(r.Results, func(result schema.Result) bool { return corrected[result.On(r.Machine)] })
+	}
+	return err
+}

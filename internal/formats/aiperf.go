@@ -1,0 +1,109 @@
+package formats
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/benchdb/benchdb/internal/vocab"
+	"github.com/benchdb/benchdb/schema"
+)
+
+// aiperf, and genai-perf before it, write a summary as JSON and as two tables in one CSV file.
+
+func aiperfFormat() format {
+	return format{
+		name: "aiperf", isFresh: true,
+		json:       &jsonForm{anyPath("request_latency avg", "records request_latency avg", "error_request_count avg"), oneRun(readAIPerf)},
+		table:      &tableForm{"Metric", hasColumns("Metric", "avg", "min", "max", "p99"), readAIPerfTable},
+		unreadable: &unreadableForm{regexp.MustCompile(`NVIDIA (AIPerf|GenAI-Perf) \| LLM Metrics`), "import the profile_export_aiperf.json that it wrote"},
+	}
+}
+
+// aiperfMetrics has the keys of each. Its inter-token latency is what others call TPOT.
+var aiperfMetrics = []struct {
+	keys string
+	metric
+}{
+	{"request_latency", wallTime(1)},
+	{"time_to_first_token ttft", wallTime(1).named(vocab.TTFT)},
+	{"inter_token_latency", wallTime(1).named(vocab.TPOT)},
+	{"inter_chunk_latency", wallTime(1).named(vocab.ITL)},
+	{"output_token_throughput_per_user", systemThroughput.named("decode_throughput")},
+	{"output_sequence_length", outputTokens},
+	{"input_sequence_length", promptTokens},
+	{"output_token_throughput", systemThroughput},
+	{"request_throughput", requestRate},
+	{"goodput request_goodput", goodput},
+}
+
+// addAIPerf takes each figure's unit and statistics, by its key.
+func addAIPerf(run *builder, l load, figures func(key string) object) {
+	l.runtime, l.unbounded = "aiperf", "unknown"
+	server, count := run.serve(0, l), figures("request_count").number("avg")
+	for _, m := range aiperfMetrics {
+		for key := range strings.FieldsSeq(m.keys) {
+			figure, statistics := figures(key), map[string]number{}
+			for name := range figure {
+				statistics[name] = figure.number(name)
+			}
+			if m.unit == schema.Nanoseconds {
+				m.scale = timeScale(string(figure["unit"]))
+			}
+			if m.scale == 0 && figure != nil {
+				run.fault(0, "%s has no unit of time", key)
+			}
+			run.summary(server.series, m.metric, count, statistics)
+		}
+	}
+	server.count(count.value, figures("error_request_count").number("avg").value)
+}
+
+func readAIPerf(file object, run *builder) error {
+	var config struct {
+		Endpoint struct {
+			ModelNames []string `json:"model_names"`
+		}
+		Input struct {
+			Prompt struct {
+				InputTokens struct{ Mean number } `json:"input_tokens"`
+			}
+		}
+		Loadgen struct {
+			Concurrency number
+			RequestRate number `json:"request_rate"`
+		}
+	}
+	_ = json.Unmarshal([]byte(file["input_config"]), &config, lenient) // its form changes often, and what can be read of it is
+	run.StartedAt = run.source.when(string(file["start_time"]))
+	if records := file.object("records"); records != nil { // the first versions have them there
+		file = records
+	}
+	addAIPerf(run, load{
+		model: strings.Join(config.Endpoint.ModelNames, ","), inputTokens: config.Input.Prompt.InputTokens.Mean,
+		concurrency: config.Loadgen.Concurrency, rate: config.Loadgen.RequestRate,
+	}, file.object)
+	return run.err
+}
+
+var aiperfRowName = regexp.MustCompile(`^(.*?)(?: \((.*)\))?$`)
+
+// readAIPerfTable takes the second table's one value for an average. Neither says what the load was.
+func readAIPerfTable(s *source, l csvLayout) error {
+	run, figures := s.newRun(), map[string]object{}
+	err := l.rows(s, func(_ int, cells []string) error {
+		name := aiperfRowName.FindStringSubmatch(strings.ReplaceAll(cells[0], "\n", " "))
+		figure := object{"unit": word(name[2])}
+		for i, statistic := range l.header[1:] {
+			figure[strings.ToLower(statistic)] = word(strings.ReplaceAll(l.withPoint(cells[i+1]), ",", ""))
+		}
+		figures[counter(name[1]).name] = figure
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	addAIPerf(run, load{}, func(key string) object { return figures[key] })
+	return run.finish()
+}

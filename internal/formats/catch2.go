@@ -1,0 +1,166 @@
+package formats
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"encoding/xml"
+	"errors"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/benchdb/benchdb/internal/seq"
+	"github.com/benchdb/benchdb/schema"
+)
+
+// Catch2's benchmarks are named after their test case and its sections, in XML and on the console alike.
+
+var (
+	catch2Sign    = regexp.MustCompile(`^benchmark name +samples +iterations +est|^\s*<(Catch2TestRun|Catch) name=`)
+	catch2Counts  = regexp.MustCompile(`^(\S.*?) +(\d+) +\d+ +[\d.e+]+ (?:ns|us|ms|s|m)$`)
+	catch2Figures = regexp.MustCompile(`^(.*?) *([\d.e+-]+) (ns|us|ms|s|m) +[\d.e+-]+ (?:ns|us|ms|s|m) +[\d.e+-]+ (?:ns|us|ms|s|m)$`)
+	catch2Rule    = regexp.MustCompile(`^-{40,}$`)
+)
+
+func catch2Format() format {
+	return format{name: "catch2", isFresh: true, console: &consoleForm{[]string{"benchmark name", "<Catch"}, catch2Sign, readCatch2}}
+}
+
+func readCatch2(s *source) error {
+	head, err := s.head()
+	if err != nil {
+		return err
+	}
+	if start := bytes.Index(head, []byte("<Catch")); start >= 0 {
+		return readCatch2XML(s, start)
+	}
+	return byLines(func(run *builder) *catch2Console { return &catch2Console{run: run} })(s)
+}
+
+type catch2Benchmark struct {
+	name                string
+	count, mean, stddev number
+	failure             string
+}
+
+func (b catch2Benchmark) add(run *builder, line int, path []string) {
+	series := run.row(line, schema.Series{Benchmark: strings.Join(append(slices.Clip(path), b.name), "/")}, nil)
+	if !b.mean.known {
+		run.mark(series, schema.Failed, cmp.Or(b.failure, "it gave no mean"))
+		return
+	}
+	run.summary(series, wallTime(1), b.count, map[string]number{"mean": b.mean, "stddev": b.stddev})
+}
+
+func readCatch2XML(s *source, start int) error {
+	run, text := s.newRun(), bufio.NewReader(s.text())
+	skipped, _ := io.ReadAll(io.LimitReader(text, int64(start))) // they were in the head
+	if err := maxDocument.check("the XML", s.data.Size()); err != nil {
+		return s.errorf(0, "%w", err)
+	}
+	dec, above := xml.NewDecoder(text), bytes.Count(skipped, []byte("\n"))
+	dec.Strict = false // a benchmark may print anything into it
+	var path []string
+	var b catch2Benchmark
+	for run.err == nil {
+		token, err := dec.Token()
+		line, _ := dec.InputPos()
+		if line += above; errors.Is(err, io.EOF) {
+			break
+		}
+		if err != nil {
+			return s.errorf(line, "the XML is cut short or damaged: %w", err)
+		}
+		switch element := token.(type) {
+		case xml.StartElement:
+			if oneOf(element.Name.Local, "TestCase Section") {
+				path = append(seq.First(path, maxNesting), xmlAttribute(element, "name"))
+			}
+			b.take(element)
+		case xml.EndElement:
+			if oneOf(element.Name.Local, "TestCase Section") && len(path) > 0 {
+				path = path[:len(path)-1]
+			} else if element.Name.Local == "BenchmarkResults" {
+				b.add(run, line, path)
+			}
+		}
+	}
+	return run.finish()
+}
+
+func xmlAttribute(element xml.StartElement, name string) string {
+	if i := slices.IndexFunc(element.Attr, func(a xml.Attr) bool { return a.Name.Local == name }); i >= 0 {
+		return element.Attr[i].Value
+	}
+	return ""
+}
+
+// take reads an element. Every time in them is in nanoseconds.
+func (b *catch2Benchmark) take(element xml.StartElement) {
+	switch element.Name.Local {
+	case "BenchmarkResults":
+		*b = catch2Benchmark{name: xmlAttribute(element, "name"), count: numberOf(xmlAttribute(element, "samples"))}
+	case "mean":
+		b.mean = numberOf(xmlAttribute(element, "value"))
+	case "standardDeviation":
+		b.stddev = numberOf(xmlAttribute(element, "value"))
+	case "failed":
+		b.failure = xmlAttribute(element, "message")
+	}
+}
+
+// catch2Console reads three lines for each benchmark, down which a long name runs.
+type catch2Console struct {
+	run *builder
+	// path is that of the test, whose names stand between two rules. Those are the lines since the last rule, and between the last two.
+	path, lines, between []string
+	// current began at the line start, if that is not 0.
+	current catch2Benchmark
+	start   int
+}
+
+func (c *catch2Console) line(n int, text string) {
+	figures := catch2Figures.FindStringSubmatch(text)
+	switch counts := catch2Counts.FindStringSubmatch(text); {
+	case c.start > 0 && figures != nil:
+		value := known(numberOf(figures[2]).times(timeScale(cmp.Or(map[string]string{"m": "min"}[figures[3]], figures[3]))))
+		if c.wrap(figures[1]); c.current.mean.known {
+			c.current.stddev = value
+		} else {
+			c.current.mean = value
+		}
+	case counts != nil:
+		c.end(n)
+		c.current, c.start = catch2Benchmark{name: counts[1], count: numberOf(counts[2])}, n
+	case c.start > 0 && strings.Contains(text, "Benchmark failed"):
+		c.current.failure = strings.TrimSpace(text)
+		c.end(n)
+	case c.start > 0 && c.current.stddev.known && text != "" && text[0] != ' ' && !strings.HasPrefix(text, "===") && !catch2Rule.MatchString(text):
+		c.wrap(text)
+	case catch2Rule.MatchString(text):
+		c.end(n)
+		c.between, c.lines = c.lines, nil
+	case strings.HasPrefix(text, "....") && c.between != nil: // below the place in the source, which follows the heading
+		c.path = c.between
+	case text == "" && c.current.mean.known:
+		c.end(n)
+	case text != "" && len(c.lines) < maxNesting:
+		c.lines = append(c.lines, strings.TrimSpace(text))
+	}
+}
+
+// wrap adds the next line of a name, which was most likely broken at a space.
+func (c *catch2Console) wrap(text string) {
+	if len(c.current.name) <= int(maxName) && text != "" {
+		c.current.name += " " + text
+	}
+}
+
+func (c *catch2Console) end(int) {
+	if c.start > 0 {
+		c.current.add(c.run, c.start, c.path)
+	}
+	c.current, c.start = catch2Benchmark{}, 0
+}

@@ -1,0 +1,90 @@
+package formats
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+
+	"github.com/benchdb/benchdb/internal/vocab"
+	"github.com/benchdb/benchdb/schema"
+)
+
+func dotnetFormat() format {
+	return format{
+		name: "benchmarkdotnet", isFresh: true,
+		json:       &jsonForm{anyPath("HostEnvironmentInfo", "Benchmarks [] DisplayInfo"), oneRun(dotnetFile.add)},
+		unreadable: &unreadableForm{regexp.MustCompile(`BenchmarkDotNet[ =]v\d`), "give it --exporters json"},
+	}
+}
+
+type dotnetFile struct {
+	HostEnvironmentInfo struct {
+		OsVersion, ProcessorName, RuntimeVersion, Architecture string
+		LogicalCoreCount                                       int
+	}
+	Benchmarks []dotnetBenchmark
+}
+
+type dotnetBenchmark struct {
+	DisplayInfo, Namespace, Type, Method, Parameters string
+	// Statistics are in nanoseconds, and null if it did not run.
+	Statistics *struct {
+		OriginalValues                               numbers
+		N, Min, Max, Mean, Median, StandardDeviation number
+	}
+	Memory       struct{ BytesAllocatedPerOperation number }
+	Measurements []struct {
+		IterationMode, IterationStage string
+		LaunchIndex                   int
+		Operations, Nanoseconds       number
+	}
+}
+
+func (file dotnetFile) add(run *builder) error {
+	host := file.HostEnvironmentInfo
+	run.Machine = vocab.MachineName(host.ProcessorName, host.LogicalCoreCount, "", "")
+	run.Env.Set("cpu", host.ProcessorName)
+	run.Env.Set("os", host.OsVersion)
+	run.Env.Set("toolchain", host.RuntimeVersion)
+	for _, b := range file.Benchmarks {
+		b.add(run)
+	}
+	return run.err
+}
+
+// dotnetJob matches its name in a DisplayInfo, with its settings. One that was given no name has a new one in each run.
+var dotnetJob = regexp.MustCompile(`: (Job-[A-Z]+)?(.*?)(?: \[.*\])?$`)
+
+func (b dotnetBenchmark) series(run *builder) schema.Series {
+	params := schema.Labels{}
+	for pair := range strings.SplitSeq(b.Parameters, "&") {
+		if key, value, isPair := strings.Cut(pair, "="); isPair {
+			params[key] = value
+		}
+	}
+	var settings schema.Labels
+	if job := dotnetJob.FindStringSubmatch(b.DisplayInfo); job != nil {
+		name, details, _ := strings.Cut(job[2], "(")
+		settings = with(nil, "job", cmp.Or(name, strings.TrimSuffix(details, ")")))
+	}
+	return run.row(0, problem(strings.TrimPrefix(b.Namespace+"."+b.Type+"."+b.Method, "."), params), settings)
+}
+
+// add keeps each launch as a round. Of the measurements only the results are samples, which have had the overhead and outliers taken out.
+func (b dotnetBenchmark) add(run *builder) {
+	series, wall, st := b.series(run), wallTime(1), b.Statistics
+	if st == nil {
+		run.mark(series, schema.Failed, "it has no statistics")
+		return
+	}
+	for _, m := range b.Measurements {
+		if m.IterationStage == "Result" || m.IterationMode == "Result" {
+			run.sample(series, wall, known(m.Nanoseconds.times(1)/m.Operations.value), int64(m.Operations.value), max(m.LaunchIndex-1, 0))
+		}
+	}
+	if run.existing(series, wall) == nil { // the brief form has no measurements
+		run.round(series, wall, st.OriginalValues, 0)
+	}
+	run.summary(series, wall, st.N, map[string]number{"min": st.Min, "max": st.Max, "mean": st.Mean, "median": st.Median, "stddev": st.StandardDeviation})
+	run.aggregate(series, allocBytes, "mean", b.Memory.BytesAllocatedPerOperation)
+}

@@ -1,0 +1,85 @@
+package formats
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/benchdb/benchdb/internal/vocab"
+	"github.com/benchdb/benchdb/schema"
+)
+
+// Google Benchmark's console gives the rows of its JSON, to three digits.
+
+var (
+	gbenchHeader  = regexp.MustCompile(`^Benchmark +Time +CPU +Iterations(.*)`)
+	gbenchTimes   = regexp.MustCompile(`^(\S.*?) +([\d.e+-]+) (ns|us|ms|s|%) +([\d.e+-]+) (?:ns|us|ms|s|%) +(\d+)(?: +(.*))?$`)
+	gbenchOutcome = regexp.MustCompile(`^(\S.*?) +(ERROR OCCURRED|SKIPPED): '(.*)'$`)
+	gbenchFigure  = regexp.MustCompile(`^(-?[\d.]+(?:e[+-]?\d+)?)([kKMGTPmunp]?)(i?)(?:/s|s|(%))?$`)
+	gbenchCores   = regexp.MustCompile(`^Run on \((\d+) X `)
+)
+
+type gbenchConsole struct {
+	run *builder
+	// columns names the counters that have one each.
+	columns []string
+}
+
+func newGbenchConsole(run *builder) *gbenchConsole { return &gbenchConsole{run: run} }
+
+func (g *gbenchConsole) line(n int, text string) {
+	run := g.run
+	if found := gbenchHeader.FindStringSubmatch(text); found != nil {
+		g.columns = strings.Fields(strings.TrimSuffix(found[1], "UserCounters..."))
+	} else if found := gbenchCores.FindStringSubmatch(text); found != nil {
+		run.Machine = vocab.MachineName(schema.UnknownMachine, int(numberOf(found[1]).value), "", "")
+	} else if date, err := time.Parse(time.RFC3339, text); err == nil {
+		run.StartedAt = date
+	} else if row := g.row(text); row != nil {
+		defer run.source.atLine(n)()
+		gbenchRow(run, row)
+	}
+}
+
+// row returns nil for a line that is none.
+func (g *gbenchConsole) row(text string) object {
+	if found := gbenchOutcome.FindStringSubmatch(text); found != nil {
+		if found[2] == "SKIPPED" {
+			return object{"name": word(found[1]), "skipped": "true", "skip_message": word(found[3])}
+		}
+		return object{"name": word(found[1]), "error_occurred": "true", "error_message": word(found[3])}
+	}
+	found := gbenchTimes.FindStringSubmatch(text)
+	if found == nil || found[3] == "%" { // a CV follows from the mean and the deviation
+		return nil
+	}
+	row := object{"name": word(found[1]), "real_time": word(found[2]), "time_unit": word(found[3]), "cpu_time": word(found[4]), "iterations": word(found[5])}
+	var label []string
+	for i, field := range strings.Fields(found[6]) {
+		name, figure, _ := strings.Cut(field, "=")
+		if i < len(g.columns) {
+			name, figure = g.columns[i], field
+		}
+		if value, isFigure := gbenchCounter(name, figure); isFigure && row[name] == "" {
+			row[name] = word(strconv.FormatFloat(value, 'g', -1, 64))
+		} else {
+			label = append(label, field)
+		}
+	}
+	row["label"] = word(strings.Join(label, " "))
+	return row
+}
+
+// gbenchCounter reads a figure such as 1.5k. Bytes are counted in 1,024s, even by the versions that print no i.
+func gbenchCounter(name, text string) (value float64, isFigure bool) {
+	found := gbenchFigure.FindStringSubmatch(text)
+	if found == nil {
+		return 0, false
+	}
+	scale := map[string]float64{"m": 1e-3, "u": 1e-6, "n": 1e-9, "p": 1e-12}[found[2]]
+	if scale == 0 {
+		scale = prefixScale(found[2], found[3] != "" || name == "bytes_per_second")
+	}
+	return numberOf(found[1]).times(scale), true
+}

@@ -1,0 +1,119 @@
+package formats
+
+import (
+	"cmp"
+	"regexp"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/benchdb/benchdb/internal/vocab"
+)
+
+func guidellmFormat() format {
+	claims := anyPath("metadata guidellm_version", "benchmarks [] run_stats", "benchmarks [] scheduler_state")
+	return format{
+		name: "guidellm", isFresh: true, json: &jsonForm{claims, oneRun(guidellmFile.add)},
+		unreadable: &unreadableForm{regexp.MustCompile(`Benchmarks Stats:|Request Latency Statistics`), "import the benchmarks.json that it wrote"},
+	}
+}
+
+type guidellmFile struct{ Benchmarks []guidellmBenchmark }
+
+type guidellmTotals struct{ Successful, Errored number }
+
+// guidellmSetup is under config, or under args and worker before version 0.4.
+type guidellmSetup struct {
+	Strategy struct {
+		Type          string `json:"type_"`
+		Rate, Streams number
+	}
+	Backend      struct{ Model string }
+	BackendModel string `json:"backend_model"`
+}
+
+type guidellmBenchmark struct {
+	Config, Args, Worker guidellmSetup
+	StartTime            number         `json:"start_time"`
+	Totals               guidellmTotals `json:"request_totals"`
+	// Metrics has the statistics of the successful requests, among others, and later also the totals.
+	Metrics  map[string]struct{ Successful, Errored jsontext.Value }
+	Requests struct{ Successful []guidellmRequest }
+}
+
+// guidellmRequest holds only the figures of one, and not its texts.
+type guidellmRequest map[string]number
+
+func (r *guidellmRequest) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
+	*r = guidellmRequest{}
+	return eachMember(dec, func(key string) error {
+		if dec.PeekKind() != '0' {
+			return dec.SkipValue()
+		}
+		text, err := dec.ReadValue()
+		(*r)[key] = numberOf(string(text))
+		return err
+	})
+}
+
+// guidellmMetrics has the key of each in a summary, and in a request. Its inter-token latency is what others call TPOT; its own TPOT includes the first token.
+var guidellmMetrics = []struct {
+	key, ofRequest string
+	metric
+}{
+	{"request_latency", "request_latency", wallTime(seconds)},
+	{"time_to_first_token_ms", "time_to_first_token_ms", milliseconds(vocab.TTFT)},
+	{"inter_token_latency_ms", "inter_token_latency_ms", milliseconds(vocab.TPOT)},
+	{"output_token_count", "output_tokens", outputTokens},
+	{"prompt_token_count", "prompt_tokens", promptTokens},
+	{"output_tokens_per_second", "", systemThroughput},
+	{"requests_per_second", "", requestRate},
+}
+
+func (file guidellmFile) add(run *builder) error {
+	for _, b := range file.Benchmarks {
+		if run.StartedAt.IsZero() && b.StartTime.value > 0 {
+			run.StartedAt = time.Unix(int64(b.StartTime.value), 0)
+		}
+		b.add(run)
+	}
+	return run.err
+}
+
+func (b guidellmBenchmark) add(run *builder) {
+	strategy := cmp.Or(b.Config.Strategy, b.Args.Strategy)
+	if strategy.Type == "synchronous" {
+		strategy.Streams = known(1)
+	}
+	server := run.serve(0, load{
+		runtime: "guidellm", unbounded: "inf", model: cmp.Or(b.Config.Backend.Model, b.Worker.BackendModel),
+		concurrency: strategy.Streams, rate: roundedTo(3, strategy.Rate.value), settings: with(nil, "strategy", strategy.Type),
+	})
+	if totals, has := b.Metrics["request_totals"]; has {
+		b.Totals = guidellmTotals{numberOf(string(totals.Successful)), numberOf(string(totals.Errored))}
+	}
+	hasAll := float64(len(b.Requests.Successful)) == b.Totals.Successful.value // it may list only a sample of them
+	for _, m := range guidellmMetrics {
+		var st struct {
+			Mean, Median, Min, Max number
+			StdDev                 number `json:"std_dev"`
+			Percentiles            struct{ P90, P95, P99 number }
+		}
+		_ = json.Unmarshal(b.Metrics[m.key].Successful, &st, lenient) // one that is not there has no figures
+		if m.ofRequest == "" {                                        // the other statistics of a rate are of instants
+			run.aggregate(server.series, m.metric, "mean", st.Mean)
+			continue
+		}
+		for _, request := range b.Requests.Successful {
+			if hasAll && request[m.ofRequest].known {
+				run.sample(server.series, m.metric, request[m.ofRequest], 1, 0)
+			}
+		}
+		run.summary(server.series, m.metric, b.Totals.Successful, map[string]number{
+			"mean": st.Mean, "median": st.Median, "min": st.Min, "max": st.Max, "stddev": st.StdDev,
+			"p90": st.Percentiles.P90, "p95": st.Percentiles.P95, "p99": st.Percentiles.P99,
+		})
+	}
+	server.count(b.Totals.Successful.value, b.Totals.Errored.value)
+}

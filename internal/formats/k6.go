@@ -1,0 +1,80 @@
+package formats
+
+import (
+	"cmp"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/benchdb/benchdb/internal/vocab"
+	"github.com/benchdb/benchdb/schema"
+)
+
+// k6's summary is that of --summary-export, or what handleSummary is given, which has each metric's type and puts its figures under values.
+
+func k6Format() format {
+	claims := func(o *outline) bool {
+		return o.has("metrics") && o.has("root_group", "metrics http_req_duration", "metrics iteration_duration")
+	}
+	return format{
+		name: "k6", isFresh: true, json: &jsonForm{claims, oneRun(k6Summary.add)},
+		unreadable: &unreadableForm{regexp.MustCompile(`(http_req|iteration)_duration\.+: `), "give it --summary-export FILE"},
+	}
+}
+
+type k6Summary struct{ Metrics map[string]object }
+
+// k6Duration matches the built-in trends, which are in milliseconds.
+var k6Duration = regexp.MustCompile(`^(http_req_|(iteration|group|grpc_req|ws_session)_duration|ws_connecting)`)
+
+var k6Statistics = map[string]string{"avg": "mean", "med": "median", "min": "min", "max": "max", "p(90)": "p90", "p(95)": "p95", "p(99)": "p99"}
+
+func (file k6Summary) add(run *builder) error {
+	series := schema.Series{Benchmark: cmp.Or(run.source.CSV.Benchmark, "k6")}
+	for _, name := range slices.Sorted(maps.Keys(file.Metrics)) {
+		described, values := file.Metrics[name], file.Metrics[name]
+		if inner := described.object("values"); inner != nil {
+			values = inner
+		}
+		if run.admit(0, series, name) != nil {
+			break
+		}
+		// A rate's passes are the times that its condition was true, so those of http_req_failed are the failures.
+		switch passes := values.number("passes"); {
+		case passes.known:
+			m := metric{name, vocab.Fraction, "", 1}
+			if name == "checks" {
+				m.better = schema.Higher
+			} else if vocab.IsCost(name) || strings.Contains(name, "_failed") {
+				m.better = schema.Lower
+			}
+			run.aggregate(series, cmp.Or(map[string]metric{"http_req_failed": errorRate}[name], m), "mean", known(passes.value/(passes.value+values.number("fails").value)))
+		case values["rate"] != "": // a counter, whose total follows from how long the test ran
+			m := cmp.Or(map[string]metric{"http_reqs": requestRate, "iterations": requestRate.named("iteration_rate")}[name], metric{name, "count/s", "", 1})
+			if strings.HasPrefix(name, "data_") {
+				m.unit = schema.BytesPerSecond
+			}
+			run.aggregate(series, m, "mean", values.number("rate"))
+		case values["value"] != "": // a gauge
+			run.aggregate(series, metric{name, schema.Count, "", 1}, "mean", values.number("value"))
+		default:
+			addK6Trend(run, series, name, described["contains"] == "time" || k6Duration.MatchString(name), values)
+		}
+	}
+	return run.err
+}
+
+func addK6Trend(run *builder, series schema.Series, name string, isTime bool, values object) {
+	m, figures := metric{name, "unknown", "", 1}, map[string]number{}
+	if name == "http_req_duration" {
+		name = schema.MetricTime
+	}
+	if isTime {
+		m = milliseconds(name)
+	}
+	for key, statistic := range k6Statistics {
+		figures[statistic] = values.number(key)
+	}
+	run.summary(series, m, values.number("count"), figures)
+}

@@ -1,0 +1,77 @@
+package formats
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/benchdb/benchdb/schema"
+)
+
+// Rust's own harness, whose form Criterion's --output-format bencher has too.
+
+var (
+	libtestFigure = regexp.MustCompile(`(?:^|\.\.\. )bench: +([\d,.]+) (\w+)/(\w+) \(\+/- ([\d,.]+)\)(?: = ([\d,.]+) MB/s)?`)
+	libtestName   = regexp.MustCompile(`^test (\S.*?) +\.\.\.(?: |$)`)
+	libtestOutput = regexp.MustCompile(`^---- (.*) stdout ----$`)
+	// cargoTarget matches the line that starts each binary's results.
+	cargoTarget = regexp.MustCompile(`^ +Running .*?([\w-]+)-[0-9a-f]{16}(?:\.exe)?\)?$`)
+)
+
+func libtestFormat() format {
+	start := func(run *builder) *libtest { return &libtest{run: run, failures: map[string]schema.Series{}} }
+	return format{name: "libtest", isFresh: true, console: &consoleForm{[]string{"bench: "}, libtestFigure, byLines(start)}}
+}
+
+// cargoLog follows which binary cargo is running, since two may each have a benchmark of one name.
+type cargoLog struct{ settings schema.Labels }
+
+func (c *cargoLog) follow(text string) {
+	if found := cargoTarget.FindStringSubmatch(text); found != nil {
+		c.settings = schema.Labels{"target": found[1]}
+	}
+}
+
+type libtest struct {
+	cargoLog
+	run *builder
+	// name is the benchmark whose outcome has yet to come, and explained the failed one whose output is being printed.
+	name, explained string
+	failures        map[string]schema.Series
+}
+
+func (l *libtest) line(n int, text string) {
+	l.follow(text)
+	if found := libtestName.FindStringSubmatch(text); found != nil {
+		l.name, l.explained = found[1], ""
+	}
+	figure := libtestFigure.FindStringSubmatch(text)
+	switch {
+	case l.name != "" && figure != nil:
+		l.add(l.run.row(n, schema.Series{Benchmark: l.name}, l.settings), figure)
+	case l.name != "" && (text == "FAILED" || strings.HasSuffix(text, "... FAILED")):
+		l.failures[l.name] = l.run.row(n, schema.Series{Benchmark: l.name}, l.settings)
+		l.run.mark(l.failures[l.name], schema.Failed, "")
+	case strings.Contains(text, "... ignored") || strings.HasSuffix(text, "... ok"): // a test
+	default:
+		l.explain(text)
+		return
+	}
+	l.name = ""
+}
+
+func (l *libtest) add(series schema.Series, figure []string) {
+	m, _ := metricOf(figure[2] + "/" + figure[3])
+	l.run.aggregate(series, m, "median", numberOf(figure[1]))
+	l.run.describe(series, m, "range", figure[4])
+	rate, _ := rateOf("MB/s")
+	l.run.aggregate(series, rate, "median", numberOf(figure[5]))
+}
+
+// explain gives a failure the line of its panic.
+func (l *libtest) explain(text string) {
+	if found := libtestOutput.FindStringSubmatch(text); found != nil {
+		l.explained = found[1]
+	} else if series, failed := l.failures[l.explained]; failed && strings.Contains(text, "panicked at") {
+		l.run.result(series, wallTime(1)).Note = text
+	}
+}

@@ -1,0 +1,130 @@
+package formats
+
+import (
+	"bytes"
+	"cmp"
+	"regexp"
+	"strings"
+
+	"github.com/benchdb/benchdb/internal/vocab"
+	"github.com/benchdb/benchdb/schema"
+)
+
+// perf stat writes a table for people, separated values with -x, or JSON lines with -j.
+
+var (
+	perfHeading   = regexp.MustCompile(`^ ?Performance counter stats for '?(.*?)'?(?: \((\d+) runs\))?:$`)
+	perfPrinted   = regexp.MustCompile(`^ *(\d[\d.,' \x{a0}\x{202f}]*?|<not [a-z]+>) +(?:(msec|ns|Joules) +)?([a-zA-Z][^\s#]*)(?: +[#(].*)?$`)
+	perfSeconds   = regexp.MustCompile(`^ *([\d.,]+)(?: \+- [\d.,]+)? seconds (time elapsed|user|sys)`)
+	perfSeparated = regexp.MustCompile(`^([\d.]+|<not [a-z]+>)[,;\t|](msec|ns|Joules|)[,;\t|]([a-zA-Z][^,;\t|]*)[,;\t|](?:([\d.]+%)[,;\t|])?\d+[,;\t|]\d+\.\d\d(?:[,;\t|]|$)`)
+	perfSign      = regexp.MustCompile(perfHeading.String() + "|" + perfSeparated.String())
+)
+
+func perfFormat() format {
+	isCount := func(o *outline) bool { return o.has("counter-value") && o.has("event") }
+	return format{
+		name: "perf", isFresh: true,
+		json:    &jsonForm{isCount, readPerfJSON},
+		console: &consoleForm{[]string{"Performance counter", ",,", ";;", "\t\t", "||", "msec"}, perfSign, byLines(newPerf)},
+	}
+}
+
+// perf gathers executions, each of which counts an event once.
+type perf struct {
+	run    *builder
+	series schema.Series
+	// runs is how many executions each figure is the mean of, if that is several.
+	runs number
+	// inTable says that the lines are those below a heading.
+	inTable bool
+}
+
+func newPerf(run *builder) *perf {
+	return &perf{run: run, series: schema.Series{Benchmark: vocab.CommandBenchmark, Impl: "perf"}}
+}
+
+func (p *perf) line(n int, text string) {
+	if found := perfHeading.FindStringSubmatch(text); found != nil {
+		p.series.Impl, p.runs, p.inTable = found[1], numberOf(found[2]), true
+	} else if found := perfSeparated.FindStringSubmatch(text); found != nil {
+		p.add(n, p.series, found[3], found[2], found[1], found[4] != "")
+	} else if found := perfSeconds.FindStringSubmatch(text); found != nil && p.inTable {
+		event := map[string]string{"time elapsed": "duration_time", "user": "user_time", "sys": "system_time"}[found[2]]
+		p.add(n, p.series, event, "s", strings.Replace(found[1], ",", ".", 1), p.runs.known)
+		p.inTable = found[2] != "sys" && !p.runs.known
+	} else if found := perfPrinted.FindStringSubmatch(text); found != nil && p.inTable {
+		p.add(n, p.series, found[3], found[2], perfDigits(found[1], found[2]), p.runs.known)
+	}
+}
+
+// perfDigits respells a figure that was printed in any locale. Only one in msec or Joules has decimals.
+func perfDigits(text, unit string) string {
+	if text[0] == '<' {
+		return text
+	}
+	whole, decimals := text, ""
+	if mark := strings.LastIndexAny(text, ".,"); mark >= 0 && (unit == "msec" || unit == "Joules") {
+		whole, decimals = text[:mark], text[mark+1:]
+	}
+	return strings.Join(strings.FieldsFunc(whole, func(r rune) bool { return r < '0' || r > '9' }), "") + "." + decimals + "0"
+}
+
+// add keeps one execution's figure as a sample, and a mean of several as that.
+func (p *perf) add(n int, series schema.Series, event, unit, figure string, isMean bool) {
+	m := perfMetric(event, unit)
+	if series.Metric, series.Unit = m.name, m.unit; isMean {
+		series = p.run.row(n, series, nil)
+	}
+	switch value := numberOf(figure); {
+	case p.run.admit(n, series, m.name) != nil:
+	case !value.known && p.run.existing(series, m) == nil:
+		p.run.markMetric(series, m, schema.Unavailable, "perf says "+figure)
+	case !value.known:
+	case isMean:
+		p.run.summary(series, m, p.runs, map[string]number{"mean": value})
+	default:
+		p.run.sample(series, m, value, 1, p.run.nextRound(series, m))
+	}
+}
+
+// perfMetric takes no notice of :u, which perf adds by itself where a user may not count the kernel.
+func perfMetric(event, unit string) metric {
+	event = strings.TrimSuffix(event, ":u")
+	switch scale := timeScale(unit); {
+	case unit == "Joules":
+		return metric{counter(event).name, schema.Joules, schema.Lower, 1}
+	case scale > 0:
+		return wallTime(scale).named(cmp.Or(map[string]string{"task-clock": vocab.CPUTime, "duration_time": schema.MetricTime}[event], counter(event).name))
+	}
+	return counter(event)
+}
+
+// end makes a lone execution's figure an aggregate, as other tools' lone figures are.
+func (p *perf) end(int) {
+	for i := range p.run.Results {
+		if r := &p.run.Results[i]; len(r.Samples) == 1 {
+			r.Reported = schema.NewReported()
+			r.Reported.Mean, r.Samples = r.Samples[0].Value, nil
+		}
+	}
+}
+
+func readPerfJSON(s *source) error {
+	p := newPerf(s.newRun())
+	isObject := func(line []byte) bool { return bytes.HasPrefix(line, []byte("{")) }
+	err := decodeLines(s, isObject, func(n int, count object) error {
+		series, place := p.series, schema.Labels{}
+		for _, key := range []string{"interval", "cpu", "core", "socket", "die", "node", "thread", "cgroup"} {
+			place.Set(key, string(count[key]))
+		}
+		if series.Params = place.Params(); count["event"] != "" { // the others are figures derived from the counts
+			p.add(n, series, string(count["event"]), string(count["unit"]), string(count["counter-value"]), count["variance"] != "")
+		}
+		return p.run.err
+	})
+	if err != nil {
+		return err
+	}
+	p.end(0)
+	return p.run.finish()
+}

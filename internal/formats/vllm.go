@@ -1,0 +1,106 @@
+package formats
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/benchdb/benchdb/internal/vocab"
+	"github.com/benchdb/benchdb/schema"
+)
+
+func vllmFormat() format {
+	claims := func(o *outline) bool {
+		return o.has("completed") && o.has("request_throughput") && o.has("total_input_tokens")
+	}
+	return format{
+		name: "vllm", isFresh: true, json: &jsonForm{claims, oneRun((*vllmResult).add)},
+		unreadable: &unreadableForm{regexp.MustCompile(`=+ Serving Benchmark Result =+`), "give it --save-result --save-detailed"},
+	}
+}
+
+// vllmResult is one invocation's. With --save-detailed it lists each request's figures, in seconds.
+type vllmResult struct {
+	figures                object
+	ttfts, inputs, outputs numbers
+	itls                   []numbers
+	errors                 []string
+}
+
+func (r *vllmResult) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
+	r.figures = object{}
+	lists := map[string]*numbers{"ttfts": &r.ttfts, "input_lens": &r.inputs, "output_lens": &r.outputs}
+	return eachMember(dec, func(key string) error {
+		switch {
+		case dec.PeekKind() != '[':
+			return r.figures.read(key, dec)
+		case lists[key] != nil:
+			return lists[key].UnmarshalJSONFrom(dec)
+		case key == "itls":
+			return json.UnmarshalDecode(dec, &r.itls)
+		case key == "errors":
+			return json.UnmarshalDecode(dec, &r.errors)
+		}
+		return eachItem(dec, dec.SkipValue)
+	})
+}
+
+func (r *vllmResult) add(run *builder) error {
+	if r == nil {
+		return nil
+	}
+	f := r.figures
+	run.StartedAt, _ = time.Parse("20060102-150405", string(f["date"])) // unknown if there is none
+	completed := f.number("completed")
+	server := run.serve(0, load{
+		runtime: string(cmp.Or(f["label"], f["backend"], "vllm")), model: string(f["model_id"]), unbounded: "inf",
+		concurrency: f.number("max_concurrency"), rate: f.number("request_rate"),
+		inputTokens: roundedTo(2, f.number("total_input_tokens").value/completed.value),
+	})
+	r.addRequests(server)
+	for _, key := range []string{"e2el", "e2e_latency", vocab.TTFT, vocab.TPOT, vocab.ITL} {
+		name := key
+		if strings.HasPrefix(key, "e2e") { // the second is SGLang's
+			name = schema.MetricTime
+		}
+		figures := map[string]number{}
+		for _, statistic := range strings.Fields("mean median std p90 p95 p99") {
+			figures[statistic] = f.number(statistic + "_" + key + "_ms")
+		}
+		run.summary(server.series, milliseconds(name), completed, figures)
+	}
+	run.aggregate(server.series, systemThroughput, "mean", f.number("output_throughput"))
+	run.aggregate(server.series, requestRate, "mean", f.number("request_throughput"))
+	run.aggregate(server.series, goodput, "mean", cmp.Or(f.number("request_goodput"), f.number("request_goodput:")))
+	run.aggregate(server.series, outputTokens, "mean", known(f.number("total_output_tokens").times(1)/completed.value))
+	server.count(completed.value, cmp.Or(f.number("failed"), known(f.number("num_prompts").times(1)-completed.value)).value)
+	return run.err
+}
+
+// addRequests keeps those that succeeded as one round.
+func (r *vllmResult) addRequests(s served) {
+	wall := wallTime(seconds)
+	for i := range min(r.ttfts.len(), len(r.itls), r.outputs.len()) {
+		if i < len(r.errors) && r.errors[i] != "" || r.outputs.at(i) == 0 {
+			continue
+		}
+		add := func(m metric, value float64) { s.run.sample(s.series, m, known(value), 1, 0) }
+		decoding := 0.0
+		for gap := range r.itls[i].all() {
+			decoding += gap
+			add(wall.named(vocab.ITL), gap)
+		}
+		add(wall, r.ttfts.at(i)+decoding)
+		add(wall.named(vocab.TTFT), r.ttfts.at(i))
+		if add(outputTokens, r.outputs.at(i)); r.outputs.at(i) > 1 {
+			add(wall.named(vocab.TPOT), decoding/(r.outputs.at(i)-1))
+		}
+		if i < r.inputs.len() {
+			add(promptTokens, r.inputs.at(i))
+		}
+	}
+}

@@ -1,0 +1,83 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+
+	"github.com/benchdb/benchdb/internal/stats"
+	"github.com/benchdb/benchdb/internal/timestamp"
+	"github.com/benchdb/benchdb/schema"
+)
+
+// SeriesOf returns those of the run with a uid, if there is one.
+func (t *Tx) SeriesOf(ctx context.Context, uid string) ([]schema.Series, error) {
+	run, err := t.findRun(ctx, uid)
+	if err != nil || run == nil {
+		return nil, err
+	}
+	return t.seriesOf(ctx, run)
+}
+
+func (t *Tx) seriesOf(ctx context.Context, run *schema.Run) (series []schema.Series, err error) {
+	if err := t.flush(ctx); err != nil {
+		return nil, err
+	}
+	const held = `
+		SELECT s.benchmark, s.params, coalesce(s.impl, ''), coalesce(s.threads, 0), coalesce(s.backend, ''),
+		       coalesce(s.device, ''), s.metric, s.unit
+		FROM result_row r JOIN series_row s ON s.id = r.series WHERE r.run = ?`
+	err = t.query(ctx, held, []any{run.ID}, func(rows *sql.Rows) error {
+		var s schema.Series
+		err := rows.Scan(&s.Benchmark, &s.Params, &s.Impl, &s.Threads, &s.Backend, &s.Device, &s.Metric, &s.Unit)
+		series = append(series, s.On(run.Machine)) // which spells out any name that is not UTF-8
+		return err
+	})
+	return series, err
+}
+
+// EarlierPartOf returns the uid of a stored run that has r's time, source, machine, commit and tags, and
+// only results that r has too. If there is none, it returns r's own.
+func (t *Tx) EarlierPartOf(ctx context.Context, r *schema.Record) (string, error) {
+	const alike = `
+		SELECT id, uid FROM run_row
+		WHERE started_at = ? AND source = ? AND machine = ? AND coalesce(git_commit, '') = ? AND coalesce(branch, '') = ? AND tags = ?
+		ORDER BY uid != ?, id`
+	var runs []schema.Run
+	args := []any{timestamp.Format(r.StartedAt), r.Source, r.Machine, r.Commit, r.Branch, r.Tags.JSON(), r.UID}
+	err := t.query(ctx, alike, args, func(rows *sql.Rows) error {
+		runs = append(runs, schema.Run{})
+		return rows.Scan(&runs[len(runs)-1].ID, &runs[len(runs)-1].UID)
+	})
+	if err != nil || len(runs) == 0 || runs[0].UID == r.UID {
+		return r.UID, err
+	}
+	if err := t.flush(ctx); err != nil {
+		return r.UID, err
+	}
+	type figures struct {
+		series int64
+		n      int
+		level  float64
+	}
+	has := map[figures]bool{}
+	for i, result := range r.Results {
+		summary, level := stats.OfResult(&r.Results[i]), 0.0
+		if schema.Finite(summary.Typical()) {
+			level = summary.Typical()
+		}
+		has[figures{result.On(r.Machine).ID(), len(result.Samples), level}] = true
+	}
+	for _, run := range runs {
+		isPart := true
+		err := t.query(ctx, "SELECT series, n, coalesce(p50, mean, 0) FROM result_row WHERE run = ?", []any{run.ID}, func(rows *sql.Rows) error {
+			var f figures
+			err := rows.Scan(&f.series, &f.n, &f.level)
+			isPart = isPart && has[f]
+			return err
+		})
+		if err != nil || isPart {
+			return run.UID, err
+		}
+	}
+	return r.UID, nil
+}
