@@ -16,7 +16,7 @@ func newAB() *cobra.Command {
 		Short: "Run two benchmark commands in turns, store both, and compare them",
 		Long: `Run two benchmark commands in turns, store both, and compare them pair by pair.
 
-Output that import can read gives the results. Otherwise the commands themselves are timed.
+Standard output that import can read gives the results. Otherwise the commands themselves are timed.
 With --harness, the commands start benchmark binaries, which are measured as a gate's are.`,
 		Example: `  benchdb ab './old -test.bench .' './new -test.bench .'
   benchdb ab --harness gbench ./old ./new

@@ -38,6 +38,8 @@ func (s *source) read() error {
 		return err
 	case len(trimmed) == 0 && len(head) < headBytes:
 		return fmt.Errorf("%s: %w: the file is empty", s.name, ErrNoResults)
+	case s.isGzip():
+		return fmt.Errorf("%s: %w: it is compressed; try `zcat FILE | benchdb import -`", s.name, ErrNoResults)
 	case string(trimmed) == "[]": // as an export of no runs is
 		return fmt.Errorf("%s: %w: the file is an empty list", s.name, ErrNoResults)
 	}
@@ -47,6 +49,12 @@ func (s *source) read() error {
 		return err
 	}
 	return s.readAll(readings)
+}
+
+func (s *source) isGzip() bool {
+	magic := make([]byte, 2)
+	_, _ = s.data.ReadAt(magic, 0) // a shorter file is not
+	return string(magic) == "\x1f\x8b"
 }
 
 // readAll reads the output of each harness that shares a log, as those of cargo bench do. One of them must find something.

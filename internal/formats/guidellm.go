@@ -90,10 +90,11 @@ func (b guidellmBenchmark) add(run *builder) {
 		runtime: "guidellm", unbounded: "inf", model: cmp.Or(b.Config.Backend.Model, b.Worker.BackendModel),
 		concurrency: strategy.Streams, rate: roundedTo(3, strategy.Rate.value), settings: with(nil, "strategy", strategy.Type),
 	})
-	if totals, has := b.Metrics["request_totals"]; has {
-		b.Totals = guidellmTotals{numberOf(string(totals.Successful)), numberOf(string(totals.Errored))}
+	totals := b.Totals
+	if later, has := b.Metrics["request_totals"]; has {
+		totals = guidellmTotals{numberOf(string(later.Successful)), numberOf(string(later.Errored))}
 	}
-	hasAll := float64(len(b.Requests.Successful)) == b.Totals.Successful.value // it may list only a sample of them
+	hasAll := float64(len(b.Requests.Successful)) == totals.Successful.value // it may list only a sample of them
 	for _, m := range guidellmMetrics {
 		var st struct {
 			Mean, Median, Min, Max number
@@ -110,10 +111,10 @@ func (b guidellmBenchmark) add(run *builder) {
 				run.sample(server.series, m.metric, request[m.ofRequest], 1, 0)
 			}
 		}
-		run.summary(server.series, m.metric, b.Totals.Successful, map[string]number{
+		run.summary(server.series, m.metric, totals.Successful, map[string]number{
 			"mean": st.Mean, "median": st.Median, "min": st.Min, "max": st.Max, "stddev": st.StdDev,
 			"p90": st.Percentiles.P90, "p95": st.Percentiles.P95, "p99": st.Percentiles.P99,
 		})
 	}
-	server.count(b.Totals.Successful.value, b.Totals.Errored.value)
+	server.count(totals.Successful.value, totals.Errored.value)
 }

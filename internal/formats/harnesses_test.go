@@ -70,8 +70,8 @@ var harnessOutputs = []struct {
 	},
 	{
 		format: "benchmarkjs", isConsole: true,
-		text: "pack x 1,500 ops/sec ±0.74% (93 runs sampled)\n",
-		want: "pack (throughput) ~1500 higher",
+		text: "pack x 1,500 ops/sec ±0.74% (93 runs sampled)\ncrash: \nFastest is pack\nSummary: \n",
+		want: "crash (throughput) failed: failed, for no stated reason; pack (throughput) ~1500 higher",
 	},
 	{
 		format: "vitest",
@@ -147,6 +147,17 @@ var harnessOutputs = []struct {
 		text: "==PROF== Connected\n\"ID\",\"Process ID\",\"Kernel Name\",\"Metric Name\",\"Metric Unit\",\"Metric Value\"\n" +
 			"\"0\",\"7\",\"scale\",\"Duration\",\"us\",\"1,500\"\n\"1\",\"7\",\"scale\",\"Duration\",\"ms\",\"2\"\n",
 		want: "scale cuda [1.5e+06 2e+06]",
+	},
+	{
+		format: "ncu",
+		text: "ID,Process ID,Kernel Name,Metric Name,Metric Unit,Metric Value\n" +
+			"0,7,scale,Duration,ns,5\n0,7,scale,Grid Size,,1\n1,7,scale,Duration,ns,9\n1,7,scale,Grid Size,,2\n",
+		want: "scale grid=1 cuda (Grid Size) [1]; scale grid=1 cuda [5]; scale grid=2 cuda (Grid Size) [2]; scale grid=2 cuda [9]",
+	},
+	{
+		format: "triton",
+		text:   "N,Triton,Torch\n256.0,2.5,1.5\n",
+		want:   "triton N=256 Torch (value) ~1.5; triton N=256 Triton (value) ~2.5",
 	},
 	{
 		format: "triton",

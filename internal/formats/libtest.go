@@ -71,7 +71,15 @@ func (l *libtest) add(series schema.Series, figure []string) {
 func (l *libtest) explain(text string) {
 	if found := libtestOutput.FindStringSubmatch(text); found != nil {
 		l.explained = found[1]
-	} else if series, failed := l.failures[l.explained]; failed && strings.Contains(text, "panicked at") {
-		l.run.result(series, wallTime(1)).Note = text
+		return
+	}
+	series, failed := l.failures[l.explained]
+	if !failed {
+		return
+	}
+	if r := l.run.result(series, wallTime(1)); strings.Contains(text, "panicked at") {
+		r.Note = text
+	} else if strings.HasSuffix(r.Note, ":") { // the message is on the next line
+		r.Note += " " + text
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/benchdb/benchdb/internal/vocab"
 	"github.com/benchdb/benchdb/schema"
@@ -22,26 +23,34 @@ func nsightFormat() format {
 
 type nsight struct {
 	run *builder
-	// processes has the round of each, and launch the metrics that the last launch has given.
+	// processes has the round of each.
 	processes map[word]int
-	launch    word
-	given     map[metric]bool
+	// launch is the first row of the one that is being read, at line; figures are all that it has given.
+	launch  object
+	line    int
+	figures []nsightFigure
 }
+
+type nsightFigure struct{ name, unit, value word }
 
 func readNsight(s *source, l csvLayout) error {
 	n := &nsight{run: s.newRun(), processes: map[word]int{}}
 	var units object
 	err := l.objects(s, func(line int, row object) error {
-		switch {
-		case slices.Contains(l.header, "Metric Name"):
-			n.add(line, row, string(row["Metric Name"]), string(row["Metric Unit"]), row["Metric Value"])
-		case row["ID"] == "":
+		if row["ID"] == "" {
 			units = row
-		default:
-			for _, column := range l.header {
-				if strings.Contains(column, "__") { // as every metric's name has
-					n.add(line, row, column, string(units[column]), row[column])
-				}
+			return nil
+		}
+		if n.launch == nil || row["ID"] != n.launch["ID"] || row["Process ID"] != n.launch["Process ID"] {
+			n.addLaunch()
+			n.launch, n.line, n.figures = row, line, nil
+		}
+		if slices.Contains(l.header, "Metric Name") {
+			n.figures = append(n.figures, nsightFigure{row["Metric Name"], row["Metric Unit"], row["Metric Value"]})
+		}
+		for _, column := range l.header {
+			if strings.Contains(column, "__") { // as every metric's name has
+				n.figures = append(n.figures, nsightFigure{word(column), units[column], row[column]})
 			}
 		}
 		return n.run.err
@@ -49,32 +58,46 @@ func readNsight(s *source, l csvLayout) error {
 	if err != nil {
 		return err
 	}
+	n.addLaunch()
 	return n.run.finish()
 }
 
-// add keeps a launch as a sample, and a process as a round.
-func (n *nsight) add(line int, row object, name, unit string, text word) {
-	m, value := nsightMetric(name, unit), numberOf(string(text))
-	if launch := row["Process ID"] + " " + row["ID"]; launch != n.launch {
-		n.launch, n.given = launch, map[metric]bool{}
+// size returns that of the launch's grid or block. Older versions have it only among the metrics.
+func (n *nsight) size(column, rawName word) string {
+	size := n.launch[string(column)]
+	if i := slices.IndexFunc(n.figures, func(f nsightFigure) bool { return f.name == column || f.name == rawName }); i >= 0 {
+		size = cmp.Or(size, n.figures[i].value)
 	}
-	if !value.known || name == "" || n.given[m] { // a setting in words, a rule's advice, or one that two sections have
+	return strings.NewReplacer("(", "", ")", "", ", ", "x", ",", "").Replace(string(size))
+}
+
+// addLaunch keeps one as a sample, and a process as a round.
+func (n *nsight) addLaunch() {
+	if n.launch == nil {
 		return
 	}
-	n.given[m] = true
-	size := strings.NewReplacer("(", "", ")", "", ", ", "x")
-	params := with(with(nil, "grid", size.Replace(string(row["Grid Size"]))), "block", size.Replace(string(row["Block Size"])))
-	series := schema.Series{Benchmark: string(row["Kernel Name"]), Params: params.Params(), Backend: "cuda"}
-	if row["CC"] != "" { // the file has no more of the device's name
-		series.Device = "compute capability " + string(row["CC"])
+	params := with(with(nil, "grid", n.size("Grid Size", "launch__grid_size")), "block", n.size("Block Size", "launch__block_size"))
+	series := schema.Series{Benchmark: string(n.launch["Kernel Name"]), Params: params.Params(), Backend: "cuda"}
+	if n.launch["CC"] != "" { // the file has no more of the device's name
+		series.Device = "compute capability " + string(n.launch["CC"])
 	}
-	round, isKnown := n.processes[row["Process ID"]]
+	if n.run.StartedAt.IsZero() {
+		n.run.StartedAt, _ = time.Parse("2006-Jan-02 15:04:05", string(n.launch["Kernel Time"])) // newer versions give none
+	}
+	round, isKnown := n.processes[n.launch["Process ID"]]
 	if !isKnown {
 		round = len(n.processes)
-		n.processes[row["Process ID"]] = round
+		n.processes[n.launch["Process ID"]] = round
 	}
-	if n.run.admit(line, series, name, unit) == nil {
-		n.run.sample(series, m, value, 1, round)
+	given := map[metric]bool{}
+	for _, f := range n.figures {
+		m, value := nsightMetric(string(f.name), string(f.unit)), numberOf(string(f.value))
+		if !value.known || f.name == "" || given[m] { // a setting in words, a rule's advice, or one that two sections have
+			continue
+		}
+		if given[m] = true; n.run.admit(n.line, series, string(f.name), string(f.unit)) == nil {
+			n.run.sample(series, m, value, 1, round)
+		}
 	}
 }
 

@@ -24,8 +24,9 @@ func perfFormat() format {
 	isCount := func(o *outline) bool { return o.has("counter-value") && o.has("event") }
 	return format{
 		name: "perf", isFresh: true,
-		json:    &jsonForm{isCount, readPerfJSON},
-		console: &consoleForm{[]string{"Performance counter", ",,", ";;", "\t\t", "||", "msec"}, perfSign, byLines(newPerf)},
+		json:       &jsonForm{isCount, readPerfJSON},
+		console:    &consoleForm{[]string{"Performance counter", ",,", ";;", "\t\t", "||", "msec"}, perfSign, byLines(newPerf)},
+		unreadable: &unreadableForm{regexp.MustCompile(`(?m)^ +\d+\.\d{9},.*,\d+\.\d\d,`), "leave out -I, or give it -j"},
 	}
 }
 

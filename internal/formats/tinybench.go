@@ -23,7 +23,7 @@ func tinybenchFormat() format {
 	return format{
 		name: "tinybench", isFresh: true, json: &jsonForm{claims, oneRun(read)},
 		unreadable: &unreadableForm{
-			regexp.MustCompile(`│ +Task [Nn]ame +│.*(Latency|ops/sec)`), "print JSON.stringify(bench.tasks.map(t => ({name: t.name, ...t.result})))",
+			regexp.MustCompile(`│ +Task [Nn]ame +│.*(Latency|ops/sec)`), "print JSON.stringify(bench.tasks.map(t => ({name: t.name, ...t.result, error: t.result.error?.message})))",
 		},
 	}
 }

@@ -18,7 +18,7 @@ func vitestFormat() format {
 	claims := anyPath("files [] groups [] benchmarks", "testResults [] assertionResults [] benchmarks", "testResults * [] hz")
 	return format{
 		name: "vitest", isFresh: true, json: &jsonForm{claims, oneRun(vitestFile.add)},
-		unreadable: &unreadableForm{regexp.MustCompile(`name +hz +min +max +mean`), "give it --outputJson FILE, or from version 5 on --reporter=json"},
+		unreadable: &unreadableForm{regexp.MustCompile(`name +hz +min +max +mean| BENCH +Summary`), "give it --outputJson FILE, or from version 5 on --reporter=json"},
 	}
 }
 
