@@ -156,11 +156,6 @@ var harnessOutputs = []struct {
 	},
 	{
 		format: "triton",
-		text:   "N,Triton,Torch\n256.0,2.5,1.5\n",
-		want:   "triton N=256 Torch (value) ~1.5; triton N=256 Triton (value) ~2.5",
-	},
-	{
-		format: "triton",
 		text:   "N,Ours (GB/s),Torch (GB/s)\n256.000000,2,1\n",
 		want:   "triton N=256 Ours (throughput) ~2e+09 higher; triton N=256 Torch (throughput) ~1e+09 higher",
 	},

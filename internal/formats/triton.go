@@ -18,8 +18,7 @@ func tritonFormat() format {
 	claims := func(header []string) bool {
 		params, label := tritonColumns(header)
 		_, isRate := tritonRate(label)
-		isUnlabelled := label == "" && slices.Contains(header, "Triton")
-		return params > 0 && (isRate || isUnlabelled) && !slices.ContainsFunc(header[:params], func(name string) bool {
+		return params > 0 && isRate && !slices.ContainsFunc(header[:params], func(name string) bool {
 			return oneOf(strings.ToLower(name), "benchmark name test impl timestamp date commit machine")
 		})
 	}
@@ -50,17 +49,14 @@ func tritonRate(label string) (metric, bool) {
 	return rateOf(strings.Replace(label, "Bps", "B/s", 1))
 }
 
-// readTriton also takes the older form with no labels. Its arguments are then the leading columns of whole numbers.
+// readTriton also takes the older form with no labels, if --unit gives one. Its arguments are then the leading columns of whole numbers.
 func readTriton(s *source, l csvLayout) error {
 	params, label := tritonColumns(l.header)
 	m, isKnown := tritonRate(cmp.Or(label, s.CSV.Unit))
 	if !isKnown {
 		m, isKnown = metricOf(cmp.Or(label, s.CSV.Unit))
 	}
-	if label+s.CSV.Unit == "" {
-		m = metric{"value", "unknown", "", 1}
-		s.warnf(l.headerLine, "the columns have no unit, so nothing says which is better; give one with --unit, such as TFLOPS, GB/s or ms")
-	} else if !isKnown {
+	if !isKnown {
 		return s.errorf(l.headerLine, "the columns have no unit that is known; give one with --unit, such as TFLOPS or GB/s")
 	}
 	return tableOfRun(func(run *builder, line int, row object) {
