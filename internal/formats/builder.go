@@ -206,6 +206,9 @@ func (b *builder) finish() error {
 		switch r := &b.Results[i]; {
 		case len(r.Samples) > 0:
 			r.Reported = nil
+		case r.Reported != nil && r.Status == schema.OK && isOnlySpread(r.Reported.Summary):
+			r.Status, r.Note = schema.Skipped, "the file gives its spread, and no figure"
+			b.source.warnf(0, "%s: %s", r.Name(), r.Note)
 		case r.Reported != nil && !schema.Finite(r.Reported.CV):
 			r.Reported.CV = stats.Relative(r.Reported.Mean, r.Reported.Stddev)
 		case r.Reported == nil && r.Status == schema.OK:
@@ -216,6 +219,10 @@ func (b *builder) finish() error {
 		return b.err
 	}
 	return b.source.emit(b.Record)
+}
+
+func isOnlySpread(s schema.Summary) bool {
+	return !slices.ContainsFunc([]float64{s.Mean, s.Min, s.P50, s.P90, s.P95, s.P99, s.Max}, schema.Finite)
 }
 
 // runs gathers several runs by a key, in order of first appearance.

@@ -138,12 +138,15 @@ func (d *detector) pastHead(readings []reading) ([]reading, error) {
 		return readings, nil
 	}
 	// Windows overlap, so that one holds the start of any value whole.
-	const step = headBytes / 2
+	step := headBytes / 2
 	in := bufio.NewReaderSize(d.source.text(), headBytes)
 	for {
 		window, _ := in.Peek(headBytes)
 		if len(window) < headBytes {
 			return readings, d.stopped()
+		}
+		if readings != nil { // only lines are looked for now
+			step = headBytes - int(maxName)
 		}
 		passed := step + bytes.IndexByte(window[step:], '\n') + 1
 		if passed == step { // in the midst of a long line

@@ -22,6 +22,16 @@ var harnessOutputs = []struct {
 		want: "command pack (cpu_time) ~2.5e+06; command pack (cycles) unavailable: perf says <not supported>; command pack (instructions) ~1200; command pack ~3e+06",
 	},
 	{
+		format: "perf", isConsole: true,
+		text: "2,50;msec;task-clock;2500000;100,00;0;CPUs utilized\n",
+		want: "command perf (cpu_time) ~2.5e+06",
+	},
+	{
+		format: "csv",
+		text:   "benchmark,mean_ms,sd_ms\npack,,1\nsort,2,1\n",
+		want:   "pack ~NaN skipped: the file gives its spread, and no figure; sort ~2e+06",
+	},
+	{
 		format: "cachegrind", isConsole: true,
 		text: "cmd: pack\nevents: Ir Dr Dw\nfn=main\n3 9 1 1\nsummary: 900 20 10\n",
 		want: "command pack (d_refs) ~30; command pack (instructions) ~900",

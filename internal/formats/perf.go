@@ -16,8 +16,10 @@ var (
 	perfHeading   = regexp.MustCompile(`^ ?Performance counter stats for '?(.*?)'?(?: \((\d+) runs\))?:$`)
 	perfPrinted   = regexp.MustCompile(`^ *(\d[\d.,' \x{a0}\x{202f}]*?|<not [a-z]+>) +(?:(msec|ns|Joules) +)?([a-zA-Z][^\s#]*)(?: +[#(].*)?$`)
 	perfSeconds   = regexp.MustCompile(`^ *([\d.,]+)(?: \+- [\d.,]+)? seconds (time elapsed|user|sys)`)
-	perfSeparated = regexp.MustCompile(`^([\d.]+|<not [a-z]+>)[,;\t|](msec|ns|Joules|)[,;\t|]([a-zA-Z][^,;\t|]*)[,;\t|](?:([\d.]+%)[,;\t|])?\d+[,;\t|]\d+\.\d\d(?:[,;\t|]|$)`)
-	perfSign      = regexp.MustCompile(perfHeading.String() + "|" + perfSeparated.String())
+	perfSeparated = regexp.MustCompile(`^(\d+(?:[.,]\d+)?|<not [a-z]+>)[,;\t|](msec|ns|Joules|)[,;\t|]([a-zA-Z][^,;\t|]*)[,;\t|](?:(\d+[.,]\d+%)[,;\t|])?\d+[,;\t|]\d+[.,]\d\d(?:[,;\t|]|$)`)
+	// perfEvent matches a separated line that names one, whatever its figures are.
+	perfEvent = regexp.MustCompile(`^[^,;]+[,;]\w*[,;][a-zA-Z][^,;]*(?:[,;][^,;]*){4,}$`)
+	perfSign  = regexp.MustCompile(perfHeading.String() + "|" + perfSeparated.String())
 )
 
 func perfFormat() format {
@@ -48,7 +50,9 @@ func (p *perf) line(n int, text string) {
 	if found := perfHeading.FindStringSubmatch(text); found != nil {
 		p.series.Impl, p.runs, p.inTable = found[1], numberOf(found[2]), true
 	} else if found := perfSeparated.FindStringSubmatch(text); found != nil {
-		p.add(n, p.series, found[3], found[2], found[1], found[4] != "")
+		p.add(n, p.series, found[3], found[2], strings.Replace(found[1], ",", ".", 1), found[4] != "")
+	} else if perfEvent.MatchString(text) {
+		p.run.source.warnf(n, "this line is not as perf writes a count, and was left out")
 	} else if found := perfSeconds.FindStringSubmatch(text); found != nil && p.inTable {
 		event := map[string]string{"time elapsed": "duration_time", "user": "user_time", "sys": "system_time"}[found[2]]
 		p.add(n, p.series, event, "s", strings.Replace(found[1], ",", ".", 1), p.runs.known)
