@@ -10,7 +10,8 @@ import (
 
 // A console's text is read as it looks, whatever a terminal or a CI service has added.
 
-var colourCode = regexp.MustCompile("\x1b(\\[[0-9;?]*[A-Za-z]|\\([A-Z])")
+// colourCode also matches those with which a progress line is redrawn.
+var colourCode = regexp.MustCompile("\x1b(\\[[0-9;?]*[mAGKhl]|\\([A-Z])")
 
 // ciPrefix matches what stands before each line in the logs of GitHub Actions and its gh, GitLab, Azure, Docker, Jenkins and ts.
 const ciPrefix = `(?:[^\t\n]+\t[^\t\n]+\t)?\x{FEFF}?\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?Z(?: \d\d[OE][+ ]| |$)|` +

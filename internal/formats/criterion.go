@@ -46,7 +46,7 @@ func (c criterionBenchmark) add(run *builder, line int) {
 }
 
 func criterionFormat() format {
-	isMessage := func(o *outline) bool { return o.has("reason") && o.has("measured_values", "iteration_count") }
+	isMessage := func(o *outline) bool { return o.textAt("reason") == "benchmark-complete" }
 	return format{
 		name: "criterion", isFresh: true,
 		json:    &jsonForm{isMessage, readCriterionStream},

@@ -30,7 +30,7 @@ var (
 )
 
 func gabFormat() format {
-	return format{name: "gab", json: &jsonForm{anyPath("lastUpdate", "entries * [] benches"), readGAB}}
+	return format{name: "gab", json: &jsonForm{anyPath("lastUpdate", "entries * []"), readGAB}}
 }
 
 // gabCustomFormat is the list that the action takes from any tool.

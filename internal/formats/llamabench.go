@@ -17,7 +17,7 @@ import (
 
 func llamaBenchFormat() format {
 	isTest := func(o *outline) bool {
-		return o.has("n_prompt") && o.has("n_gen", "samples_ns") || o.has("[] n_prompt") && o.has("[] n_gen", "[] samples_ns")
+		return o.has("n_prompt") && o.has("n_gen", "samples_ns") || o.has("[] n_prompt")
 	}
 	correct := func(stored []schema.Series) []schema.Series {
 		return seq.Map(stored, func(s schema.Series) schema.Series {

@@ -3,6 +3,7 @@ package formats
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"strings"
@@ -11,7 +12,11 @@ import (
 )
 
 // outline is the structure of a JSON value: its keys, and those below them. All items of a list share one, under the key "[]".
-type outline struct{ below map[string]*outline }
+type outline struct {
+	below map[string]*outline
+	// text is the first string that was found here.
+	text string
+}
 
 const listItems = "[]"
 
@@ -24,6 +29,9 @@ func (o *outline) has(paths ...string) bool {
 	}
 	return false
 }
+
+// textAt returns the string under one of its own keys, or "".
+func (o *outline) textAt(key string) string { return cmp.Or(o.below[key], &outline{}).text }
 
 func (o *outline) follow(keys []string) bool {
 	if o == nil || len(keys) == 0 {
@@ -88,6 +96,9 @@ func (o *outline) read(dec *jsontext.Decoder) error {
 	case '[':
 		return eachItem(dec, func() error { return o.at(listItems).read(dec) })
 	}
-	_, err := dec.ReadToken()
+	token, err := dec.ReadToken()
+	if token.Kind() == '"' && o.text == "" {
+		o.text = token.String()
+	}
 	return err
 }
