@@ -74,7 +74,7 @@ func (s *source) readAll(readings []reading) (err error) {
 
 // detector asks the formats which of them an input is in.
 //
-// JSON outranks a known table, that a console's lines, and those a table of anyone's own. So a harness may print a summary above its file.
+// It tries JSON, then a known tool's table, then a console's lines, and last any table. So a harness may print a summary above its file.
 type detector struct {
 	*source
 	formats []format
@@ -97,10 +97,11 @@ func (d *detector) detect(head []byte) ([]reading, error) {
 	}
 	d.line = 1
 	readings, err := d.inWindow(head)
+	if err != nil || readings != nil && len(head) < headBytes {
+		return readings, err
+	}
 	remedy := d.remedy(head)
 	switch {
-	case err != nil || readings != nil && len(head) < headBytes:
-		return readings, err
 	case readings == nil && (d.From == "" && remedy == "" || d.From == csvName) && isCSV(head):
 		return []reading{{csvName, readCSV}}, nil
 	case d.damage == nil && !bytes.Contains(head, []byte{0}) && len(head) == headBytes:
@@ -294,10 +295,13 @@ func (d *detector) inConsole(window []byte) (readings []reading) {
 // remedy returns how to make a harness write something that can be read, if head is its output.
 func (d *detector) remedy(head []byte) string {
 	const enough = 64 << 10
+	if isJSON(head) {
+		return ""
+	}
 	for _, text := range [][]byte{head[:min(len(head), enough)], head[max(0, len(head)-enough):]} {
 		text = colourCode.ReplaceAll(text, nil)
 		for _, f := range d.formats {
-			if f.unreadable != nil && !isJSON(head) && f.unreadable.sign.Match(text) {
+			if f.unreadable != nil && f.unreadable.sign.Match(text) {
 				return "this is what " + f.name + " prints for people; " + f.unreadable.remedy
 			}
 		}

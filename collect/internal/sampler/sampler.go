@@ -201,11 +201,15 @@ func (t *turn) outOfTime() bool {
 func (t *turn) stopReason() string {
 	samples := t.Result.Samples
 	enough := len(samples) >= t.MinSamples
+	steady := ""
+	if enough {
+		steady = t.Steady(samples)
+	}
 	switch {
 	case enough && t.fixed():
 		return "samples"
-	case enough && t.Steady(samples) != "":
-		return t.Steady(samples)
+	case steady != "":
+		return steady
 	case len(samples) >= t.MaxSamples:
 		return "max_samples"
 	case t.outOfTime():

@@ -36,7 +36,9 @@ func (db *DB) correct(ctx context.Context, corrections []rename.Correction) (map
 // earlyImports returns by source the runs that the first release imported, which are those that do not name their file.
 func (db *DB) earlyImports(ctx context.Context, corrections []rename.Correction) (map[string][]int64, error) {
 	isOfSource := or(seq.Map(corrections, func(c rename.Correction) clause { return where("u.source = ?", c.Source) })...)
-	c, runIDs := and(isOfSource, where(db.dialect.position+"(u.env, ?) = 0", `"`+runenv.File+`":`)), map[string][]int64{}
+	namesNoFile := where(db.dialect.position+"(u.env, ?) = 0", `"`+runenv.File+`":`)
+	c := and(isOfSource, namesNoFile)
+	runIDs := map[string][]int64{}
 	err := db.Query(ctx, "SELECT u.source, u.run_id FROM runs u WHERE "+c.sql, c.args, func(rows *sql.Rows) error {
 		var source string
 		var id int64
