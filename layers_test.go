@@ -71,7 +71,9 @@ var mayImport = map[string]string{
 	"query/internal/verdict":     "",
 	"query/internal/evaluation":  "",
 
-	"charts": "query internal/git internal/present internal/table",
+	"charts":                 "./* query internal/present internal/table",
+	"charts/internal/model":  "internal/table",
+	"charts/internal/report": "charts/internal/model query internal/git internal/present internal/table",
 
 	"internal/atomicfile": "internal/proc",
 	"internal/buffer":     "",
@@ -116,7 +118,7 @@ func sourceFiles(t *testing.T) map[string][]*ast.File {
 		switch {
 		case err != nil:
 			return err
-		case entry.IsDir() && (entry.Name() == "testdata" || entry.Name() == ".git"):
+		case entry.IsDir() && (entry.Name() == "testdata" || entry.Name() == ".git" || entry.Name() == "node_modules"):
 			return fs.SkipDir
 		case !strings.HasSuffix(name, ".go") || strings.HasSuffix(name, "_test.go"):
 			return nil

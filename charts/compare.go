@@ -1,40 +1,134 @@
 package charts
 
 import (
+	"fmt"
 	"io"
+	"slices"
+	"time"
 
-	"github.com/go-echarts/go-echarts/v2/opts"
-
+	"github.com/benchdb/benchdb/charts/internal/model"
 	"github.com/benchdb/benchdb/internal/present"
 	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/table"
+	"github.com/benchdb/benchdb/internal/textout"
 	"github.com/benchdb/benchdb/query"
+	"github.com/benchdb/benchdb/schema"
 )
 
-// WriteComparison writes a page with the largest changes and their intervals, and the whole table.
+// WriteComparison writes a page that has the failures and regressions first, each with its interval and what is known of why.
 func WriteComparison(w io.Writer, c *query.Comparison) error {
-	rows := seq.Keep(c.Rows, func(r query.CompareRow) bool { return r.Judged() && r.Change > -1 && r.Restates == "" })
-	rows = seq.First(rows, 40)
-	var names []string
-	data := map[query.Verdict]points{}
-	for i, r := range rows {
-		name := r.Name()
-		if r.Side != "" && r.Side != c.New { // one of several
-			name += ", " + r.Side
-		}
-		names = append(names, name)
-		data[r.Verdict] = append(data[r.Verdict], []float64{r.Change, float64(i), r.CILow, r.CIHigh})
+	page := comparisonPage(c)
+	data, err := page.JSON()
+	if err != nil {
+		return err
 	}
-	plot := newPlot(opts.XAxis{Type: "value", Name: "change, with its 95% interval"}, opts.YAxis{Type: "category", Data: names, Inverse: opts.Bool(true)})
-	for i, v := range []query.Verdict{query.Regressed, query.Improved, query.Unchanged, query.Inconclusive} {
-		if data[v] != nil {
-			plot.AddSeries(string(v), nil, with("scatter", []string{"#d55e00", "#0072b2", "#009e73", "#888888"}[i], data[v]))
-		}
+	return writePage(w, page, data)
+}
+
+// So many rows, with reasons of that length, keep a page under 8 MB.
+const (
+	mostCompared  = 4000
+	longestReason = 1000
+)
+
+const accepted = "accepted"
+
+// verdicts are in the order of the page, each with what it means.
+var verdicts = []model.Verdict{
+	{Word: string(query.Failed), Tone: model.Bad, Why: "These did not run, or gave a wrong answer."},
+	{Word: string(query.Regressed), Tone: model.Bad, Why: "These are worse by more than their minimum effect, and by more than noise explains."},
+	{Word: accepted, Tone: model.Plain, Why: "These regressed, and benchdb.toml says that this was meant."},
+	{Word: string(query.Inconclusive), Tone: model.Doubt, Why: "The noise is too large, or not known, to say whether these changed. They may be slower."},
+	{Word: string(query.Improved), Tone: model.Good, Why: "These are better by more than their minimum effect, and by more than noise explains."},
+	{Word: string(query.Removed), Tone: model.Doubt, Why: "Only the base has these."},
+	{Word: string(query.Added), Tone: model.Plain, Why: "Only the new side has these."},
+	{Word: string(query.Unchanged), Tone: model.Plain, Why: "These are shown to be within their minimum effect."},
+}
+
+func verdictOf(r query.CompareRow) string {
+	if r.IsAccepted() {
+		return accepted
 	}
-	p := &page{Title: c.New + " against " + c.Base, Lead: present.Tally(c), Warnings: c.Warnings}
+	return string(r.Verdict)
+}
+
+func comparisonPage(c *query.Comparison) *model.Page {
+	rows := seq.Keep(c.Rows, func(r query.CompareRow) bool { return r.Restates == "" })
+	comparison := &model.Comparison{
+		Headline: model.Verdict{Word: present.Headline(c, nil), Tone: model.Plain, Why: present.Undetected(c, rows)},
+		Breaches: seq.Map(c.Breaches, present.Breach),
+		Method:   slices.Concat(c.Taken, present.Geomeans(rows), present.Restated(c)),
+	}
+	switch {
+	case c.Gate() != "":
+		comparison.Headline.Tone = model.Bad
+	case c.Count(query.Inconclusive) > 0:
+		comparison.Headline.Tone = model.Doubt
+	}
+	page := &model.Page{
+		Title: c.New + " against " + c.Base, Warnings: slices.Concat(present.SuiteShifts(c), c.Warnings),
+		Scales: table.Scales(), Comparison: comparison,
+	}
 	if len(rows) > 0 {
-		p.add("Largest changes", "", nil, figure{Title: "Change by series", Kind: "intervals", XUnit: table.Change, Rows: len(rows) + 1}.of(plot))
+		page.Lead = present.Tally(c)
 	}
-	p.add("All series", "", present.Compare(c, table.HTML))
-	return p.write(w)
+	names := model.NewNames(seq.Map(rows, func(r query.CompareRow) schema.Series { return r.Series }))
+	room := mostCompared
+	for _, v := range verdicts {
+		alike := seq.Keep(rows, func(r query.CompareRow) bool { return verdictOf(r) == v.Word })
+		if len(alike) > room {
+			page.LeftOut = append(page.LeftOut, fmt.Sprintf("%d of the %d %s are left out; --format csv has all.", len(alike)-room, len(alike), v.Word))
+		}
+		if alike = seq.First(alike, room); len(alike) > 0 {
+			described := seq.Map(alike, func(r query.CompareRow) model.Compared { return describeCompared(r, names, c.New) })
+			comparison.Groups = append(comparison.Groups, model.Group{Verdict: v, Rows: described})
+		}
+		room -= len(alike)
+	}
+	return page
+}
+
+// describeCompared names a row's side, if that is only one of those that the page is of.
+func describeCompared(r query.CompareRow, names model.Names, sides string) model.Compared {
+	row := model.Compared{
+		ID: fmt.Sprint(r.ID()), Facet: model.FacetOf(r.Series), Name: names.Series(r.Series), Unit: r.Unit,
+		Base:       model.FigureOf(r.BaseP50, r.Unit),
+		New:        model.FigureOf(r.NewP50, r.Unit),
+		Change:     model.FigureOf(r.Change, table.Change),
+		Low:        model.FigureOf(r.CILow, table.Change),
+		High:       model.FigureOf(r.CIHigh, table.Change),
+		MinEffect:  model.FigureOf(r.MinEffect, table.Percent),
+		Detectable: model.FigureOf(present.Detectable(r), table.Percent),
+	}
+	if r.Side != "" && r.Side != sides {
+		row.ID, row.Name = row.ID+"-"+r.Side, row.Name+", "+r.Side
+	}
+	reasons := []string{r.Explanation, r.Note}
+	if r.IsAccepted() {
+		reasons = append(reasons, r.Accept.Reason)
+	}
+	row.Why = textout.Shorten(model.Join("; ", reasons...), longestReason)
+
+	row.Facts.Add("machine", r.Machine)
+	row.Facts.Add("shared params", names.Shared(r.Series))
+	row.Facts.Add("device", r.Device)
+	row.Facts.Add("statistic", r.Statistic)
+	row.Facts.Add("better", string(r.Better))
+	row.Facts.Add("method", r.Method)
+	row.Facts.Add("noise known from", r.NoiseBasis)
+	row.Facts.AddFigure("median change of the suite", r.SuiteChange, table.Change)
+	row.Facts.Add("base", describeSide(r.BaseRun, r.BaseReplicates))
+	row.Facts.Add("new", describeSide(r.NewRun, r.NewReplicates))
+	return row
+}
+
+func describeSide(run *schema.Run, replicates int) string {
+	if replicates == 0 {
+		return ""
+	}
+	text := present.Count(replicates, "replicate")
+	if run != nil && (run.ID != 0 || run.Commit != "") {
+		text += ", at " + present.Place(run) + " of " + present.Date(run).Format(time.DateOnly)
+	}
+	return text
 }

@@ -105,28 +105,18 @@ func (l *line) changes(ctx context.Context, f Filter, yield func(ChangeRow) erro
 		changes, err := l.changesOf(ctx, batch, suites)
 		return slices.Concat(changes...), err
 	})
-	// A benchmark's metrics may be in different batches, so its rows wait for the next benchmark's.
-	var waiting []ChangeRow
-	flush := func() error {
-		defer func() { waiting = nil }()
-		return seq.Of(markRestated(waiting))(yield)
-	}
-	err = rows(func(row ChangeRow) (err error) {
-		if len(waiting) > 0 && (row.Benchmark != waiting[0].Benchmark || row.Params != waiting[0].Params) {
-			err = flush()
-		}
-		waiting = append(waiting, row)
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	return flush()
+	// A benchmark's metrics may be in different batches.
+	return seq.Expand(seq.Together(rows, func(r ChangeRow) schema.Series { return benchmarkOf(r.Series) }), markRestated)(yield)
+}
+
+// benchmarkOf returns what all the metrics and impls of a problem share.
+func benchmarkOf(s schema.Series) schema.Series {
+	return schema.Series{Machine: s.Machine, Benchmark: s.Benchmark, Params: s.Params}
 }
 
 func markRestated(rows []ChangeRow) []ChangeRow {
 	for i, row := range rows {
-		if slices.ContainsFunc(rows, func(time ChangeRow) bool {
+		if row.Metric != schema.MetricTime && slices.ContainsFunc(rows, func(time ChangeRow) bool {
 			return time.Metric == schema.MetricTime && verdict.AnyMetric(time.Series) == verdict.AnyMetric(row.Series) &&
 				time.Run == row.Run && verdict.RestatesTime(&row.Series, row.Change, time.Change)
 		}) {

@@ -6,7 +6,9 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
+	"slices"
 	"sync"
 
 	"github.com/benchdb/benchdb/internal/formats"
@@ -52,10 +54,17 @@ func (db *DB) warn(warnings ...string) {
 	defer db.warning.Unlock()
 	for _, warning := range warnings {
 		if db.onWarn != nil && !db.warned[warning] {
-			db.warned[warning] = true
 			db.onWarn(warning)
 		}
+		db.warned[warning] = true
 	}
+}
+
+// Warnings returns what [Options.Warn] has been told so far, in alphabetical order.
+func (db *DB) Warnings() []string {
+	db.warning.Lock()
+	defer db.warning.Unlock()
+	return slices.Sorted(maps.Keys(db.warned))
 }
 
 // Open opens a database. It never creates or upgrades one.

@@ -7,52 +7,90 @@ import (
 
 	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/query/internal/analyse"
+	"github.com/benchdb/benchdb/query/internal/commits"
+	"github.com/benchdb/benchdb/query/internal/read"
+	"github.com/benchdb/benchdb/schema"
 )
 
-// History is a series' trend with its changes.
+// History is a series' trend with its changes. Its points have summaries, and no speedups.
 type History struct {
 	Trend
+	// Branch is the one that it follows, or empty for the default one.
+	Branch string
 	// Changes are its own, and then those of its suite.
 	Changes []ChangeRow
+	// Lapse, if not nil, is the run in which it was last tried there, and gave no figure.
+	Lapse *schema.Run
+	// Others are the series' points that the default branch leaves out, a list for each branch.
+	Others [][]TrendPoint
 }
 
-// Histories answers [DB.Trend] and [DB.Changes] in one pass, and yields each
-// problem's series together. Trends have speedups over [DefaultBaseline] where f selects it.
+// Histories answers [DB.Trend] and [DB.Changes] in one pass. It yields all the impls and metrics of a problem together.
 func (db *DB) Histories(ctx context.Context, f Filter, o ChangesOptions) iter.Seq2[[]History, error] {
 	return seq.Stream[[]History](func(yield func([]History) error) error {
 		thresholds, err := compileThresholds(o.Thresholds, DefaultChangeMinEffect)
 		if err != nil {
 			return err
 		}
-		baseline, err := analyse.ParseBaseline(string(DefaultBaseline))
+		return db.eachLine(ctx, f, thresholds, func(l *line) error {
+			problems := seq.Together(l.wholeHistories(ctx, f), func(h History) schema.Series { return benchmarkOf(h.Series) })
+			return problems(func(problem []History) error { return yield(withRestated(problem)) })
+		})
+	}).Iter()
+}
+
+func (l *line) wholeHistories(ctx context.Context, f Filter) seq.Stream[History] {
+	return func(yield func(History) error) error {
+		suites, err := l.suites(ctx, f)
 		if err != nil {
 			return err
 		}
-		return db.eachLine(ctx, f, thresholds, func(l *line) error {
-			suites, err := l.suites(ctx, f)
-			if err != nil {
-				return err
+		shifts, err := l.shiftsOf(ctx, suites)
+		if err != nil {
+			return err
+		}
+		// The other branches are read in the same pass, as if they came after the line.
+		timeline := l.timeline.Then(commits.InHistoryOrder(ctx, l.db.repo, l.others))
+		timeline.WithSummaries, l.others = true, nil
+		return read.Histories(ctx, l.db.read, timeline, l.series, l.thresholds.statisticOf, func(stored []read.History) ([]History, error) {
+			histories, batch := make([]History, len(stored)), make([]analyse.History, len(stored))
+			for i := range stored {
+				histories[i], batch[i] = l.split(stored[i])
 			}
-			shifts, err := l.shiftsOf(ctx, suites)
-			if err != nil {
-				return err
+			l.warnOfVariants(batch)
+			changes, err := l.changesOf(ctx, batch, suites)
+			for i, h := range batch {
+				histories[i].Changes = append(changes[i], sharedBy(h, suites, shifts)...)
 			}
-			return histories(ctx, l, func(batch []analyse.History) ([][]History, error) {
-				changes, err := l.changesOf(ctx, batch, suites)
-				if err != nil {
-					return nil, err
-				}
-				for i, h := range batch {
-					changes[i] = append(changes[i], sharedBy(h, suites, shifts)...)
-				}
-				histories := make([]History, len(batch))
-				for i, trend := range l.trendsOf(batch, &baseline) {
-					histories[i] = History{Trend: trend, Changes: changes[i]}
-				}
-				return slices.Collect(seq.Neighbours(histories, History.Problem)), nil
-			})(yield)
-		})
-	}).Iter()
+			return histories, err
+		})(yield)
+	}
+}
+
+// split tells the points on the line from those after it. It returns a history that lacks its changes, and what to find those in.
+func (l *line) split(stored read.History) (History, analyse.History) {
+	end, _ := slices.BinarySearchFunc(stored.Points, l.timeline.End(), func(p read.Point, end int) int { return p.Position - end })
+	h := History{Branch: l.branch}
+	for _, points := range seq.GroupBy(stored.Points[end:], func(p read.Point) string { return p.Run.Branch }) {
+		other := analyse.NewHistory(read.History{Series: stored.Series, Points: points})
+		if len(other.Points) > 0 {
+			h.Others = append(h.Others, newTrend(other, other.Trend()).Points)
+		}
+	}
+	stored.Points = stored.Points[:end]
+	h.Lapse = analyse.Lapse(stored.Points)
+	own := analyse.NewHistory(stored)
+	h.Trend = l.withNotes(newTrend(own, own.Trend()))
+	return h, own
+}
+
+// withRestated marks the changes of a problem's metrics that say no more than those of its time.
+func withRestated(problem []History) []History {
+	marked := markRestated(slices.Concat(seq.Map(problem, func(h History) []ChangeRow { return h.Changes })...))
+	for _, h := range problem {
+		marked = marked[copy(h.Changes, marked):]
+	}
+	return problem
 }
 
 // sharedBy returns the shifts of a history's suite, given those of each suite.

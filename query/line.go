@@ -24,8 +24,12 @@ import (
 type line struct {
 	db         *DB
 	thresholds thresholds
-	timeline   *read.Timeline
-	series     []*read.Series
+	// branch is empty for the default one.
+	branch   string
+	timeline *read.Timeline
+	series   []*read.Series
+	// others are the runs that the default branch leaves out, oldest first. A question that shows them takes them away.
+	others []*schema.Run
 	// tags are those of its runs, by id.
 	tags  map[int64]schema.Labels
 	marks []placedMark
@@ -51,15 +55,20 @@ func (db *DB) eachLine(ctx context.Context, f Filter, t thresholds, each func(*l
 			if byBranch {
 				runs = runsOn(ctx, lines, branch, all)
 			}
-			if branch == "" {
-				leftOut += len(all) - len(runs)
-			}
 			runs = commits.InHistoryOrder(ctx, db.repo, runs)
-			timeline := read.NewTimeline(runs, positions)
-			positions += len(runs)
-			if err := each(&line{db, t, timeline, series, tags, marks.place(ctx, runs, series)}); err != nil {
+			l := &line{
+				db: db, thresholds: t, branch: branch, timeline: read.NewTimeline(runs, positions),
+				series: series, tags: tags, marks: marks.place(ctx, runs, series),
+			}
+			if branch == "" {
+				onLine := seq.Set(runs)
+				l.others = seq.Keep(all, func(run *schema.Run) bool { return !onLine[run] })
+			}
+			positions += len(runs) + len(l.others)
+			if err := each(l); err != nil {
 				return err
 			}
+			leftOut += len(l.others)
 		}
 		return nil
 	})
@@ -92,14 +101,17 @@ func runsOn(ctx context.Context, lines *commits.Lines, branch string, runs []*sc
 func histories[T any](ctx context.Context, l *line, work func([]analyse.History) ([]T, error)) seq.Stream[T] {
 	return read.Histories(ctx, l.db.read, l.timeline, l.series, l.thresholds.statisticOf, func(stored []read.History) ([]T, error) {
 		batch := seq.Map(stored, analyse.NewHistory)
-		if len(l.tags) > 1 && len(batch) > 0 { // variants are of whole runs, so one series in a batch tells
-			l.warnOfVariants(slices.MaxFunc(batch, func(a, b analyse.History) int { return len(a.Points) - len(b.Points) }))
-		}
+		l.warnOfVariants(batch)
 		return work(batch)
 	})
 }
 
-func (l *line) warnOfVariants(h analyse.History) {
+func (l *line) warnOfVariants(batch []analyse.History) {
+	if len(l.tags) <= 1 || len(batch) == 0 {
+		return
+	}
+	// Variants are of whole runs, so one series in a batch tells.
+	h := slices.MaxFunc(batch, func(a, b analyse.History) int { return len(a.Points) - len(b.Points) })
 	tagsOf := func(p read.Point) schema.Labels { return l.tags[p.Run.ID] }
 	key := commits.AlternatingTag(seq.Map(h.Points, tagsOf))
 	if first := h.Points; key == "" && len(first) > 0 && commits.RevisionOf(first[0].Run) == commits.RevisionOf(first[len(first)-1].Run) {

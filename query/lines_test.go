@@ -184,3 +184,27 @@ func TestCompare_TellsAnUnmeasuredDefaultBranchFromATypo(t *testing.T) {
 		}
 	}
 }
+
+// Half of the series move the median by half of their step, which is neither the machine's doing nor to be divided out.
+func TestChanges_KeepsAStepOfHalfASuite(t *testing.T) {
+	s, db := newDatabase(t, "")
+	for day := range 20 {
+		var results []schema.Result
+		for i, factor := range []float64{1.3, 1.3, 1.3, 1.05, 1, 1} {
+			if day < 10 {
+				factor = 1
+			}
+			results = append(results, storetest.Timed(fmt.Sprint("op", i), "", factor*float64(1000+(day*7+i*3)%5)))
+		}
+		storetest.MustAdd(t, s, onMain(day, fmt.Sprint("c", day)), results...)
+	}
+
+	rows := all(t, db.Changes(t.Context(), query.Filter{}, query.ChangesOptions{}))
+
+	got := seq.Map(rows, func(r query.ChangeRow) string {
+		return fmt.Sprintf("%s %+.2f at %s", r.Benchmark, r.Change, r.Run.Commit)
+	})
+	if want := []string{"op0 +0.30 at c10", "op1 +0.30 at c10", "op2 +0.30 at c10", "op3 +0.05 at c10"}; !slices.Equal(got, want) {
+		t.Errorf("changes = %q, want %q", got, want)
+	}
+}

@@ -39,8 +39,8 @@ type TrendPoint struct {
 	// P50 is the median of the runs' figures. Statistic says which: the one that was asked for, else Run's "p50" or "mean".
 	P50       float64
 	Statistic string
-	// Min is the least sample of any of the runs, and P90 the greatest of their 90th percentiles.
-	Min, P90 float64
+	// Summary has the median of each of their statistics. Only [DB.Histories] gives it.
+	Summary *schema.Summary
 	// Speedup is over the baseline.
 	Speedup float64
 	// Change is from the point before: that of the speedup if the trend has any, else that of P50.
@@ -111,7 +111,7 @@ func newTrend(h analyse.History, steps []analyse.Step) Trend {
 	t.Points = seq.Map(steps, func(s analyse.Step) TrendPoint {
 		return TrendPoint{
 			Runs: s.Runs, Run: s.Run, Position: s.Position,
-			P50: s.Value, Statistic: s.Statistic, Min: s.Min, P90: s.P90, Speedup: s.Speedup,
+			P50: s.Value, Statistic: s.Statistic, Summary: s.Summary, Speedup: s.Speedup,
 		}
 	})
 	previous := math.NaN()

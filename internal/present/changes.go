@@ -60,12 +60,13 @@ func Changes(all seq.Stream[query.ChangeRow], style table.Style) *table.Table {
 			key("recovered_commit", func(r row) table.Cell { return table.Text(orNone(r.Recovered).Commit) }),
 			key("restates", func(r row) table.Cell { return table.Text(r.Restates) }),
 			key("accepted", func(r row) table.Cell { return table.Text(cmp.Or(r.Accept, new(query.Accept)).Reason) }),
-			extra("note", "note", 0, func(r row) table.Cell { return table.Text(changeNote(r)) }),
+			extra("note", "note", 0, func(r row) table.Cell { return table.Text(ChangeNote(r)) }),
 		}), rows)
 	return t
 }
 
-func changeNote(r query.ChangeRow) string {
+// ChangeNote says what became of a change, and has the notes that lie in it.
+func ChangeNote(r query.ChangeRow) string {
 	var notes []string
 	switch {
 	case r.Unconfirmed:

@@ -63,7 +63,7 @@ func solutionColumns[R any](of func(R) schema.Series, impl header) []table.Colum
 	impl.Key = "impl"
 	return []table.Column[R]{
 		folded("backend", "backend", func(r R) table.Cell { return table.Text(of(r).Backend) }),
-		column(header{Key: "device", Title: "device", Fold: true, Sparse: true}, func(r R) table.Cell { return table.Text(of(r).Device) }),
+		folded("device", "device", func(r R) table.Cell { return table.Text(of(r).Device) }),
 		column(impl, func(r R) table.Cell { return table.Text(of(r).Impl) }),
 		folded("threads", "threads", func(r R) table.Cell { return table.Positive(of(r).Threads) }),
 	}
@@ -101,10 +101,10 @@ func storedRun(run *schema.Run) *schema.Run {
 	return run
 }
 
-// commitDate is the day of a run's commit, or of the run where that is not known.
-func commitDate(run *schema.Run) table.Cell {
-	return table.Text(cmp.Or(run.CommitTime, run.StartedAt).UTC().Format(time.DateOnly))
-}
+// Date is the time of a run's commit, or of the run where that is not known.
+func Date(run *schema.Run) time.Time { return cmp.Or(run.CommitTime, run.StartedAt).UTC() }
+
+func commitDate(run *schema.Run) table.Cell { return table.Text(Date(run).Format(time.DateOnly)) }
 
 // subject gives people the start of a commit's subject, which may be a whole paragraph.
 func subject(run *schema.Run) table.Cell {

@@ -41,14 +41,14 @@ func Comment(c *query.Comparison, failOn []query.Verdict) string {
 	}
 
 	tableOf := newTables(rows)
-	verdict := block{head: []string{"### " + sentence(headline(c, failOn)), "", "Compared " + sentence(tally)}}
+	verdict := block{head: []string{"### " + sentence(Headline(c, failOn)), "", "Compared " + sentence(tally)}}
 	regressions := tableOf(worse)
 	causes := list(findings(worse))
 	breaches := list(seq.Map(c.Breaches, Breach))
 	acceptances := list(seq.Map(accepted, func(r query.CompareRow) string {
 		return fmt.Sprintf("Accepted: %s, %s: %s", r.Name(), table.Format(r.Change, table.Change), r.Accept.Reason)
 	}))
-	blindness := block{head: []string{"**What this could not have detected.** " + sentence(undetected(c, rows))}}
+	blindness := block{head: []string{"**What this could not have detected.** " + sentence(Undetected(c, rows))}}
 	warnings := list(seq.Map(slices.Concat(SuiteShifts(c), c.Warnings), func(w string) string { return "Warning: " + w }))
 	advice := howToAccept(with(query.Regressed))
 	method := list(slices.Concat(c.Taken, geomeans("", rows), reasons(with(query.Inconclusive, query.Removed)))).folded("How it was compared")
@@ -74,8 +74,8 @@ func Comment(c *query.Comparison, failOn []query.Verdict) string {
 	return strings.Join(seq.Keep(seq.Map(inOrder, (*block).String), func(text string) bool { return text != "" }), "\n")
 }
 
-// headline says whether the gate passes, and why. With no gate it says what was found.
-func headline(c *query.Comparison, failOn []query.Verdict) string {
+// Headline says whether the gate passes, and why. With no gate it says what was found.
+func Headline(c *query.Comparison, failOn []query.Verdict) string {
 	why := c.Gate(failOn...)
 	switch {
 	case why != "" && failOn == nil:
@@ -108,8 +108,8 @@ func findings(rows []query.CompareRow) (found []string) {
 	return found
 }
 
-// undetected says how large a slowdown may have passed.
-func undetected(c *query.Comparison, rows []query.CompareRow) string {
+// Undetected says how large a slowdown may have passed.
+func Undetected(c *query.Comparison, rows []query.CompareRow) string {
 	var sentences []string
 	if blindSpots := BlindSpots(c); blindSpots != "" {
 		sentences = append(sentences, blindSpots)
@@ -197,7 +197,7 @@ func commentColumns(rows []query.CompareRow) []table.Column[query.CompareRow] {
 		extra("", "new", 0, func(r row) table.Cell { return figure(r.NewP50, r) }),
 		extra("", "change", 0, func(r row) table.Cell { return table.Number(r.Change, table.Change) }),
 		extra("", "95% CI", 0, func(r row) table.Cell { return interval(r.CILow, r.CIHigh, table.Change) }),
-		extra("", "detects", 0, detects),
+		extra("", "detects", 0, func(r query.CompareRow) table.Cell { return table.Number(Detectable(r), table.Percent) }),
 		column(header{Title: "verdict"}, func(r row) table.Cell { return table.Text(r.Verdict) }),
 	)
 }

@@ -24,7 +24,7 @@ func compareColumns() []table.Column[query.CompareRow] {
 		extra("", "95% CI", 2, func(r row) table.Cell { return interval(r.CILow, r.CIHigh, table.Change) }),
 		key("ci_low", func(r row) table.Cell { return table.Number(r.CILow, table.Change) }),
 		key("ci_high", func(r row) table.Cell { return table.Number(r.CIHigh, table.Change) }),
-		extra("", "detects", 1, detects),
+		extra("", "detects", 1, func(r row) table.Cell { return table.Number(Detectable(r), table.Percent) }),
 		column(header{Key: "verdict", Title: "verdict", Whole: true}, func(r row) table.Cell { return verdictCell(r.Verdict, r.IsAccepted()) }),
 		key("suite_change", func(r row) table.Cell { return table.Number(r.SuiteChange, table.Change) }),
 		key("min_effect", func(r row) table.Cell { return table.Number(r.MinEffect, table.Percent) }),
@@ -69,15 +69,16 @@ func limitColumn(breaches []query.Breach) table.Column[query.CompareRow] {
 	}
 	broken := map[onSide]string{}
 	for _, b := range breaches {
-		broken[onSide{b.Series, b.Side}] = describeBreach(b)
+		broken[onSide{b.Series, b.Side}] = DescribeBreach(b)
 	}
 	return key("limit", func(r query.CompareRow) table.Cell { return table.Text(broken[onSide{r.Series, r.Side}]) })
 }
 
 // Breach says which limit a series does not keep.
-func Breach(b query.Breach) string { return b.Name() + ": " + describeBreach(b) }
+func Breach(b query.Breach) string { return b.Name() + ": " + DescribeBreach(b) }
 
-func describeBreach(b query.Breach) string {
+// DescribeBreach is like [Breach], without the name of the series.
+func DescribeBreach(b query.Breach) string {
 	value, bound, past := table.Format(b.Value, b.Unit), table.Format(b.Bound, b.Unit), "under"
 	if b.IsMax {
 		past = "over"
@@ -106,26 +107,36 @@ func Compare(c *query.Comparison, style table.Style) *table.Table {
 	if differIn(rows, statisticOf) {
 		insertBeforeFigures(header{Title: "statistic"}, func(r row) table.Cell { return table.Text(r.Statistic) })
 	}
-	sideOf := func(r row) string { return r.Side }
-	var means []string
 	if differIn(rows, sideOf) {
 		insertBeforeFigures(header{Title: "side"}, func(r row) table.Cell { return table.Text(r.Side) })
-		for _, side := range seq.GroupBy(rows, sideOf) {
-			means = append(means, geomeans(" of "+side[0].Side, side)...)
-		}
-	} else {
-		means = geomeans("", rows)
 	}
 	t := table.New(title, columns, seq.Of(rows))
 	if len(rows) > 0 {
-		restated := restatedNote(seq.Map(c.Rows, func(r row) restated { return restated{r.Metric, r.Restates} }))
-		t.Notes = slices.Concat(c.Taken, means, []string{Tally(c)}, restated, SuiteShifts(c), reasons(rows), explanations(c))
+		t.Notes = slices.Concat(c.Taken, Geomeans(rows), []string{Tally(c)}, Restated(c), SuiteShifts(c), reasons(rows), explanations(c))
 	}
 	for _, b := range c.Breaches {
 		t.Notes = append(t.Notes, Breach(b)+".")
 	}
 	return t
 }
+
+// Geomeans sums up the rows of each side.
+func Geomeans(rows []query.CompareRow) (means []string) {
+	if !differIn(rows, sideOf) {
+		return geomeans("", rows)
+	}
+	for _, side := range seq.GroupBy(rows, sideOf) {
+		means = append(means, geomeans(" of "+side[0].Side, side)...)
+	}
+	return means
+}
+
+// Restated counts the rows that people are not shown.
+func Restated(c *query.Comparison) []string {
+	return restatedNote(seq.Map(c.Rows, func(r query.CompareRow) restated { return restated{r.Metric, r.Restates} }))
+}
+
+func sideOf(r query.CompareRow) string { return r.Side }
 
 func statisticOf(r query.CompareRow) string { return r.Statistic }
 
@@ -282,11 +293,12 @@ func explanations(c *query.Comparison) []string {
 // boundless is a slowdown so large that a series which could hide it says nothing at all.
 const boundless = 100
 
-func detects(r query.CompareRow) table.Cell {
+// Detectable returns the smallest change that a row would have shown, or NaN if that says nothing.
+func Detectable(r query.CompareRow) float64 {
 	if r.Detectable > boundless {
-		return table.Number(math.NaN(), table.Percent)
+		return math.NaN()
 	}
-	return table.Number(r.Detectable, table.Percent)
+	return r.Detectable
 }
 
 // BlindSpots says what a gate could have missed, or "" if it settled every series.

@@ -30,7 +30,7 @@ func Matrix(groups [][]query.MatrixRow) *table.Table {
 		case !slices.ContainsFunc(group, isUnderLoad):
 			t.Notes = append(t.Notes, sumUp(group, place)...)
 		case ofOneWorkload:
-			t.Notes = append(t.Notes, sumUpBriefly(group, loadName(first)+": ")...)
+			t.Notes = append(t.Notes, sumUpBriefly(group, LoadName(first)+": ")...)
 		default:
 			t.Notes = append(t.Notes, sumUpBriefly(group, first.Params.String()+" on "+first.Machine+": ")...)
 		}
@@ -70,7 +70,7 @@ func matrixColumns(underLoad bool) []table.Column[query.MatrixRow] {
 	}
 	return slices.Concat(columns, runColumns(func(r row) *schema.Run { return r.Run }), []table.Column[row]{
 		folded("", "workload", func(r row) table.Cell { return table.Lazy(r.WithoutLoad()) }),
-		column(header{Title: "SLO", Fold: true, Sparse: true, Spare: 1}, func(r row) table.Cell { return table.Text(loadOf(r).SLO) }),
+		column(header{Title: "SLO", Fold: true, Spare: 1}, func(r row) table.Cell { return table.Text(loadOf(r).SLO) }),
 		extra("", "Load", 0, func(r row) table.Cell {
 			if r.Concurrency == 1 && !underLoad {
 				return table.Cell{}
@@ -120,16 +120,18 @@ func matrixColumns(underLoad bool) []table.Column[query.MatrixRow] {
 
 func loadOf(r query.MatrixRow) *schema.Load { return cmp.Or(r.Attrs.Load, &schema.Load{}) }
 
-func rateName(rate float64) string { return table.Format(rate, schema.Count) + "/s" }
+// RateName spells a number of requests a second.
+func RateName(rate float64) string { return table.Format(rate, schema.Count) + "/s" }
 
 func perSecond(rate float64) table.Cell {
 	if math.IsNaN(rate) {
 		return table.Cell{}
 	}
-	return table.Number(rate, schema.OpsPerSecond).As(rateName(rate))
+	return table.Number(rate, schema.OpsPerSecond).As(RateName(rate))
 }
 
-func loadName(r query.MatrixRow) string {
+// LoadName spells the load of a row.
+func LoadName(r query.MatrixRow) string {
 	switch {
 	case r.IsSweep():
 		return vocab.Sweep
@@ -145,14 +147,15 @@ func loadName(r query.MatrixRow) string {
 func markedLoad(r query.MatrixRow) string {
 	switch {
 	case r.Unranked != "":
-		return loadName(r) + " !"
+		return LoadName(r) + " !"
 	case r.MaxRate > 0:
-		return "max " + rateName(r.MaxRate)
+		return "max " + RateName(r.MaxRate)
 	}
-	return loadName(r)
+	return LoadName(r)
 }
 
-func serverName(r query.MatrixRow) string { return strings.TrimSuffix(r.Impl+"/"+r.Backend, "/") }
+// ServerName spells the runtime and the backend of a row.
+func ServerName(r query.MatrixRow) string { return strings.TrimSuffix(r.Impl+"/"+r.Backend, "/") }
 
 // sumUp returns the notes on one workload. Place names that, if it is among others.
 func sumUp(rows []query.MatrixRow, place string) []string {
@@ -176,10 +179,10 @@ func sumUpBriefly(rows []query.MatrixRow, place string) (notes []string) {
 func remarks(rows []query.MatrixRow, place string) (notes []string) {
 	for _, r := range rows {
 		if r.Unranked != "" {
-			notes = append(notes, fmt.Sprintf("%s%s is not ranked: %s.", place, serverName(r), r.Unranked))
+			notes = append(notes, fmt.Sprintf("%s%s is not ranked: %s.", place, ServerName(r), r.Unranked))
 		}
 		if r.Note != "" {
-			notes = append(notes, fmt.Sprintf("%s%s (%s): %s", place, serverName(r), r.Status, r.Note))
+			notes = append(notes, fmt.Sprintf("%s%s (%s): %s", place, ServerName(r), r.Status, r.Note))
 		}
 	}
 	return notes
@@ -197,9 +200,9 @@ func winners(rows []query.MatrixRow) string {
 		case schema.MetricTime:
 			title, value = "fastest", table.Format(lead.Value, schema.Nanoseconds)
 		case vocab.MaxRate:
-			title, value = "highest rate", rateName(lead.Value)
+			title, value = "highest rate", RateName(lead.Value)
 		}
-		names := strings.Join(seq.Map(lead.Rows, serverName), " and ")
+		names := strings.Join(seq.Map(lead.Rows, ServerName), " and ")
 		if len(lead.Rows) > 1 {
 			line += fmt.Sprintf("; %s is a tie of %s (%s)", title, names, value)
 		} else {

@@ -1,7 +1,6 @@
 package present
 
 import (
-	"github.com/benchdb/benchdb/internal/runenv"
 	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/table"
 	"github.com/benchdb/benchdb/internal/timestamp"
@@ -49,13 +48,4 @@ func Runs(rows seq.Stream[query.RunRow], running func(*schema.Run) bool) *table.
 		key("env", func(r row) table.Cell { return table.Text(r.Env.JSON()) }),
 		key("running", func(r row) table.Cell { return table.Bool(new(running(r.Run))) }),
 	}, rows)
-}
-
-// Environments lays out where runs ran.
-func Environments(runs []*schema.Run) *table.Table {
-	return table.New("", []table.Column[*schema.Run]{
-		both("machine", "machine", func(r *schema.Run) table.Cell { return table.Text(r.Machine) }),
-		both("", "started (UTC)", when), extra("", "commit", 0, commit),
-		extra("", "environment", 0, func(r *schema.Run) table.Cell { return table.Lazy(runenv.Steady(r.Env)) }),
-	}, seq.Of(runs))
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"iter"
 	"math"
+	"sync"
 )
 
 // Stream yields items one by one, until it or yield fails. It holds none of them,
@@ -207,5 +208,60 @@ func Batches[T any](groups []T, weight int, weigh func(T) int) [][]T {
 func Flatten[T any](batches Stream[[]T]) Stream[T] {
 	return func(yield func(T) error) error {
 		return batches(func(batch []T) error { return Of(batch)(yield) })
+	}
+}
+
+// Together is [Neighbours] for a stream.
+func Together[T any, K comparable](s Stream[T], key func(T) K) Stream[[]T] {
+	return func(yield func([]T) error) error {
+		var waiting []T
+		err := s(func(item T) (err error) {
+			if len(waiting) > 0 && key(item) != key(waiting[0]) {
+				err, waiting = yield(waiting), nil
+			}
+			waiting = append(waiting, item)
+			return err
+		})
+		if err != nil || len(waiting) == 0 {
+			return err
+		}
+		return yield(waiting)
+	}
+}
+
+// Parallel yields what work gives for each item, in order. It keeps so many calls under way, also while their answers are used.
+func Parallel[T, U any](items []T, calls int, work func(T) (U, error)) Stream[U] {
+	type answer struct {
+		value U
+		err   error
+	}
+	return func(yield func(U) error) error {
+		var running sync.WaitGroup
+		defer running.Wait()
+		answers := make([]chan answer, len(items))
+		start := func(i int) {
+			if i >= len(items) {
+				return
+			}
+			answers[i] = make(chan answer, 1)
+			running.Go(func() {
+				value, err := work(items[i])
+				answers[i] <- answer{value, err}
+			})
+		}
+		for i := range calls {
+			start(i)
+		}
+		for i := range items {
+			a := <-answers[i]
+			if a.err != nil {
+				return a.err
+			}
+			start(i + calls)
+			if err := yield(a.value); err != nil {
+				return err
+			}
+		}
+		return nil
 	}
 }

@@ -7,7 +7,6 @@ import (
 	"html/template"
 	"io"
 	"slices"
-	"strconv"
 
 	"github.com/benchdb/benchdb/internal/textout"
 )
@@ -22,19 +21,14 @@ type Sheet struct {
 	Heading []string
 	Columns []*SheetColumn
 	Len     int
-	Facets  []Facet // of each row
 	Notes   []string
 }
-
-// Facet is what a page filters by.
-type Facet struct{ Machine, Backend, Metric string }
 
 // SheetColumn is one column of a [Sheet].
 type SheetColumn struct {
 	Header
 	Numeric bool
 	Texts   []string
-	Values  []string // what numeric cells sort by
 }
 
 // Sheet reads the rows of t.
@@ -46,30 +40,16 @@ func (t *Table) Sheet() (*Sheet, error) {
 			return errFull
 		}
 		s.Len++
-		var facet Facet
 		for i, cell := range cells {
-			switch t.Headers[i].Key {
-			case "machine":
-				facet.Machine = cell.text
-			case "backend":
-				facet.Backend = cell.text
-			case "metric":
-				facet.Metric = cell.text
-			}
 			if c := &columns[i]; t.Headers[i].Title != "" {
 				if cell.lazy != nil {
 					cell = Text(cell.lazy.String())
 				}
-				value := ""
-				if cell.numeric() {
-					c.Numeric, value = true, strconv.FormatFloat(cell.number, 'g', 8, 64)
-				}
+				c.Numeric = c.Numeric || cell.numeric()
 				c.Texts = append(c.Texts, textout.Printable(cell.String()))
-				c.Values = append(c.Values, value)
 				known[i] = known[i] || !cell.unknown()
 			}
 		}
-		s.Facets = append(s.Facets, facet)
 		return nil
 	})
 	for _, note := range t.Notes {
@@ -83,7 +63,7 @@ func (t *Table) Sheet() (*Sheet, error) {
 	for i, h := range t.Headers {
 		c := &columns[i]
 		c.Header, c.Title = h, textout.Printable(h.Title)
-		distinct := slices.Compact(slices.DeleteFunc(slices.Clone(c.Texts), func(text string) bool { return h.Sparse && text == "-" }))
+		distinct := slices.Compact(slices.Clone(c.Texts))
 		switch {
 		case h.Title == "" || !known[i] && (h.Fold || h.Optional):
 		case h.Fold && len(distinct) == 1:
@@ -95,14 +75,12 @@ func (t *Table) Sheet() (*Sheet, error) {
 	return s, nil
 }
 
-// Template defines "sheet", which renders a [Sheet] as an HTML fragment.
-//
 //go:embed sheet.html
-var Template string
+var pageTemplate string
 
 func (s *Sheet) write(w io.Writer, style Style, width int) error {
 	if style == HTML {
-		page, err := template.New("page").Parse(Template)
+		page, err := template.New("page").Parse(pageTemplate)
 		if err != nil {
 			return err
 		}

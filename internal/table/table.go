@@ -17,8 +17,6 @@ type Header struct {
 	// Fold moves the column into the heading when all rows agree, and leaves
 	// it out when all are unknown.
 	Fold bool
-	// Sparse lets Fold overlook the rows where the column is unknown.
-	Sparse bool
 	// Optional leaves the column out when all rows are unknown.
 	Optional bool
 	// Whole keeps its text from being wrapped.

@@ -28,6 +28,19 @@ func NewHistory(stored read.History) History {
 	return h
 }
 
+// Lapse returns the last run that stands for the last commit of some stored points, if that gave no value.
+func Lapse(points []read.Point) *schema.Run {
+	var last []read.Point
+	for revision := range seq.Neighbours(points, revisionOf) {
+		last = revision
+	}
+	last = commits.Standing(last, func(p read.Point) *schema.Run { return p.Run })
+	if len(last) == 0 || !math.IsNaN(last[len(last)-1].Value) {
+		return nil
+	}
+	return last[len(last)-1].Run
+}
+
 func revisionOf(p read.Point) commits.Revision { return commits.RevisionOf(p.Run) }
 
 func values(points []read.Point) []float64 {
@@ -35,7 +48,7 @@ func values(points []read.Point) []float64 {
 }
 
 // Step is one commit in a trend. It is the newest of that commit's points, but its
-// Value is the median of theirs, and its Min and P90 are the extremes.
+// Value, and each figure of its Summary, is the median of theirs.
 type Step struct {
 	read.Point
 	Runs    int
@@ -44,17 +57,30 @@ type Step struct {
 
 // Trend joins the points of each commit.
 func (h History) Trend() []Step {
-	var steps []Step
+	steps := make([]Step, 0, len(h.Points))
 	for points := range seq.Neighbours(h.Points, revisionOf) {
 		step := Step{Point: points[len(points)-1], Runs: len(points), Speedup: math.NaN()}
-		step.Value = stats.Median(values(points))
-		for _, p := range points {
-			step.Min = min(step.Min, p.Min)
-			step.P90 = max(step.P90, p.P90)
+		if len(points) > 1 {
+			step.Value, step.Summary = stats.Median(values(points)), medianSummary(points)
 		}
 		steps = append(steps, step)
 	}
 	return steps
+}
+
+// medianSummary takes each figure from the points that have it. It is nil if they have no summaries.
+func medianSummary(points []read.Point) *schema.Summary {
+	if points[0].Summary == nil {
+		return nil
+	}
+	joined := &schema.NewReported().Summary
+	for i, figure := range joined.Fields() {
+		all := seq.Map(points, func(p read.Point) float64 { return *p.Summary.Fields()[i] })
+		if known := seq.Keep(all, schema.Finite); len(known) > 0 {
+			*figure = stats.Median(known)
+		}
+	}
+	return joined
 }
 
 // SetSpeedups measures each step of a problem's trends against the baseline's at the

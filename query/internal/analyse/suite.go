@@ -68,8 +68,30 @@ func NewSuite(members []History, minEffect float64) *Suite {
 	}
 	s.Hardware = HardwareOf(members[0].Series)
 	s.setPoints(members)
-	s.Shifts = markUndone(seq.Keep(findChanges(values(s.Points), minEffect), func(c Change) bool { return s.isShared(c, residuals) }))
+	var unshared []Change
+	for _, c := range findChanges(values(s.Points), minEffect) {
+		if s.isShared(c, residuals) {
+			s.Shifts = append(s.Shifts, c)
+		} else {
+			unshared = append(unshared, c)
+		}
+	}
+	s.Shifts = markUndone(s.Shifts)
+	for _, c := range unshared {
+		s.disown(c)
+	}
 	return s
+}
+
+// disown takes a shift out of the factors. Too few members share it for it to be the machine's, so each must show it as its own.
+func (s *Suite) disown(c Change) {
+	for i := c.At; i < len(s.Points); i++ {
+		part := 1.0
+		if c.Drift {
+			part = min(1, float64(i-c.At)/float64(c.End-c.At))
+		}
+		s.factors[s.Points[i].Position] -= part * math.Log(c.After/c.Before)
+	}
 }
 
 func (h History) followsMachine() bool {

@@ -1,7 +1,6 @@
 package read
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
 	"maps"
@@ -25,6 +24,9 @@ type History struct {
 	// Exact says that a source of its results calls it so.
 	Exact  bool
 	Points []Point
+
+	// directedIn is the newest run that gave it a direction.
+	directedIn *schema.Run
 }
 
 // Point is the little of a result that a history needs.
@@ -35,7 +37,8 @@ type Point struct {
 	// Value is the statistic that was asked for, and Statistic says which that is. It is NaN if the result is not ranked.
 	Value     float64
 	Statistic string
-	Min, P90  float64
+	// Summary has every statistic, but no spread. It is nil unless the timeline asks for it.
+	Summary *schema.Summary
 }
 
 // StatisticOf says which statistic of a series is wanted.
@@ -43,6 +46,9 @@ type StatisticOf func(*Series) stats.Statistic
 
 // Timeline is the runs that histories are to have, in their order.
 type Timeline struct {
+	// WithSummaries has each point keep its summary, which takes longer to read.
+	WithSummaries bool
+
 	runs  []*schema.Run
 	index map[int64]int // of each run, by id
 	// first is the position of the first run.
@@ -69,6 +75,14 @@ func NewTimeline(runs []*schema.Run, first int) *Timeline {
 	return t
 }
 
+// End returns the position after its last run's.
+func (t *Timeline) End() int { return t.first + len(t.runs) }
+
+// Then returns a timeline that has more runs after those of t.
+func (t *Timeline) Then(runs []*schema.Run) *Timeline {
+	return NewTimeline(slices.Concat(t.runs, runs), t.first)
+}
+
 // pointsInMemory keeps the points that all cores hold at once to some tens of megabytes.
 const pointsInMemory = 400_000
 
@@ -77,31 +91,21 @@ const pointsInMemory = 400_000
 func Histories[T any](
 	ctx context.Context, db *DB, t *Timeline, series []*Series, statisticOf StatisticOf, work func([]History) ([]T, error),
 ) seq.Stream[T] {
-	return func(yield func(T) error) error {
-		cores := runtime.GOMAXPROCS(0)
-		batchSize := min(db.dialect.batch, pointsInMemory/cores/max(1, t.longest))
-		batches := batchSeries(seq.GroupBy(series, (*Series).Problem), batchSize)
-		for together := range slices.Chunk(batches, cores) {
-			var tasks errgroup.Group
-			outputs := make([][]T, len(together))
-			for i, batch := range together {
-				tasks.Go(func() error {
-					histories, err := db.histories(ctx, t, batch, statisticOf)
-					if err == nil {
-						outputs[i], err = work(histories)
-					}
-					return err
-				})
-			}
-			if err := tasks.Wait(); err != nil {
-				return err
-			}
-			if err := seq.Of(slices.Concat(outputs...))(yield); err != nil {
-				return err
-			}
+	cores := runtime.GOMAXPROCS(0)
+	// One batch more than cores keeps them busy while the oldest is waited for.
+	atOnce := cores + 1
+	// The results of about so many series fill a few pages, and a page that two batches share is read twice.
+	const pagesOfSeries = 100
+	batchSize := max(db.dialect.batch, min(pagesOfSeries, len(series)/atOnce))
+	batchSize = min(batchSize, pointsInMemory/atOnce/max(1, t.longest))
+	batches := batchSeries(seq.GroupBy(series, (*Series).Problem), batchSize)
+	return seq.Flatten(seq.Parallel(batches, atOnce, func(batch []*Series) ([]T, error) {
+		histories, err := db.histories(ctx, t, batch, statisticOf)
+		if err != nil {
+			return nil, err
 		}
-		return nil
-	}
+		return work(histories)
+	}))
 }
 
 // rankedFigures selects a result's statistic, and the mean if that may stand in for it; or NULLs if it is not ok.
@@ -135,31 +139,46 @@ func (db *DB) histories(ctx context.Context, t *Timeline, series []*Series, stat
 func (db *DB) readPoints(ctx context.Context, t *Timeline, series []*Series, statistic stats.Statistic, byID map[int64]*History) error {
 	// The direction comes as an index into this, since a string would be allocated for every row.
 	directions := [...]schema.Better{"", schema.Lower, schema.Higher}
-	var seriesID, runID, direction, exact int64
-	var summary schema.Summary
+	var seriesID, runID, direction, exact, isOK int64
+	summary := schema.NewReported().Summary
+	columns := "r.p50, r.mean"
+	into := []any{
+		(*integer)(&seriesID), (*integer)(&runID), (*integer)(&direction), (*integer)(&exact), (*integer)(&isOK),
+		(*float)(&summary.P50), (*float)(&summary.Mean),
+	}
+	if t.WithSummaries || !statistic.IsTypical() {
+		columns += ", r.min, r.p90, r.p95, r.p99, r.max"
+		into = append(into, (*float)(&summary.Min), (*float)(&summary.P90), (*float)(&summary.P95), (*float)(&summary.P99), (*float)(&summary.Max))
+	}
+	wanted := "r.series_id IN " + db.seriesIDList(series) + " AND r.started_at BETWEEN ? AND ?"
+	if db.dialect.byID && len(series) > 1 {
+		// The results of a run lie together. Taken by id, each page of them is read once, and not once for each series.
+		wanted = "r.result_id IN (SELECT r.result_id FROM results r WHERE " + wanted + ")"
+	}
 	return db.Query(ctx, `
 		SELECT r.series_id, r.run_id, CASE r.better WHEN 'lower' THEN 1 WHEN 'higher' THEN 2 ELSE 0 END,
-		       `+rankedFigures(statistic)+`, r.min, r.p90, `+db.dialect.position+`(r.attrs, '`+exactAttr+`')
-		FROM results r
-		WHERE r.series_id IN `+db.seriesIDList(series)+`
-		  AND r.started_at BETWEEN ? AND ?`, []any{t.earliest, t.latest}, func(rows *sql.Rows) error {
-		err := rows.Scan((*integer)(&seriesID), (*integer)(&runID), (*integer)(&direction),
-			(*float)(&summary.P50), (*float)(&summary.Mean), (*float)(&summary.Min), (*float)(&summary.P90), (*integer)(&exact))
+		       `+db.dialect.position+`(r.attrs, '`+exactAttr+`'), CASE r.status WHEN 'ok' THEN 1 ELSE 0 END, `+columns+`
+		FROM results r WHERE `+wanted, []any{t.earliest, t.latest}, func(rows *sql.Rows) error {
+		err := rows.Scan(into...)
 		i, onTimeline := t.index[runID]
 		h := byID[db.renaming.seriesID(seriesID, runID)]
 		if err != nil || !onTimeline || h == nil {
 			return err
 		}
-		h.Points = append(h.Points, Point{
-			Run: t.runs[i], Position: t.first + i,
-			Value: summary.Typical(), Statistic: summary.Statistic(), Min: summary.Min, P90: summary.P90,
-		})
-		if !statistic.IsTypical() {
-			h.Points[len(h.Points)-1].Statistic = string(statistic)
+		point := Point{Run: t.runs[i], Position: t.first + i, Value: math.NaN(), Statistic: string(statistic)}
+		if statistic.IsTypical() {
+			point.Statistic = summary.Statistic()
 		}
+		if isOK == 1 {
+			point.Value = statistic.In(&summary)
+		}
+		if t.WithSummaries {
+			point.Summary = new(summary)
+		}
+		h.Points = append(h.Points, point)
 		h.Exact = h.Exact || exact > 0
-		if !math.IsNaN(summary.Typical()) {
-			h.Better = cmp.Or(directions[direction], h.Better)
+		if direction != 0 && !math.IsNaN(point.Value) && (h.directedIn == nil || order.Runs(point.Run, h.directedIn) > 0) {
+			h.Better, h.directedIn = directions[direction], point.Run
 		}
 		return nil
 	})

@@ -1,0 +1,29 @@
+// How the answers were reached, and on which machines.
+
+import {fold} from "#address";
+import {commitLink, factsOf, report} from "#data";
+import {factList, h, muted, section} from "#dom";
+
+/** @returns {import("#shell").Shown} */
+export function showAbout() {
+  const rules = [
+    "benchdb checks each kernel against a reference, and times the impls of a problem in shuffled rounds. Imported results are as their harness measured them.",
+    "A figure is the median of the samples, or the mean where a source gave no median. Outliers are kept.",
+    "Intervals are 95%. They count rounds or runs, and never single samples. Two impls tie if their intervals overlap.",
+    "A trend follows the default branch, with one point for each commit.",
+    "A change needs three runs on each side, and must stand out from the series' own noise. A large one in the newest run or two is shown as not yet confirmed.",
+    "A series is slower now if it changed for the worse, and that was neither taken back nor accepted. For a metric such as memory, slower means worse.",
+    `Lately means within ${report.latelyDays} days of the newest commit. Dates are those of commits where they are known, in UTC.`,
+    "A server carries a load if it keeps up with it, and enough of the requests meet the SLO.",
+  ];
+  const fewMachines = 3;
+  const machines = report.newestRuns.map((id) => {
+    const run = report.runs[id];
+    const content = () => [muted("Its newest run is ", commitLink(run), `, at ${run.started} UTC.`), factList(factsOf(run))];
+    return fold(`run${id}`, run.machine, report.newestRuns.length <= fewMachines, content);
+  });
+  return {
+    title: "Method and machines", quietTitle: true,
+    content: [section("Method", h("ul", {class: "prose"}, rules.map((rule) => h("li", {}, rule)))), machines.length > 0 && section("Machines", machines)],
+  };
+}

@@ -1,0 +1,104 @@
+// What is slower or faster now, since when and where; and every change and note.
+
+import {href} from "#address";
+import {report, runColumns, seriesLink, seriesMatcher} from "#data";
+import {badge, h, muted, section} from "#dom";
+import {matcher} from "#filter";
+import {count, groupBy, join} from "#lists";
+import {sparklineColumn} from "#sparkline";
+import {table} from "#table";
+
+/** @import {Change, Note, Series, Verdict} from "./model.d.ts" */
+
+/** @param {Change} change @returns {Series | undefined} */
+function seriesOf({series}) {
+  return series === undefined ? undefined : report.series[series];
+}
+
+/** @returns {Change[]} those that match the filter. A suite's does if any of its series matches. */
+function matchingChanges() {
+  const [matches, matchesSeries] = [matcher(), seriesMatcher()];
+  const reached = new Set(report.series.filter(matchesSeries).flatMap(({changes}) => changes ?? []));
+  return report.changes.filter((change, index) => reached.has(index) || matches(change, change.name));
+}
+
+/** @returns {{lately: Change[], older: Change[], answer: Verdict}} the changes for the worse that still stand, and what they come to */
+export function slowerNow() {
+  const standing = matchingChanges().filter((change) => change.standing === "slower" || change.standing === "maybe");
+  const [lately, older] = [true, false].map((wanted) => standing.filter((change) => Boolean(change.lately) === wanted));
+  const sure = lately.filter((change) => change.standing === "slower").length;
+  const series = report.series.filter(seriesMatcher());
+  const unjudged = series.filter(({judged}) => !judged).length;
+  const why = join(" ",
+    older.length > 0 && `${count(older.length, "older slowdown was", "older slowdowns were")} never taken back.`,
+    unjudged > 0 && `${unjudged} of ${series.length} series ${unjudged === 1 ? "has" : "have"} under six runs, which is too few to tell.`);
+  /** @type {Verdict} */
+  let answer = {word: older.length > 0 ? `Nothing regressed in the last ${report.latelyDays} days` : "Nothing regressed", tone: "good", why};
+  if (sure > 0) {
+    answer = {word: `${count(sure, "series is", "series are")} slower now${lately.length > sure ? `, and ${lately.length - sure} more may be` : ""}`, tone: "bad", why};
+  } else if (lately.length > 0) {
+    answer = {word: `${count(lately.length, "slowdown is", "slowdowns are")} not yet certain`, tone: "doubt", why};
+  } else if (unjudged === series.length) {
+    answer = {word: "Too few runs to show a change", tone: "plain", why};
+  } else if (older.length > 0) {
+    answer.tone = "doubt";
+  }
+  return {lately, older, answer};
+}
+
+/** @param {Change} change @returns {import("#dom").Child} */
+function changeLink(change) {
+  const series = seriesOf(change);
+  if (series) return seriesLink(series, change.name, {run: change.run});
+  return h("a", {href: href({view: "results", machine: change.machine, backend: change.backend})}, change.name);
+}
+
+/** @param {Change} change @returns {string} */
+function causeOf({run, last, verdict}) {
+  const drift = last !== undefined && `a drift, until ${report.runs[last].name}`;
+  return join("; ", drift || report.runs[run].subject, verdict.why);
+}
+
+/** @param {string} id @param {Change[]} rows @param {{first?: number, sparklines?: boolean}} [options] @returns {HTMLElement} */
+export function changeTable(id, rows, {first, sparklines = true} = {}) {
+  return table({
+    id, title: "Changes", rows, first,
+    columns: [
+      {title: "name", value: ({name}) => name, show: (change) => [changeLink(change), h("small", {}, change.levels)]},
+      {title: "change", kind: "number", value: ({size}) => size, show: ({size, verdict}) => [h("b", {class: verdict.tone}, size.text), " ", badge(verdict)]},
+      {title: "verdict", kind: "saved", value: ({verdict}) => verdict.word},
+      {title: "levels", kind: "saved", value: ({levels}) => levels},
+      ...(sparklines ? [sparklineColumn(seriesOf)] : []),
+      ...runColumns("since", (/** @type {Change} */ {run}) => run),
+      {title: "what is known", kind: "wide", value: causeOf},
+    ],
+  });
+}
+
+/** @param {Note[]} all which may repeat @returns {import("#dom").Child} */
+export function noteSection(all) {
+  const byDate = all.toSorted((a, b) => report.runs[a.run].date.localeCompare(report.runs[b.run].date));
+  const rows = groupBy(byDate, ({run, text}) => `${report.runs[run].machine}\n${text}`).map(([first]) => first).reverse();
+  return rows.length > 0 && section("Notes", table({
+    id: "notes", title: "Notes", rows,
+    columns: [{title: "note", value: ({text}) => text}, ...runColumns("at", (/** @type {Note} */ {run}) => run)],
+  }));
+}
+
+/** @returns {import("#shell").Shown} */
+export function showChanges() {
+  const {lately, older, answer} = slowerNow();
+  const all = matchingChanges();
+  const faster = all.filter((change) => change.standing === "faster" && change.lately);
+  const first = 10;
+  return {
+    title: "Changes", quietTitle: true,
+    content: [
+      section(answer.word, answer.why && muted(answer.why), lately.length > 0 && changeTable("slower", lately, {first})),
+      older.length > 0 && section("Older, and never taken back", changeTable("older", older, {first})),
+      faster.length > 0 && section("Improved lately", changeTable("faster", faster, {first})),
+      all.length > lately.length + older.length + faster.length && section("Every change, newest first", changeTable("changes", all)),
+      noteSection(report.series.filter(seriesMatcher()).flatMap(({notes}) => notes ?? [])),
+    ],
+  };
+}

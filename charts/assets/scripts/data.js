@@ -1,0 +1,67 @@
+// The report, and the ways from one of its parts to another.
+
+import {href} from "#address";
+import {h} from "#dom";
+import {matcher} from "#filter";
+import {join} from "#lists";
+import {page} from "#page";
+
+/** @import {Child} from "#dom" */
+/** @import {Chart, Fact, Report, Run, Series} from "./model.d.ts" */
+
+export const report = /** @type {Report} */ (page.report);
+export const hasSeveralMachines = report.newestRuns.length > 1;
+
+/** @returns {(series: Series) => boolean} the test of the filter that the address has now */
+export function seriesMatcher() {
+  const matches = matcher();
+  return (series) => matches(series, join(" ", series.name, series.device, report.problems[series.problem].shared));
+}
+
+/** @param {Series} series @param {string} [text] @param {import("#address").Changes} [more] @returns {HTMLElement} a link to its page */
+export function seriesLink(series, text = series.name, more = {}) {
+  return h("a", {href: href({view: "benchmark", series: series.id, ...more})}, text);
+}
+
+/** @param {Series} series @returns {number} what it shares with its other metrics, impls and machines */
+export function familyOf(series) {
+  return report.problems[series.problem].family;
+}
+
+/** @param {Run} run @returns {string} */
+export function dayOf(run) {
+  return run.date.slice(0, "2006-01-02".length);
+}
+
+/** @param {Run} run @returns {Child} */
+export function commitLink({name, link}) {
+  return link ? h("a", {href: link, rel: "noreferrer", target: "_blank", class: "commit"}, name) : h("span", {class: "commit"}, name);
+}
+
+/** @param {Run} run @returns {Fact[]} its tags and environment */
+export function factsOf(run) {
+  return run.facts.map((index) => report.runFacts[index]);
+}
+
+/**
+ * The columns that say when and where a row's run was.
+ * @template Row
+ * @param {string} title @param {(row: Row) => number} idOf @returns {import("#table").Column<Row>[]}
+ */
+export function runColumns(title, idOf) {
+  const runOf = (/** @type {Row} */ row) => report.runs[idOf(row)];
+  return [
+    {title, kind: "text", value: (row) => runOf(row).date, show: (row) => h("span", {class: "whole"}, dayOf(runOf(row)), " ", commitLink(runOf(row)))},
+    {title: "commit", kind: "saved", value: (row) => runOf(row).commit},
+    {title: "machine", kind: "text", fold: true, value: (row) => runOf(row).machine},
+    {title: "branch", kind: "text", fold: true, value: (row) => runOf(row).branch},
+  ];
+}
+
+/** @param {Chart} chart @param {(series: Series) => boolean} keeps @returns {Chart[]} the chart of only those series, unless it has none */
+export function narrowed(chart, keeps) {
+  const lines = chart.lines
+    .map((line) => ({...line, dots: line.dots.filter(({series}) => series === undefined || keeps(report.series[series]))}))
+    .filter(({dots}) => dots.length > 0);
+  return lines.some(({mark}) => mark !== "ceiling") ? [{...chart, lines}] : [];
+}

@@ -1,0 +1,10 @@
+// What Go wrote into the page.
+
+/** @import {Page} from "./model.d.ts" */
+
+/** @param {string} id @returns {unknown} */
+export function readJSON(id) {
+  return JSON.parse(document.getElementById(id)?.textContent ?? "null");
+}
+
+export const page = /** @type {Page} */ (readJSON("page"));

@@ -1,0 +1,81 @@
+// Inference servers: who carries most, latency against load and throughput, and the matrix.
+
+import {get, menu} from "#address";
+import {narrowed, report, seriesLink, seriesMatcher} from "#data";
+import {badge, h, muted, reason} from "#dom";
+import {figure} from "#figure";
+import {distinct, join} from "#lists";
+import {table} from "#table";
+
+/** @import {Child} from "#dom" */
+/** @import {ServerRow, Workload} from "./model.d.ts" */
+
+/** @returns {Workload[]} those in which any server matches the filter, with only its rows */
+export function workloads() {
+  const matches = seriesMatcher();
+  const keep = (/** @type {ServerRow[]} */ rows) => rows.filter(({series}) => matches(report.series[series]));
+  return report.workloads.map((workload) => ({...workload, matrix: keep(workload.matrix)})).filter(({matrix}) => matrix.length > 0);
+}
+
+/** @param {Workload} workload @returns {string} */
+export function describeWorkload({name, machine, slo, answer}) {
+  return join(" ", `${name}, on ${machine}.`, slo && `SLO: ${slo}.`, answer.why);
+}
+
+/** @param {string} id @param {ServerRow[]} rows @returns {HTMLElement} */
+export function serverTable(id, rows) {
+  const nameOf = (/** @type {ServerRow} */ {server, load}) => `${server}, ${load}`;
+  return table({
+    id, title: "Servers", rows,
+    columns: [
+      {title: "server and load", value: nameOf, show: (row) => seriesLink(report.series[row.series], nameOf(row))},
+      {title: "verdict", value: ({verdict}) => verdict.word, show: ({verdict}) => badge(verdict)},
+      {title: "throughput", kind: "number", value: ({throughput}) => throughput},
+      {title: "goodput", kind: "number", value: ({goodput}) => goodput},
+      {title: "TTFT p99", kind: "number", value: ({ttft}) => ttft},
+      {title: "TPOT p99", kind: "number", value: ({tpot}) => tpot},
+      {title: "time p50", kind: "number", value: ({time}) => time},
+      {title: "errors", kind: "number", value: ({errors}) => errors},
+      {title: "why", kind: "wide", value: ({verdict}) => verdict.why, show: ({verdict}) => reason(verdict.why)},
+    ],
+  });
+}
+
+/** @param {Workload} workload @returns {Child} */
+function workloadSection(workload) {
+  const {answer, latencies, matrix} = workload;
+  const latency = latencies.find(({name}) => name === get("latency")) ?? latencies[0];
+  const matches = seriesMatcher();
+  const charts = (latency?.charts ?? []).flatMap((chart) => narrowed(chart, matches));
+  return h("section", {},
+    h("h2", {}, answer.word), muted(describeWorkload(workload)),
+    h("div", {class: "figures"}, charts.map((chart) => figure(chart))),
+    h("h3", {}, "The matrix"), muted("Each load has its own winner. A name leads to that run's requests over time."),
+    serverTable(`matrix${report.series[matrix[0].series].id}`, matrix));
+}
+
+/** @returns {import("#shell").Shown} */
+export function showServers() {
+  const matching = workloads();
+  const most = 4; // on one page; a menu leads to each
+  const keyOf = (/** @type {Workload} */ {name, machine}) => `${name} on ${machine}`;
+  const chosen = matching.filter((workload) => keyOf(workload) === get("workload"));
+  const shown = chosen.length > 0 ? chosen : matching.slice(0, most);
+  const latencies = distinct(shown.flatMap((workload) => workload.latencies.map(({name}) => name)));
+  const all = matching.length > most ? `The first ${most} of ${matching.length}` : "All";
+  return {
+    title: "Servers", quietTitle: true,
+    content: [
+      h("div", {class: "controls"},
+        matching.length > 1 && menu("workload", "Workload", [["", all], ...matching.map((workload) => option(keyOf(workload)))]),
+        menu("latency", "Latency", latencies.map(option))),
+      shown.map(workloadSection),
+      matching.length === 0 && muted("No server matches."),
+    ],
+  };
+}
+
+/** @param {string} text @returns {[string, string]} */
+function option(text) {
+  return [text, text];
+}

@@ -1,0 +1,75 @@
+// The places in a chart that a reader can point at, and what is said of each.
+
+import {report, seriesLink} from "#data";
+import {h} from "#dom";
+import {format} from "#format";
+import {groupBy, join} from "#lists";
+
+/** @import {Child} from "#dom" */
+/** @import {Axis, Dot, Line} from "./model.d.ts" */
+/** @import {Plot} from "#plot" */
+/** @import {Table} from "#table" */
+/** @typedef {{line: Line, dot: Dot}} Entry */
+/** @typedef {Entry[]} Stop is one dot, or all that share a label on X */
+
+/** @param {Line[]} lines @returns {Entry[]} */
+function entriesOf(lines) {
+  return lines.flatMap((line) => line.dots.map((dot) => ({line, dot})));
+}
+
+/** @param {Plot} plot @returns {Stop[]} from left to right */
+export function stopsOf({x, lines}) {
+  const entries = entriesOf(lines.filter(({mark}) => mark !== "ceiling")).sort((a, b) => a.dot.x - b.dot.x);
+  return x.labels ? groupBy(entries, ({dot}) => dot.x) : entries.map((entry) => [entry]);
+}
+
+/** @param {Axis} axis @param {number} value @param {number} [digits] @returns {string} */
+function spell({labels, unit}, value, digits) {
+  return labels ? labels[value].replace("\n", " ") : format(value, unit, digits);
+}
+
+/** @param {Axis} axis @param {number} value @param {number} [digits] @returns {string} the value, and what it is if no unit says so */
+function spellWithName(axis, value, digits) {
+  const text = spell(axis, value, digits);
+  if (axis.unit === "count") return `${axis.name} ${text}`;
+  return axis.unit || axis.labels ? text : `${text} ${axis.name}`;
+}
+
+/** @param {Plot} plot @param {Stop} stop @param {Map<Line, string>} colours @param {number} digits @returns {Child} */
+export function describeStop({x, y}, stop, colours, digits) {
+  const [{dot: first}] = stop;
+  const heading = !x.labels && first.series !== undefined ? seriesLink(report.series[first.series]) : undefined;
+  return [
+    h("div", {class: "stop"}, heading ?? spellWithName(x, first.x)),
+    stop.map(({line, dot}) => h("div", {},
+      h("span", {class: "swatch", style: `background: ${colours.get(line)}`}),
+      x.labels && dot.series !== undefined ? seriesLink(report.series[dot.series], line.name) : !heading && line.name,
+      " ", h("b", {}, spellWithName(y, dot.y, digits)),
+      heading && ` at ${spellWithName(x, dot.x)}`,
+      dot.note && h("span", {class: dot.flagged ? "bad" : "muted"}, ` · ${dot.note}`))),
+  ];
+}
+
+/** @param {Axis} axis @returns {string} */
+function titleOf({name, unit}) {
+  return join(" ", name, unit !== "count" && unit && `(${unit})`);
+}
+
+/** @param {Plot} plot @param {number} digits @returns {Table<Entry>} all its figures */
+export function tableOf({id, title, x, y, lines}, digits) {
+  const seriesOf = (/** @type {Entry} */ {dot}) => (dot.series === undefined ? undefined : report.series[dot.series]);
+  const nameOf = (/** @type {Entry} */ entry) => seriesOf(entry)?.name ?? entry.line.name;
+  const link = (/** @type {Entry} */ entry) => {
+    const series = seriesOf(entry);
+    return series ? seriesLink(series) : entry.line.name;
+  };
+  return {
+    id: `${id}.table`, title, rows: entriesOf(lines),
+    columns: [
+      {title: "name", value: nameOf, show: link},
+      {title: titleOf(y), kind: "number", value: ({dot}) => ({value: dot.y, text: spell(y, dot.y, digits)})},
+      x.labels ? {title: x.name, value: ({dot}) => spell(x, dot.x)} : {title: titleOf(x), kind: "number", value: ({dot}) => ({value: dot.x, text: spell(x, dot.x)})},
+      {title: "note", kind: "wide", value: ({dot}) => dot.note},
+    ],
+  };
+}

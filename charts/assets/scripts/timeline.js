@@ -1,0 +1,50 @@
+// Puts trends of several impls, machines and branches on one axis of commits.
+
+import {report} from "#data";
+import {unpack} from "#packed";
+
+/** @import {Run, Series, Trend} from "./model.d.ts" */
+/** @typedef {{slot: string, run: Run, runs: number, figures: Map<string, number>}} Point with its figures by statistic */
+/** @typedef {{series: Series, trend: Trend}} Track */
+
+/** Runs of one commit share a slot, on whichever machine. @param {number} id @returns {string} */
+export function slotOf(id) {
+  return report.runs[id].commit ?? `run:${id}`;
+}
+
+/** @param {Trend} trend @returns {Promise<Point[]>} */
+export async function pointsOf({runs, figures, statistics}) {
+  const [[ids, counts], columns] = await Promise.all([unpack(runs), unpack(figures)]);
+  return ids.map((id, i) => ({
+    slot: slotOf(id), run: report.runs[id], runs: counts[i],
+    figures: new Map(statistics.map((name, column) => [name, columns[column][i]])),
+  }));
+}
+
+/**
+ * The first list keeps its order, which may be git's. A point of another that has a slot of its own goes in by its date.
+ * @param {Point[][]} lists @returns {Point[]} one for each slot, in order
+ */
+export function merge([first = [], ...others]) {
+  return others.reduce((axis, points) => {
+    const places = new Map(axis.map(({slot}, i) => [slot, i]));
+    /** @type {Point[][]} the new ones before each of the axis' points, and after the last */
+    const gaps = Array.from({length: axis.length + 1}, () => []);
+    let at = 0;
+    for (const point of points) {
+      const place = places.get(point.slot);
+      if (place !== undefined) {
+        at = place + 1;
+        continue;
+      }
+      while (at < axis.length && axis[at].run.date <= point.run.date) at++;
+      gaps[at].push(point);
+    }
+    return gaps.flatMap((gap, i) => [...gap, ...axis.slice(i, i + 1)]);
+  }, first);
+}
+
+/** @param {string | undefined} better @param {number} own @param {number} base @returns {number} how many times as good own is */
+export function speedup(better, own, base) {
+  return better === "higher" ? own / base : base / own;
+}

@@ -1,0 +1,108 @@
+// Package model holds the answers that a page shows. Verdicts, names and the spelling of figures are
+// settled in it, so that the page's scripts only choose, filter, sort and draw.
+//
+// The scripts know these types from assets/scripts/model.d.ts, which a test writes from them.
+// A series or a problem is referred to by its index in the [Report], and a run by its id.
+package model
+
+import (
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/benchdb/benchdb/internal/table"
+	"github.com/benchdb/benchdb/internal/textout"
+	"github.com/benchdb/benchdb/schema"
+)
+
+// Page is a report or a comparison.
+type Page struct {
+	Title string `json:"title"`
+	Lead  string `json:"lead"`
+	// Warnings say what may make the answers mislead, and LeftOut what did not fit.
+	Warnings   []string               `json:"warnings"`
+	LeftOut    []string               `json:"leftOut"`
+	Scales     map[string]table.Scale `json:"scales"`
+	Report     *Report                `json:"report,omitzero"`
+	Comparison *Comparison            `json:"comparison,omitzero"`
+}
+
+// JSON returns p in a form in which no text can end a script element.
+func (p *Page) JSON() ([]byte, error) {
+	return json.Marshal(p, json.Deterministic(true), jsontext.EscapeForHTML(true), jsontext.AllowInvalidUTF8(true))
+}
+
+// Number is null in JSON where it is not known.
+type Number float64
+
+// MarshalJSON implements json.Marshaler.
+func (n Number) MarshalJSON() ([]byte, error) {
+	if !schema.Finite(float64(n)) {
+		return []byte("null"), nil
+	}
+	return textout.AppendNumber(nil, float64(n)), nil
+}
+
+// Figure is a number in its base unit, to sort by and to save, with its spelling for people.
+type Figure struct {
+	Value Number `json:"value"`
+	Text  string `json:"text"`
+}
+
+// FigureOf spells x as a table does. It is nil if x is not known.
+func FigureOf(x float64, unit string) *Figure {
+	if !schema.Finite(x) {
+		return nil
+	}
+	return &Figure{Number(x), table.Format(x, unit)}
+}
+
+// Fact is one line of a list of details.
+type Fact struct {
+	Name string `json:"name"`
+	Text string `json:"text"`
+}
+
+// Facts is such a list.
+type Facts []Fact
+
+// Add adds a fact, unless it has no text.
+func (f *Facts) Add(name, text string) {
+	if text != "" {
+		*f = append(*f, Fact{name, text})
+	}
+}
+
+// AddFigure adds a figure, unless it is not known.
+func (f *Facts) AddFigure(name string, x float64, unit string) {
+	if schema.Finite(x) {
+		f.Add(name, table.Format(x, unit))
+	}
+}
+
+// Tone says whether something is welcome.
+type Tone string
+
+// The tones.
+const (
+	Plain Tone = "plain"
+	Good  Tone = "good"
+	Doubt Tone = "doubt"
+	Bad   Tone = "bad"
+)
+
+// Verdict is a word or two on a row, with its reason if it needs one.
+type Verdict struct {
+	Word string `json:"word"`
+	Tone Tone   `json:"tone"`
+	Why  string `json:"why,omitzero"`
+}
+
+// Facet is what a reader can filter by, besides names.
+type Facet struct {
+	Machine string `json:"machine"`
+	Backend string `json:"backend,omitzero"`
+	Metric  string `json:"metric"`
+}
+
+// FacetOf returns that of a series.
+func FacetOf(s schema.Series) Facet { return Facet{s.Machine, s.Backend, s.Metric} }

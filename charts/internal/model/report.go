@@ -1,0 +1,251 @@
+package model
+
+// Report is what a database says.
+type Report struct {
+	Problems []Problem `json:"problems"`
+	Series   []Series  `json:"series"`
+	// Failures and Changes have the newest first.
+	Failures []Failure `json:"failures"`
+	Changes  []Change  `json:"changes"`
+	// LatelyDays is how far back from the newest commit a change counts as recent.
+	LatelyDays int     `json:"latelyDays"`
+	Ops        []Op    `json:"ops"`
+	Rooflines  []Chart `json:"rooflines"`
+	// NoRoofline says why there is none, where there could be.
+	NoRoofline string     `json:"noRoofline,omitzero"`
+	Workloads  []Workload `json:"workloads"`
+
+	Runs map[int64]Run `json:"runs"`
+	// NewestRuns has one for each machine.
+	NewestRuns []int64 `json:"newestRuns"`
+	// RunFacts are the tags and the environment of all runs, each once.
+	RunFacts Facts `json:"runFacts"`
+}
+
+// Problem is one metric of a benchmark on a machine, which its series solve in different ways.
+type Problem struct {
+	Name string `json:"name"`
+	// Family is the same for the problem's other metrics, and on other machines.
+	Family int `json:"family"`
+	// Shared are the params that Name leaves out, since the whole benchmark has them.
+	Shared string `json:"shared,omitzero"`
+	Unit   string `json:"unit"`
+	Better string `json:"better,omitzero"`
+	// Baseline is the series that others are measured against, unless the reader chooses another.
+	Baseline *int `json:"baseline,omitzero"`
+	// Op is the name of the [Op] that has it, if any.
+	Op string `json:"op,omitzero"`
+}
+
+// Series is one series, with its newest result.
+type Series struct {
+	// ID is the same in every report, so that an address lasts.
+	ID int64 `json:"id"`
+	Facet
+	Problem int    `json:"problem"`
+	Name    string `json:"name"`
+	// Impl names the solution, with its backend, threads and device as far as they tell it from others.
+	Impl   string `json:"impl,omitzero"`
+	Device string `json:"device,omitzero"`
+
+	Run int64 `json:"run"`
+	// Typical is nil if it was not measured, and Caveat then says why.
+	Typical *Figure `json:"typical,omitzero"`
+	// Reach is the longer side of Typical's 95% interval.
+	Reach *Figure `json:"reach,omitzero"`
+	// Caveat says why the result cannot be taken as it stands.
+	Caveat *Verdict `json:"caveat,omitzero"`
+	Facts  Facts    `json:"facts"`
+
+	// Judged says that its history is long enough to show a change.
+	Judged bool `json:"judged,omitzero"`
+	// Changes are indexes of the report's.
+	Changes []int   `json:"changes,omitzero"`
+	Notes   []Note  `json:"notes,omitzero"`
+	Trials  []Trial `json:"trials,omitzero"`
+	// Trends has the branch that is followed first.
+	Trends   []Trend   `json:"trends,omitzero"`
+	Samples  *Samples  `json:"samples,omitzero"`
+	Requests *Requests `json:"requests,omitzero"`
+	// LeftOut names what the page had no room for.
+	LeftOut []string `json:"leftOut,omitzero"`
+}
+
+// Trend is a series on one branch, commit by commit.
+type Trend struct {
+	// Branch is empty for the one that is followed.
+	Branch string `json:"branch,omitzero"`
+	// Runs has the id of each point's newest run, and then how many runs stand for it.
+	Runs Packed `json:"runs"`
+	// Figures has a column for each of Statistics. Changes are found in the first.
+	Statistics []string `json:"statistics"`
+	Figures    Packed   `json:"figures"`
+}
+
+// Note is a label on a trend.
+type Note struct {
+	Run  int64  `json:"run"`
+	Text string `json:"text"`
+}
+
+// Samples are the raw values of a result.
+type Samples struct {
+	// Places has each one's number from 1, and then its round.
+	Places Packed `json:"places"`
+	Values Packed `json:"values"`
+	// About says how many there are, and whether all are drawn.
+	About string `json:"about"`
+	// Bins counts all the samples from Low to High, in equal steps. Outliers counts the rest.
+	Bins     []int  `json:"bins"`
+	Low      Number `json:"low"`
+	High     Number `json:"high"`
+	Outliers int    `json:"outliers"`
+}
+
+// Requests are those that a server got under one load, by how they ended.
+type Requests struct {
+	About string         `json:"about"`
+	Kinds []RequestsKind `json:"kinds"`
+	// Limits are those of the SLO on the times that are drawn.
+	Limits []Guide `json:"limits"`
+}
+
+// RequestsKind is one time of the requests that ended alike.
+type RequestsKind struct {
+	Name   string `json:"name"`
+	Failed bool   `json:"failed,omitzero"`
+	Starts Packed `json:"starts"`
+	Times  Packed `json:"times"`
+}
+
+// Trial is one setting that tuning tried.
+type Trial struct {
+	Settings string   `json:"settings"`
+	Time     *Figure  `json:"time,omitzero"`
+	Samples  int      `json:"samples"`
+	Verdict  *Verdict `json:"verdict,omitzero"`
+}
+
+// Run is where a figure comes from.
+type Run struct {
+	// Name is its short commit, or else its id.
+	Name    string `json:"name"`
+	Commit  string `json:"commit,omitzero"`
+	Link    string `json:"link,omitzero"`
+	Subject string `json:"subject,omitzero"`
+	Branch  string `json:"branch,omitzero"`
+	Machine string `json:"machine"`
+	// Date is that of the commit if that is known. Both are UTC, and sort as text.
+	Date    string `json:"date"`
+	Started string `json:"started"`
+	// Facts are indexes of the report's RunFacts.
+	Facts []int `json:"facts"`
+}
+
+// Failure is a series that did not work, or does not keep a limit.
+type Failure struct {
+	Series  int     `json:"series"`
+	Name    string  `json:"name"`
+	Verdict Verdict `json:"verdict"`
+	Run     int64   `json:"run"`
+	// Retired says that it has not been run for long, and so may be gone.
+	Retired bool `json:"retired,omitzero"`
+}
+
+// Standing says what a change means for today.
+type Standing string
+
+// A series has one change at most that is not in the Past.
+const (
+	Past   Standing = "past"
+	Slower Standing = "slower"
+	// MaybeSlower is for one that is not yet confirmed, or may be the machine's.
+	MaybeSlower Standing = "maybe"
+	Faster      Standing = "faster"
+)
+
+// Change is a place where a series shifted, or most of a machine's did.
+type Change struct {
+	// Series is nil for a whole suite.
+	Series *int `json:"series,omitzero"`
+	Facet
+	Name     string   `json:"name"`
+	Size     Figure   `json:"size"`
+	Levels   string   `json:"levels,omitzero"`
+	Verdict  Verdict  `json:"verdict"`
+	Standing Standing `json:"standing"`
+	Lately   bool     `json:"lately,omitzero"`
+	// Run is the first at the new level. A drift goes on to Last.
+	Run  int64 `json:"run"`
+	Last int64 `json:"last,omitzero"`
+}
+
+// Op is a benchmark that impls compete in, on one machine.
+type Op struct {
+	Name    string `json:"name"`
+	Machine string `json:"machine"`
+	// Contested says that some problem of it has several series, and so a winner worth naming.
+	Contested bool `json:"contested,omitzero"`
+	// Contests has the smallest shape first.
+	Contests []Contest `json:"contests"`
+	Charts   []Chart   `json:"charts"`
+}
+
+// Outcome is how a contest ended.
+type Outcome string
+
+// The outcomes. A lead is Unsure where a result has no spread to judge it by.
+const (
+	Won    Outcome = "won"
+	Tie    Outcome = "tie"
+	Unsure Outcome = "unsure"
+	Alone  Outcome = "alone"
+)
+
+// Contest is one problem on one backend.
+type Contest struct {
+	Shape string `json:"shape"`
+	// DType is its element type, unless that is f32.
+	DType    string  `json:"dtype,omitzero"`
+	Winner   int     `json:"winner"`
+	RunnerUp *int    `json:"runnerUp,omitzero"`
+	Outcome  Outcome `json:"outcome"`
+	// Lead is over the runner-up, and Speedup over the baseline. Their texts name those.
+	Lead    Figure  `json:"lead"`
+	Speedup *Figure `json:"speedup,omitzero"`
+}
+
+// Workload is what some inference servers were given on one machine, at any load.
+type Workload struct {
+	Name    string `json:"name"`
+	Machine string `json:"machine"`
+	SLO     string `json:"slo,omitzero"`
+	// Answer says who carries most.
+	Answer Verdict `json:"answer"`
+	// Best has each server at the most that it carried, with the leader first.
+	Best   []ServerRow `json:"best"`
+	Matrix []ServerRow `json:"matrix"`
+	// Latencies has the one that the SLO bounds first.
+	Latencies []Latency `json:"latencies"`
+}
+
+// ServerRow is one server under one load.
+type ServerRow struct {
+	Series  int     `json:"series"`
+	Server  string  `json:"server"`
+	Load    string  `json:"load"`
+	Verdict Verdict `json:"verdict"`
+
+	Throughput *Figure `json:"throughput,omitzero"`
+	Goodput    *Figure `json:"goodput,omitzero"`
+	Errors     *Figure `json:"errors,omitzero"`
+	Time       *Figure `json:"time,omitzero"`
+	TTFT       *Figure `json:"ttft,omitzero"`
+	TPOT       *Figure `json:"tpot,omitzero"`
+}
+
+// Latency is the charts of one statistic of one time.
+type Latency struct {
+	Name   string  `json:"name"`
+	Charts []Chart `json:"charts"`
+}

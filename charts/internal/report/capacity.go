@@ -1,0 +1,92 @@
+package report
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/benchdb/benchdb/charts/internal/model"
+	"github.com/benchdb/benchdb/internal/present"
+	"github.com/benchdb/benchdb/internal/seq"
+	"github.com/benchdb/benchdb/internal/table"
+	"github.com/benchdb/benchdb/internal/vocab"
+	"github.com/benchdb/benchdb/query"
+	"github.com/benchdb/benchdb/schema"
+)
+
+// capacities returns each server at the most that it carried, and says which carries most.
+func (w workload) capacities(rows []query.MatrixRow) (model.Verdict, []model.ServerRow) {
+	servers := seq.GroupBy(rows, present.ServerName)
+	// A sweep gives the answer itself, but a rate cannot be held against a throughput.
+	bySweep := !slices.ContainsFunc(servers, func(own []query.MatrixRow) bool {
+		return slices.ContainsFunc(own, carries) && !slices.ContainsFunc(own, query.MatrixRow.IsSweep)
+	})
+	best := seq.Map(servers, func(own []query.MatrixRow) query.MatrixRow {
+		return slices.MinFunc(seq.Prefer(own, func(r query.MatrixRow) bool { return r.IsSweep() == bySweep }), carriedMore)
+	})
+	slices.SortStableFunc(best, carriedMore)
+
+	answer, leaders := answerOf(seq.Keep(best, carries), slosOf(rows))
+	return answer, seq.Map(best, func(r query.MatrixRow) model.ServerRow { return w.describeRow(r, verdictAmong(r, leaders, best)) })
+}
+
+// carriedMore orders rows that are all sweeps, or none.
+func carriedMore(a, b query.MatrixRow) int {
+	switch {
+	case carries(a) && !carries(b):
+		return -1
+	case carries(b) && !carries(a):
+		return 1
+	case !carries(a): // the lightest load then says most about why
+		return 0
+	}
+	return cmp.Or(cmp.Compare(b.MaxRate, a.MaxRate), cmp.Compare(throughputOf(b), throughputOf(a)))
+}
+
+// answerOf says which of some servers, each at its best load, carries most under the SLOs that they were given.
+func answerOf(best []query.MatrixRow, slos []string) (answer model.Verdict, leaders []query.MatrixRow) {
+	within, why := " within the SLO", "Only the loads that were tried count."
+	switch {
+	case len(slos) > 1:
+		return model.Verdict{Word: "No winner: the SLOs differ", Tone: model.Doubt, Why: "Choose one run's results with --run or --since."}, nil
+	case len(slos) == 0 || slos[0] == "":
+		within, why = "", why+" No SLO was set, so a load counts however slowly it was served."
+	}
+	if len(best) == 0 {
+		return model.Verdict{Word: "No server carried any load" + within, Tone: model.Bad}, nil
+	}
+	judged := len(seq.Keep(best, isJudged)) == len(best)
+	carriesMost, carriesAlone := " carries most", " carries "
+	if !judged {
+		carriesMost, carriesAlone, why = " has the highest throughput", " reaches ", "Its tool does not say whether a server kept up."
+	}
+	sameRate := judged && !slices.ContainsFunc(best, func(r query.MatrixRow) bool { return r.Rate != best[0].Rate })
+	if sameRate && len(best) > 1 { // each then has the throughput that it was offered
+		word := joinServers(best) + " each carry " + present.LoadName(best[0]) + within
+		return model.Verdict{Word: word, Tone: model.Plain, Why: why + " --rate sweep would tell them apart."}, best
+	}
+	lead := decidingLead(seq.Map(best, func(r query.MatrixRow) query.MatrixRow {
+		r.Rate = math.NaN() // so that throughput decides, as it does in a closed loop
+		return r
+	}))
+	amount := table.Format(lead.Value, schema.TokensPerSecond)
+	switch {
+	case lead.Rows == nil || lead.Metric == schema.MetricTime:
+		return model.Verdict{Word: "No winner: their tokens were not counted alike", Tone: model.Doubt}, nil
+	case lead.Metric == vocab.MaxRate:
+		amount = table.Format(lead.Value, schema.Count) + " requests a second"
+	}
+	claim := carriesMost + within + ": " + amount
+	switch {
+	case len(lead.Rows) > 1:
+		claim = " tie" + within + ", at " + amount
+	case len(best) == 1:
+		claim = carriesAlone + amount + within
+	}
+	return model.Verdict{Word: joinServers(lead.Rows) + claim, Tone: model.Plain, Why: why}, lead.Rows
+}
+
+func joinServers(rows []query.MatrixRow) string {
+	return strings.Join(seq.Map(rows, present.ServerName), " and ")
+}

@@ -1,0 +1,188 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/benchdb/benchdb/charts/internal/model"
+	"github.com/benchdb/benchdb/internal/order"
+	"github.com/benchdb/benchdb/internal/present"
+	"github.com/benchdb/benchdb/internal/seq"
+	"github.com/benchdb/benchdb/internal/stats"
+	"github.com/benchdb/benchdb/internal/table"
+	"github.com/benchdb/benchdb/query"
+	"github.com/benchdb/benchdb/schema"
+)
+
+// latelyDays is a quarter: long enough for a team that measures only its releases.
+const latelyDays = 90
+
+// change is a row of the changes query, with what it means today.
+type change struct {
+	query.ChangeRow
+	standing model.Standing
+	// now is the median of the series' last few points.
+	now float64
+	// faded says that those are back near the level before it, though no change shows that.
+	faded bool
+}
+
+// shiftKey tells a suite's shifts apart.
+type shiftKey struct {
+	schema.Series
+	runID int64
+}
+
+func keyOf(c query.ChangeRow) shiftKey { return shiftKey{c.Series, c.Run.ID} }
+
+func (a *answers) addChanges(e *entry, h query.History) {
+	own := seq.Keep(h.Changes, func(c query.ChangeRow) bool { return c.Kind != query.Suite })
+	for _, c := range withStanding(own) {
+		c.now = levelSince(c.Position, h.Points)
+		const little = 0.25 // of a step is left, as for one that has recovered
+		if c.standing == model.Slower && (c.now-c.Before)/(c.After-c.Before) < little {
+			c.standing, c.faded = model.MaybeSlower, true
+		}
+		e.changes = append(e.changes, c)
+		if c.standing == model.Slower || c.standing == model.MaybeSlower {
+			a.raise(e, slower, c.Last)
+		} else {
+			a.raise(e, changed, c.Last)
+		}
+	}
+	for _, c := range h.Changes {
+		if c.Kind == query.Suite {
+			e.changes = append(e.changes, change{ChangeRow: c})
+		}
+	}
+}
+
+// levelSince returns the median of the last few points, of those from a position on.
+func levelSince(position int, points []query.TrendPoint) float64 {
+	const few = 5 // of which two may be outliers
+	last := seq.Prefer(points[max(0, len(points)-few):], func(p query.TrendPoint) bool { return p.Position >= position })
+	return stats.Median(seq.Map(last, func(p query.TrendPoint) float64 { return p.P50 }))
+}
+
+// withStanding picks, among the changes of one history, the newest for the worse that still stands, and the last if it is for the better.
+func withStanding(rows []query.ChangeRow) []change {
+	changes := seq.Map(rows, func(c query.ChangeRow) change { return change{ChangeRow: c, standing: model.Past} })
+	found := map[model.Standing]bool{}
+	for i, c := range slices.Backward(rows) {
+		standing := model.Past
+		switch {
+		case c.Restates != "" || c.Accept != nil || c.Recovered != nil:
+		case c.Verdict == query.Regressed:
+			standing = model.Slower
+		case c.IsWorse():
+			standing = model.MaybeSlower
+		case c.Verdict == query.Improved && i == len(rows)-1 && !slices.ContainsFunc(rows, recoversAt(c.Last)):
+			standing = model.Faster
+		}
+		if !found[standing] {
+			changes[i].standing, found[standing] = standing, true
+		}
+	}
+	return changes
+}
+
+func recoversAt(run *schema.Run) func(query.ChangeRow) bool {
+	return func(c query.ChangeRow) bool { return c.Recovered == run }
+}
+
+func (b *builder) addChanges() {
+	var all []change
+	for _, suite := range seq.GroupBy(b.shifts, func(c query.ChangeRow) schema.Series { return c.Series }) {
+		all = append(all, withStanding(suite)...)
+	}
+	for _, e := range b.entries {
+		all = append(all, seq.Keep(e.changes, func(c change) bool { return c.Kind != query.Suite })...)
+	}
+	slices.SortStableFunc(all, newestFirst)
+	if most := 2 * b.limits.Series; len(all) > most {
+		b.leftOut = append(b.leftOut, fmt.Sprintf("%d of %d changes are left out: the oldest of those that no longer stand.", len(all)-most, len(all)))
+		stands := seq.Keep(all, func(c change) bool { return c.standing != model.Past })
+		past := seq.Keep(all, func(c change) bool { return c.standing == model.Past })
+		all = slices.SortedStableFunc(slices.Values(seq.First(append(stands, past...), most)), newestFirst)
+	}
+
+	index := map[shiftKey]int{}
+	for i, c := range all {
+		index[keyOf(c.ChangeRow)] = i
+		b.Changes = append(b.Changes, b.describeChange(c))
+	}
+	for i, e := range b.entries {
+		for _, c := range e.changes {
+			if at, has := index[keyOf(c.ChangeRow)]; has && !slices.Contains(b.Series[i].Changes, at) {
+				b.Series[i].Changes = append(b.Series[i].Changes, at)
+			}
+		}
+		slices.Sort(b.Series[i].Changes)
+	}
+	b.LatelyDays = latelyDays
+}
+
+// newestFirst has the largest first among those of one run.
+func newestFirst(a, b change) int {
+	return cmp.Or(
+		present.Date(b.Last).Compare(present.Date(a.Last)),
+		order.Runs(b.Last, a.Last),
+		cmp.Compare(math.Abs(b.Change), math.Abs(a.Change)),
+	)
+}
+
+func longBefore(newest, t time.Time) bool { return t.Before(newest.AddDate(0, 0, -latelyDays)) }
+
+func (b *builder) describeChange(c change) model.Change {
+	out := model.Change{
+		Series: b.find(c.Series), Facet: model.FacetOf(c.Series),
+		Name:     model.Join(" on ", "The whole suite's time", model.Join(" ", c.Backend, c.Device)),
+		Size:     *cmp.Or(model.FigureOf(c.Change, table.Change), &model.Figure{Value: model.Number(c.Change), Text: "from 0"}),
+		Verdict:  verdictOf(c),
+		Standing: c.standing,
+		Lately:   !longBefore(b.newest, present.Date(c.Last)),
+		Run:      b.useRun(c.Run),
+	}
+	if c.IsDrift() {
+		out.Last = b.useRun(c.Last)
+	}
+	if c.Kind != query.Suite {
+		out.Name = b.names.Series(c.Series)
+		out.Levels = table.Format(c.Before, c.Unit) + " → " + table.Format(c.After, c.Unit)
+		if c.standing != model.Past {
+			out.Levels += ", now " + table.Format(c.now, c.Unit)
+		}
+	}
+	return out
+}
+
+func verdictOf(c change) model.Verdict {
+	v := model.Verdict{Word: string(c.Verdict), Tone: model.Plain}
+	why := []string{present.ChangeNote(c.ChangeRow)}
+	switch {
+	case c.Accept != nil:
+		v.Word = "accepted"
+	case c.Recovered != nil:
+		v.Word = "recovered"
+	case c.Kind == query.Suite:
+		v.Tone, why = model.Doubt, append(why, "most series moved at once, so it may be the machine")
+	case c.faded:
+		v.Tone, why = model.Doubt, append(why, "its newest runs are back near the level before")
+	case c.Unconfirmed:
+		v.Tone = model.Doubt
+	case c.Verdict == query.Regressed:
+		v.Tone = model.Bad
+	case c.Verdict == query.Improved:
+		v.Tone = model.Good
+	default:
+		v.Word = "changed"
+	}
+	if c.Restates != "" {
+		why = append(why, "it restates "+c.Restates)
+	}
+	v.Why = model.Join("; ", append(why, c.EnvChange)...)
+	return v
+}

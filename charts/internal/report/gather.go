@@ -1,0 +1,144 @@
+package report
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/benchdb/benchdb/internal/present"
+	"github.com/benchdb/benchdb/internal/seq"
+	"github.com/benchdb/benchdb/query"
+	"github.com/benchdb/benchdb/schema"
+)
+
+// answers is what the database said.
+type answers struct {
+	db         *query.DB
+	filter     query.Filter
+	thresholds []query.Threshold
+
+	*selection
+	seriesCount, runCount int
+	// points is about how many results there are, and so tells how many digits of each will fit.
+	points int
+	// oldest and newest are the dates of commits, and lastRun is the start of a run.
+	oldest, newest, lastRun time.Time
+
+	shifts   []query.ChangeRow
+	fastest  []query.FastestRow
+	matrix   [][]query.MatrixRow
+	warnings []string
+	// runs have their tags and environment.
+	runs map[int64]*schema.Run
+}
+
+func (a *answers) gather(ctx context.Context) error {
+	for _, step := range []func(context.Context) error{
+		a.gatherResults, a.gatherHistories, a.gatherBreaches, a.gatherMissingResults, a.gatherLapses, a.gatherWarnings,
+		a.gatherSamples, a.gatherWinners, a.gatherTrials, a.gatherServers, a.gatherRequests,
+	} {
+		if err := step(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (a *answers) stats(ctx context.Context, f query.Filter) seq.Stream[query.StatsRow] {
+	return seq.From(a.db.Stats(ctx, f, query.StatsOptions{}))
+}
+
+// narrowed returns the filter for only the machines of some entries.
+func (a *answers) narrowed(entries []*entry) query.Filter {
+	f := a.filter
+	f.Machines = slices.Sorted(maps.Keys(seq.Set(seq.Map(entries, func(e *entry) string { return e.Machine }))))
+	return f
+}
+
+func (a *answers) gatherResults(ctx context.Context) error {
+	runIDs, err := a.db.RunIDs(ctx, a.filter)
+	if err != nil {
+		return err
+	}
+	machines := map[string]bool{}
+	err = seq.Together(a.stats(ctx, a.filter), query.StatsRow.Problem)(func(problem []query.StatsRow) error {
+		a.seriesCount += len(problem)
+		machines[problem[0].Machine] = true
+		a.admit(seq.Map(problem, func(row query.StatsRow) *entry {
+			a.noteDates(row.Run)
+			e := &entry{Series: row.Series, row: &row}
+			if whyFailing(row.Result) != nil {
+				a.raise(e, failing, row.Run)
+			}
+			return e
+		}))
+		return nil
+	})
+	a.runCount = len(runIDs)
+	a.points = a.seriesCount * a.runCount / max(1, len(machines))
+	return err
+}
+
+func (a *answers) noteDates(run *schema.Run) {
+	date := present.Date(run)
+	if a.oldest.IsZero() || date.Before(a.oldest) {
+		a.oldest = date
+	}
+	if date.After(a.newest) {
+		a.newest = date
+	}
+	if run.StartedAt.After(a.lastRun) {
+		a.lastRun = run.StartedAt
+	}
+}
+
+func (a *answers) gatherBreaches(ctx context.Context) error {
+	breaches, err := a.db.Breaches(ctx, a.filter)
+	for _, breach := range breaches {
+		e := a.entryOf(breach.Series)
+		e.breaches = append(e.breaches, breach)
+		a.raise(e, failing, nil)
+		a.admit([]*entry{e})
+	}
+	return err
+}
+
+// gatherMissingResults reads again those of series that were let go before their history made them urgent.
+func (a *answers) gatherMissingResults(ctx context.Context) error {
+	missing := seq.Keep(a.trim(), func(e *entry) bool { return e.row == nil })
+	if len(missing) == 0 {
+		return nil
+	}
+	defer maps.DeleteFunc(a.kept, func(_ schema.Series, e *entry) bool { return e.row == nil }) // deleted meanwhile
+	return a.stats(ctx, a.narrowed(missing))(func(row query.StatsRow) error {
+		if e := a.kept[row.Series]; e != nil {
+			e.row = &row
+		}
+		return nil
+	})
+}
+
+// gatherLapses reads why series gave no figure on the branch that is followed, where a newer run on another would hide that.
+func (a *answers) gatherLapses(ctx context.Context) error {
+	for _, lapsed := range seq.GroupBy(seq.Keep(a.trim(), (*entry).hidesLapse), func(e *entry) int64 { return e.lapse.ID }) {
+		f := a.filter
+		f.Runs = []string{strconv.FormatInt(lapsed[0].lapse.ID, 10)}
+		if err := a.stats(ctx, f)(func(row query.StatsRow) error {
+			if e := a.kept[row.Series]; e != nil && e.hidesLapse() && e.lapse.ID == row.Run.ID {
+				e.lapsed = row.Result
+			}
+			return nil
+		}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// gatherWarnings comes before any ranking, since the page marks the rows that those warn of.
+func (a *answers) gatherWarnings(context.Context) error {
+	a.warnings = a.db.Warnings()
+	return nil
+}

@@ -1,0 +1,165 @@
+package report
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"github.com/benchdb/benchdb/charts/internal/model"
+	"github.com/benchdb/benchdb/internal/seq"
+	"github.com/benchdb/benchdb/internal/stats"
+	"github.com/benchdb/benchdb/query"
+	"github.com/benchdb/benchdb/schema"
+)
+
+const (
+	// mostPoints is over ten years of nightly runs, and still draws at once.
+	mostPoints = 5000
+	// mostExactPoints, with every digit of every statistic, take about a megabyte.
+	mostExactPoints = 20_000
+	// fewDigits is one more than a table shows.
+	fewDigits = 4
+	// fewestJudged runs can show a step: three on each side of it.
+	fewestJudged = 6
+)
+
+// history is what an entry keeps of its past.
+type history struct {
+	// trends have only the statistic that is followed, and fullTrends all. Runs are those of their points.
+	trends, fullTrends []model.Trend
+	runs               []*schema.Run
+	isCut, judged      bool
+
+	changes []change
+	notes   []note
+	// last is the run of its last point, and lapse a later one that gave none.
+	last, lapse *schema.Run
+}
+
+type note struct {
+	run  *schema.Run
+	text string
+}
+
+// hidesLapse reports whether the series' newest result is another than the last on the branch that is followed, which gave no figure.
+func (e *entry) hidesLapse() bool {
+	return e.lapse != nil && (e.row == nil || e.row.Run.ID != e.lapse.ID)
+}
+
+func (a *answers) gatherHistories(ctx context.Context) error {
+	all := seq.From(a.db.Histories(ctx, a.filter, query.ChangesOptions{Thresholds: a.thresholds}))
+	shifts := map[shiftKey]bool{} // every series of a suite has that suite's
+	return all(func(metrics []query.History) error {
+		for problem := range seq.Neighbours(metrics, query.History.Problem) {
+			for _, h := range problem {
+				for _, c := range h.Changes {
+					if c.Kind == query.Suite && !shifts[keyOf(c)] {
+						shifts[keyOf(c)], a.shifts = true, append(a.shifts, c)
+					}
+				}
+			}
+			a.addHistories(problem)
+		}
+		return nil
+	})
+}
+
+// addHistories adds those of one problem to its entries, unless they were let go and are of no interest.
+func (a *answers) addHistories(problem []query.History) {
+	var entries []*entry
+	isWanted := false
+	for _, h := range problem {
+		e := a.entryOf(h.Series)
+		a.addChanges(e, h)
+		if e.lapse = cmp.Or(e.lapse, h.Lapse); e.row != nil && e.hidesLapse() {
+			a.raise(e, failing, e.lapse)
+		}
+		if len(h.Points) > 0 {
+			a.noteDates(h.Points[0].Run)
+			e.last = h.Points[len(h.Points)-1].Run
+		}
+		entries = append(entries, e)
+		isWanted = isWanted || e.isUrgent() || e.row != nil || e.lapse != nil
+	}
+	if !isWanted {
+		return
+	}
+	for i, h := range problem {
+		e := entries[i]
+		branch := h.Branch
+		if len(e.trends) == 0 {
+			branch = ""
+		}
+		a.addTrend(e, branch, h.Points)
+		for _, points := range h.Others {
+			a.addTrend(e, cmp.Or(points[0].Run.Branch, "no branch"), points)
+		}
+		runs := 0
+		for _, p := range h.Points {
+			runs += p.Runs
+			for _, text := range p.Notes {
+				e.notes = append(e.notes, note{p.Run, text})
+			}
+		}
+		e.judged = e.judged || runs >= fewestJudged
+	}
+	a.admit(entries)
+}
+
+func (a *answers) addTrend(e *entry, branch string, points []query.TrendPoint) {
+	if len(points) == 0 {
+		return
+	}
+	if len(points) > mostPoints {
+		points, e.isCut = points[len(points)-mostPoints:], true
+	}
+	column := func(of func(*query.TrendPoint) float64) []float64 {
+		values := make([]float64, len(points))
+		for i := range points {
+			values[i] = of(&points[i])
+		}
+		return values
+	}
+	followed := column(func(p *query.TrendPoint) float64 { return p.P50 })
+	digits := digitsFor(followed, a.points)
+	trend := model.Trend{
+		Branch: branch,
+		Runs: model.PackWhole(
+			column(func(p *query.TrendPoint) float64 { return float64(p.Run.ID) }),
+			column(func(p *query.TrendPoint) float64 { return float64(p.Runs) }),
+		),
+		Statistics: []string{points[len(points)-1].Statistic},
+		Figures:    model.Pack(digits, followed),
+	}
+
+	full, columns := trend, [][]float64{followed}
+	// Each is packed against the one before, so they come in order of size.
+	for _, s := range []stats.Statistic{stats.Min, stats.P50, stats.Mean, stats.P90, stats.P95, stats.P99, stats.Max} {
+		field := slices.Index(schema.SummaryNames[:], string(s))
+		values := column(func(p *query.TrendPoint) float64 { return *p.Summary.Fields()[field] })
+		if string(s) != trend.Statistics[0] && slices.ContainsFunc(values, schema.Finite) && !slices.Equal(values, followed) {
+			full.Statistics, columns = append(full.Statistics, string(s)), append(columns, values)
+		}
+	}
+	if len(columns) > 1 {
+		full.Figures = model.Pack(digits, columns...)
+	}
+	e.trends, e.fullTrends = append(e.trends, trend), append(e.fullTrends, full)
+	for _, p := range points {
+		e.runs = append(e.runs, p.Run)
+	}
+}
+
+// digitsFor returns how many to keep of some values, in a page that has so many in all.
+// Steady values need more than others, to tell them apart.
+func digitsFor(values []float64, all int) int {
+	low, high := slices.Min(values), slices.Max(values)
+	if all <= mostExactPoints || !(high > low) {
+		return model.AllDigits
+	}
+	// So many digits of the range give a chart a hundred levels or more.
+	const ofRange = 2
+	shared := math.Log10(max(math.Abs(low), math.Abs(high)) / (high - low))
+	return min(model.AllDigits, max(fewDigits, int(max(0, shared))+1+ofRange))
+}

@@ -1,0 +1,105 @@
+package report
+
+import (
+	"slices"
+
+	"github.com/benchdb/benchdb/charts/internal/model"
+	"github.com/benchdb/benchdb/internal/seq"
+	"github.com/benchdb/benchdb/schema"
+)
+
+// part is something large that an entry can do without.
+type part struct {
+	name string
+	// size is about its bytes in the page, or 0 if the entry does not have it.
+	size func(*entry) int
+	drop func(*entry)
+}
+
+// About what a run takes in the page besides its subject, and what a part does besides its packed numbers.
+const (
+	runBytes   = 250
+	frameBytes = 200
+)
+
+var (
+	trendPart = &part{
+		name: "trends",
+		size: func(e *entry) int { return trendBytes(e.trends) },
+		drop: func(e *entry) { e.trends, e.fullTrends, e.runs = nil, nil, nil },
+	}
+	statisticsPart = &part{
+		name: "other statistics",
+		size: func(e *entry) int { return max(0, trendBytes(e.fullTrends)-trendBytes(e.trends)) },
+		drop: func(e *entry) { e.fullTrends = nil },
+	}
+	samplesPart = &part{
+		name: "samples",
+		size: func(e *entry) int {
+			if e.samples == nil {
+				return 0
+			}
+			return frameBytes + len(e.samples.Places) + len(e.samples.Values)
+		},
+		drop: func(e *entry) { e.samples = nil },
+	}
+	requestsPart = &part{
+		name: "requests",
+		size: func(e *entry) (bytes int) {
+			if e.requests == nil {
+				return 0
+			}
+			for _, kind := range e.requests.Kinds {
+				bytes += frameBytes + len(kind.Starts) + len(kind.Times)
+			}
+			return bytes
+		},
+		drop: func(e *entry) { e.requests = nil },
+	}
+)
+
+// parts has the one that is missed most first.
+var parts = []*part{trendPart, samplesPart, requestsPart, statisticsPart}
+
+func trendBytes(trends []model.Trend) (bytes int) {
+	for _, t := range trends {
+		bytes += frameBytes + len(t.Runs) + len(t.Figures)
+	}
+	return bytes
+}
+
+// fit drops the parts that there is no room for, and returns the bytes of the rest.
+// The entries come with the most urgent first. The quiet ones get what all the others leave.
+func fit(entries []*entry, room int) (used int) {
+	hasRun := map[*schema.Run]bool{}
+	for alike := range seq.Neighbours(entries, func(e *entry) bool { return e.urgency == quiet }) {
+		for _, p := range parts {
+			for _, e := range alike {
+				size := p.size(e)
+				var newRuns []*schema.Run
+				if p == trendPart {
+					newRuns = seq.Keep(e.runs, func(run *schema.Run) bool { return !hasRun[run] })
+				}
+				for _, run := range newRuns {
+					size += runBytes + min(len(run.Subject), longestSubject)
+				}
+				if size > 0 && used+size > room {
+					e.drop(p)
+					continue
+				}
+				used += size
+				for _, run := range newRuns {
+					hasRun[run] = true
+				}
+			}
+		}
+	}
+	return used
+}
+
+func (e *entry) drop(p *part) {
+	p.drop(e)
+	if !slices.Contains(e.dropped, p.name) {
+		e.dropped = append(e.dropped, p.name)
+	}
+}

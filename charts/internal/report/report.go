@@ -1,0 +1,92 @@
+// Package report asks a database its questions, and builds the model of the answers.
+//
+// It first gathers an entry for each series, and keeps the most urgent of them: those that fail,
+// are slower or have changed. It then builds the model from those, and takes from the least urgent until the page is small enough.
+package report
+
+import (
+	"context"
+	"slices"
+
+	"github.com/benchdb/benchdb/charts/internal/model"
+	"github.com/benchdb/benchdb/internal/order"
+	"github.com/benchdb/benchdb/internal/present"
+	"github.com/benchdb/benchdb/internal/seq"
+	"github.com/benchdb/benchdb/internal/table"
+	"github.com/benchdb/benchdb/query"
+	"github.com/benchdb/benchdb/schema"
+)
+
+// Limits keep a page quick to send and to open, however large the database.
+type Limits struct {
+	Series int
+	// Bytes is for the model as JSON.
+	Bytes int
+}
+
+// DefaultLimits leave room in 8 MB for ECharts and the scripts.
+var DefaultLimits = Limits{Series: 5000, Bytes: 6_700_000}
+
+// Build returns the page of the results that match f, and that as JSON.
+func Build(ctx context.Context, db *query.DB, f query.Filter, thresholds []query.Threshold, limits Limits) (*model.Page, []byte, error) {
+	a := &answers{db: db, filter: f, thresholds: thresholds, selection: newSelection(limits), runs: map[int64]*schema.Run{}}
+	if err := a.gather(ctx); err != nil {
+		return nil, nil, err
+	}
+	for {
+		page, err := a.page(ctx)
+		if err != nil {
+			return nil, nil, err
+		}
+		text, err := page.JSON()
+		if err != nil || len(text) <= limits.Bytes || !a.shrink(len(text)-limits.Bytes) {
+			return page, text, err
+		}
+	}
+}
+
+// builder turns the entries that were kept into a model.
+type builder struct {
+	*answers
+	model.Report
+	names model.Names
+	// entries are in the order of tables, and index has each one's place there.
+	entries []*entry
+	index   map[schema.Series]int
+	leftOut []string
+	// usedRuns are those that the model refers to.
+	usedRuns map[int64]*schema.Run
+}
+
+func (a *answers) page(ctx context.Context) (*model.Page, error) {
+	b := &builder{answers: a, entries: a.trim(), index: map[schema.Series]int{}, usedRuns: map[int64]*schema.Run{}}
+	slices.SortFunc(b.entries, func(x, y *entry) int { return order.Series(&x.Series, &y.Series) })
+	for i, e := range b.entries {
+		b.index[e.Series] = i
+	}
+	b.names = model.NewNames(seq.Map(b.entries, func(e *entry) schema.Series { return e.Series }))
+	b.leftOut = a.describeLeftOut(b.entries)
+
+	b.addSeries()
+	b.addChanges()
+	b.addOps()
+	b.addRooflines()
+	b.addWorkloads()
+	b.addFailures()
+	if err := b.addRuns(ctx); err != nil {
+		return nil, err
+	}
+	return &model.Page{
+		Title:    "Performance report",
+		Lead:     present.Count(a.seriesCount, "series") + " in " + present.Count(a.runCount, "run") + "." + b.span(),
+		Warnings: a.warnings, LeftOut: b.leftOut, Scales: table.Scales(), Report: &b.Report,
+	}, nil
+}
+
+// find returns the index of a series, or nil if the page does not have it.
+func (b *builder) find(s schema.Series) *int {
+	if i, has := b.index[s]; has {
+		return &i
+	}
+	return nil
+}

@@ -1,0 +1,70 @@
+package report
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/benchdb/benchdb/charts/internal/model"
+	"github.com/benchdb/benchdb/internal/present"
+	"github.com/benchdb/benchdb/internal/seq"
+	"github.com/benchdb/benchdb/internal/vocab"
+	"github.com/benchdb/benchdb/query"
+	"github.com/benchdb/benchdb/schema"
+)
+
+// gatherRequests gives the request time of each server and load the requests of its newest run.
+func (a *answers) gatherRequests(ctx context.Context) error {
+	servers := a.servers()
+	if len(servers) == 0 {
+		return nil
+	}
+	f := a.narrowed(servers)
+	f.Metrics = []string{vocab.Requests}
+	return a.stats(ctx, f)(func(ledger query.StatsRow) error {
+		timed := ledger.Series
+		timed.Metric, timed.Unit = schema.MetricTime, schema.Nanoseconds
+		if e := a.kept[timed]; e != nil && e.row.Run.ID == ledger.Run.ID && len(ledger.Attrs.Requests) > 0 {
+			e.requests = describeRequests(ledger.Attrs.Requests, cmp.Or(e.row.Attrs.Load, &schema.Load{}).SLO)
+		}
+		return nil
+	})
+}
+
+func describeRequests(requests []schema.Request, slo string) *model.Requests {
+	const (
+		mostOfAKind = 1000
+		// A start needs these to be true to a millisecond, for a quarter of an hour.
+		startDigits = 6
+	)
+	out := &model.Requests{
+		About:  present.Count(len(requests), "request") + ", with those that ramped the load up and down. Servers take turns, which leaves gaps.",
+		Limits: append(firstToken.limitsIn(slo), wholeRequest.limitsIn(slo)...),
+	}
+	add := func(name string, failed bool, requests []schema.Request, took func(schema.Request) time.Duration) {
+		times := seq.Map(requests, func(r schema.Request) float64 { return float64(took(r)) })
+		if len(times) == 0 {
+			return
+		}
+		kept := thin(times, mostOfAKind)
+		if len(kept) < len(times) {
+			name += fmt.Sprintf(" (%d of %d, evenly spaced)", len(kept), len(times))
+		}
+		out.Kinds = append(out.Kinds, model.RequestsKind{
+			Name: name, Failed: failed,
+			Starts: model.Pack(startDigits, seq.Map(kept, func(i int) float64 { return float64(requests[i].Start) })),
+			Times:  model.Pack(fewDigits, seq.Map(kept, func(i int) float64 { return times[i] })),
+		})
+	}
+	with := func(outcome string) []schema.Request {
+		return seq.Keep(requests, func(r schema.Request) bool { return r.Outcome == outcome })
+	}
+	ended := func(r schema.Request) time.Duration { return r.Ended }
+	streamed := seq.Keep(with("ok"), func(r schema.Request) bool { return r.TTFT > 0 })
+	add("last token", false, with("ok"), ended)
+	add("first token", false, streamed, func(r schema.Request) time.Duration { return r.TTFT })
+	add("failed", true, with("failed"), ended)
+	add("cut off", true, with("cut_off"), ended)
+	return out
+}

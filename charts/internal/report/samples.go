@@ -1,0 +1,113 @@
+package report
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/benchdb/benchdb/charts/internal/model"
+	"github.com/benchdb/benchdb/internal/present"
+	"github.com/benchdb/benchdb/internal/seq"
+	"github.com/benchdb/benchdb/internal/stats"
+	"github.com/benchdb/benchdb/query"
+	"github.com/benchdb/benchdb/schema"
+)
+
+const (
+	// mostDots of one result still draw at once.
+	mostDots = 5000
+	// mostDotsInAll take about a megabyte.
+	mostDotsInAll = 500_000
+)
+
+func (a *answers) gatherSamples(ctx context.Context) error {
+	byResult, all := map[int64]*entry{}, 0
+	var ids []int64
+	for _, e := range a.trim() {
+		if e.row.Ranked && e.row.N > 1 {
+			byResult[e.row.ResultID], ids = e, append(ids, e.row.ResultID)
+			all += min(e.row.N, mostDots)
+		}
+	}
+	return a.db.Samples(ctx, ids, func(id int64, samples []schema.Sample) {
+		e := byResult[id]
+		e.samples = describeSamples(e.row.Result, samples, min(mostDots, mostDotsInAll/len(ids)), all)
+	})
+}
+
+// describeSamples draws at most so many, for a page that has all of them.
+func describeSamples(r *query.Result, samples []schema.Sample, most, all int) *model.Samples {
+	values := schema.Values(samples)
+	kept := thin(values, most)
+	drawn := seq.Map(kept, func(i int) float64 { return values[i] })
+	out := &model.Samples{
+		About: present.Count(len(samples), "sample") + " in " + present.Count(r.Rounds, "round") + ", in the order taken.",
+		Places: model.PackWhole(
+			seq.Map(kept, func(i int) float64 { return float64(i + 1) }),
+			seq.Map(kept, func(i int) float64 { return float64(samples[i].Round) }),
+		),
+		Values: model.Pack(digitsFor(drawn, all), drawn),
+	}
+	if len(kept) < len(samples) {
+		out.About += fmt.Sprintf(" Only %d are drawn: evenly spaced ones, the least and the greatest.", len(kept))
+	}
+	low, high := bulkOf(values)
+	out.Low, out.High = model.Number(low), model.Number(high)
+	out.Bins, out.Outliers = histogram(values, low, high)
+	return out
+}
+
+// thin returns the indexes of about most values. They are spaced evenly, which keeps the shape of the distribution, and have its two ends.
+func thin(values []float64, most int) []int {
+	most = min(most, len(values))
+	kept := []int{slices.Index(values, slices.Min(values)), slices.Index(values, slices.Max(values))}
+	for i := range most {
+		kept = append(kept, i*len(values)/most)
+	}
+	slices.Sort(kept)
+	return slices.Compact(kept)
+}
+
+// bulkOf returns the range of the values but for far outliers, which would flatten the rest into a line.
+// A second mode of over a tenth of the values stays in it.
+func bulkOf(values []float64) (low, high float64) {
+	const (
+		tail = 10
+		// A normal distribution has nothing beyond twice its inner range from that: it is 6.4 deviations out.
+		reach = 2
+	)
+	sorted := stats.Sorted(values)
+	from, to := sorted[len(sorted)/tail], sorted[len(sorted)-1-len(sorted)/tail]
+	margin := reach * (to - from)
+	bulk := seq.Keep(sorted, func(x float64) bool { return margin == 0 || x >= from-margin && x <= to+margin })
+	return bulk[0], bulk[len(bulk)-1]
+}
+
+// histogram counts the values from low to high in equal steps, and those that lie beyond.
+func histogram(values []float64, low, high float64) (bins []int, outliers int) {
+	const mostBins = 40
+	bins = make([]int, min(mostBins, int(math.Ceil(2*math.Cbrt(float64(len(values))))))) // Rice's rule
+	if low == high {
+		bins = bins[:1]
+	}
+	for _, x := range values {
+		if x < low || x > high {
+			outliers++
+			continue
+		}
+		bins[min(int(share(x, low, high)*float64(len(bins))), len(bins)-1)]++
+	}
+	return bins, outliers
+}
+
+// share returns how far x lies from low to high, between 0 and 1 whatever their size.
+func share(x, low, high float64) float64 {
+	switch {
+	case x == low:
+		return 0
+	case !schema.Finite(high - low):
+		return (x/2 - low/2) / (high/2 - low/2)
+	}
+	return (x - low) / (high - low)
+}

@@ -1,0 +1,158 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/benchdb/benchdb/charts/internal/model"
+	"github.com/benchdb/benchdb/internal/order"
+	"github.com/benchdb/benchdb/internal/present"
+	"github.com/benchdb/benchdb/internal/seq"
+	"github.com/benchdb/benchdb/query"
+	"github.com/benchdb/benchdb/schema"
+)
+
+// urgency says how strong a claim a series has to a place in the page.
+type urgency int
+
+const (
+	quiet urgency = iota
+	// rival is for one that shares its problem with a more urgent one, and may be wanted as its baseline.
+	rival
+	changed
+	slower
+	failing
+)
+
+// entry is all that is known of one series.
+type entry struct {
+	schema.Series
+	row     *query.StatsRow
+	urgency urgency
+	// since is the date of what made it urgent.
+	since time.Time
+
+	history
+	// lapsed is its result in the run of its lapse, if that is not its newest.
+	lapsed   *query.Result
+	baseline *schema.Series
+	breaches []query.Breach
+	trials   []*query.Result
+	samples  *model.Samples
+	requests *model.Requests
+	// dropped has the names of the parts that there was no room for.
+	dropped []string
+}
+
+// selection keeps the most urgent entries, in bounded memory.
+type selection struct {
+	limits Limits
+	kept   map[schema.Series]*entry
+	// room is the bytes that their parts may take, and used what those took when they were last trimmed.
+	room, used int
+	// added is the bytes of the trends that came since.
+	added int
+	// urgentIDs are those of the series that changed or failed, whether or not they are kept.
+	urgentIDs map[int64]bool
+}
+
+func newSelection(limits Limits) *selection {
+	return &selection{limits: limits, kept: map[schema.Series]*entry{}, room: limits.Bytes, urgentIDs: map[int64]bool{}}
+}
+
+// entryOf returns the entry that is kept for a series, or else a new one.
+func (s *selection) entryOf(series schema.Series) *entry {
+	if e := s.kept[series]; e != nil {
+		return e
+	}
+	return &entry{Series: series}
+}
+
+// raise makes e at least so urgent, for something that happened in a run. That may be nil.
+func (s *selection) raise(e *entry, u urgency, run *schema.Run) {
+	s.urgentIDs[e.ID()] = true
+	if u < e.urgency {
+		return
+	}
+	if e.urgency = u; run != nil {
+		e.since = present.Date(run)
+	}
+}
+
+// admit keeps the entries of one problem, until more urgent ones take their place.
+func (s *selection) admit(problem []*entry) {
+	isUrgent := slices.ContainsFunc(problem, (*entry).isUrgent)
+	for _, e := range problem {
+		if isUrgent {
+			e.urgency = max(e.urgency, rival)
+		}
+		s.kept[e.Series] = e
+		s.added += trendPart.size(e) + statisticsPart.size(e)
+	}
+	// Trimming sorts them all, so it waits until there is much to let go.
+	if len(s.kept) > 2*s.limits.Series || s.added > 4*s.limits.Bytes {
+		s.trim()
+	}
+}
+
+func (e *entry) isUrgent() bool { return e.urgency > rival }
+
+func mostUrgentFirst(a, b *entry) int {
+	if c := cmp.Or(cmp.Compare(b.urgency, a.urgency), b.since.Compare(a.since)); c != 0 {
+		return c
+	}
+	return order.Series(&a.Series, &b.Series)
+}
+
+// trim lets go of the entries and the parts that are past the limits, and returns the entries that are left.
+func (s *selection) trim() []*entry {
+	entries := slices.SortedFunc(maps.Values(s.kept), mostUrgentFirst)
+	for _, e := range entries[min(len(entries), s.limits.Series):] {
+		delete(s.kept, e.Series)
+	}
+	entries = seq.First(entries, s.limits.Series)
+	s.added, s.used = 0, fit(entries, s.room)
+	return entries
+}
+
+// shrink lowers the limits, for a page that was so many bytes too large. It reports whether there was anything to take.
+func (s *selection) shrink(excess int) bool {
+	// Trends bring their runs along, whose size is only a guess. A margin spares many small steps.
+	margin := s.limits.Bytes / 100
+	// The parts keep this much, since a few series that can be explored are worth more than many that cannot.
+	leastRoom := s.limits.Bytes / 3
+	switch {
+	case s.used > leastRoom:
+		s.room = max(leastRoom, s.used-excess-margin)
+	case len(s.kept) > 1:
+		s.limits.Series = len(s.kept) * 3 / 4
+	case s.used > 0:
+		s.room = 0
+	default:
+		return false
+	}
+	return true
+}
+
+// describeLeftOut says what the entries that were kept lack.
+func (a *answers) describeLeftOut(entries []*entry) (sentences []string) {
+	if missing := a.seriesCount - len(entries); missing > 0 {
+		rest := "All that changed or failed are here."
+		if urgent := len(a.urgentIDs) - len(seq.Keep(entries, (*entry).isUrgent)); urgent > 0 {
+			rest = fmt.Sprintf("%d of them changed or failed, and are in no count.", urgent)
+		}
+		sentences = append(sentences, fmt.Sprintf("%d of %d series are left out. %s", missing, a.seriesCount, rest))
+	}
+	for _, p := range parts {
+		if lacking := seq.Keep(entries, func(e *entry) bool { return slices.Contains(e.dropped, p.name) }); len(lacking) > 0 {
+			sentences = append(sentences, fmt.Sprintf("The %s of %s are left out.", p.name, present.Count(len(lacking), "series")))
+		}
+	}
+	if slices.ContainsFunc(entries, func(e *entry) bool { return e.isCut }) {
+		sentences = append(sentences, fmt.Sprintf("A trend has only its newest %d points.", mostPoints))
+	}
+	return sentences
+}

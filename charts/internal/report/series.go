@@ -1,0 +1,125 @@
+package report
+
+import (
+	"fmt"
+
+	"github.com/benchdb/benchdb/charts/internal/model"
+	"github.com/benchdb/benchdb/internal/present"
+	"github.com/benchdb/benchdb/internal/seq"
+	"github.com/benchdb/benchdb/internal/stats"
+	"github.com/benchdb/benchdb/internal/table"
+	"github.com/benchdb/benchdb/internal/vocab"
+	"github.com/benchdb/benchdb/query"
+	"github.com/benchdb/benchdb/schema"
+)
+
+// noisyReach is the furthest that the interval of a median may reach, for it to be trusted.
+const noisyReach = 0.1
+
+func (b *builder) addSeries() {
+	families := map[schema.Series]int{}
+	for problem := range seq.Neighbours(b.entries, func(e *entry) schema.Series { return e.Problem() }) {
+		first := problem[0]
+		family := schema.Series{Benchmark: first.Benchmark, Params: anyMetric(first.Series).Params}
+		if _, known := families[family]; !known {
+			families[family] = len(families)
+		}
+		p := model.Problem{
+			Name: b.names.Problem(first.Series), Family: families[family],
+			Shared: b.names.Shared(first.Series), Unit: first.Unit,
+		}
+		for _, e := range problem {
+			if e.row.Better != "" {
+				p.Better = string(e.row.Better)
+			}
+			if e.baseline != nil && p.Baseline == nil {
+				p.Baseline = b.find(*e.baseline)
+			}
+			b.Series = append(b.Series, b.describeSeries(e))
+		}
+		b.Problems = append(b.Problems, p)
+	}
+}
+
+func (b *builder) describeSeries(e *entry) model.Series {
+	s := model.Series{
+		ID: e.ID(), Facet: model.FacetOf(e.Series), Problem: len(b.Problems),
+		Name: b.names.Series(e.Series), Impl: b.names.Impl(e.Series), Device: e.Device,
+		Run: b.useRun(e.row.Run), Caveat: caveatOf(e.row.Result), Facts: factsOf(e.row),
+		Judged: e.judged, Trials: describeTrials(e), Trends: e.trends, Samples: e.samples, Requests: e.requests, LeftOut: e.dropped,
+	}
+	if e.row.Ranked {
+		typical, reach := typicalOf(e.row.Result)
+		s.Typical = model.FigureOf(typical, e.Unit)
+		if s.Reach = model.FigureOf(reach, table.Percent); s.Reach != nil {
+			s.Reach.Text = "±" + s.Reach.Text
+		}
+	}
+	if len(e.fullTrends) == len(e.trends) {
+		s.Trends = e.fullTrends
+	}
+	for _, run := range e.runs {
+		b.useRun(run)
+	}
+	for _, n := range e.notes {
+		s.Notes = append(s.Notes, model.Note{Run: b.useRun(n.run), Text: n.text})
+	}
+	return s
+}
+
+// typicalOf returns the figure that stands for a result, and how far its interval reaches.
+func typicalOf(r *query.Result) (typical, reach float64) {
+	if vocab.IsOfWindows(r.Metric) && schema.Finite(r.Mean) {
+		return r.Mean, stats.MeanEstimate(r.Mean, r.Stddev, r.N).Reach()
+	}
+	return r.Typical(), present.Reach(r)
+}
+
+func caveatOf(r *query.Result) *model.Verdict {
+	_, reach := typicalOf(r)
+	switch failure := whyFailing(r); {
+	case failure != nil:
+		return failure
+	case r.Status != schema.OK:
+		return &model.Verdict{Word: string(r.Status), Tone: model.Plain, Why: reasonOf(r)}
+	case !r.Ranked:
+		return &model.Verdict{Word: "no figure", Tone: model.Plain, Why: reasonOf(r)}
+	case reach > noisyReach:
+		why := "its interval reaches past " + table.Format(noisyReach, table.Percent)
+		return &model.Verdict{Word: "noisy", Tone: model.Doubt, Why: why}
+	case r.Flags != 0:
+		return &model.Verdict{Word: r.Flags.String(), Tone: model.Doubt, Why: "some samples are flagged"}
+	}
+	return nil
+}
+
+func factsOf(r *query.StatsRow) (facts model.Facts) {
+	if r.Ranked && r.Max != r.Min {
+		for i, name := range schema.SummaryNames {
+			if name == "cv" {
+				facts.AddFigure("CV", r.CV, table.Percent)
+			} else {
+				facts.AddFigure(name, *r.Fields()[i], r.Unit)
+			}
+		}
+	}
+	facts.AddFigure("GFLOP/s", r.GFLOPs, "")
+	facts.AddFigure("GB/s", r.GBps, "")
+	if r.Roof != nil {
+		facts.Add("roofline", describeRoof(r.Roof))
+	}
+	if r.Attrs.MaxError != nil {
+		facts.Add("largest error", fmt.Sprintf("%.2g", *r.Attrs.MaxError))
+	}
+	if r.Attrs.Software {
+		facts.Add("device", "emulated on the CPU")
+	}
+	if r.Threads > 1 {
+		facts.Add("threads", fmt.Sprint(r.Threads))
+	}
+	facts.Add("settings", r.Attrs.Settings.String())
+	if r.Status == schema.OK {
+		facts.Add("note", reasonOf(r.Result))
+	}
+	return facts
+}

@@ -1,0 +1,175 @@
+package report
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"github.com/benchdb/benchdb/charts/internal/model"
+	"github.com/benchdb/benchdb/internal/present"
+	"github.com/benchdb/benchdb/internal/seq"
+	"github.com/benchdb/benchdb/internal/table"
+	"github.com/benchdb/benchdb/internal/vocab"
+	"github.com/benchdb/benchdb/query"
+	"github.com/benchdb/benchdb/schema"
+)
+
+func (a *answers) servers() []*entry {
+	return seq.Keep(a.trim(), func(e *entry) bool { return e.Benchmark == vocab.LLMBenchmark })
+}
+
+func (a *answers) gatherServers(ctx context.Context) (err error) {
+	if servers := a.servers(); len(servers) > 0 {
+		a.matrix, err = a.db.Matrix(ctx, a.narrowed(servers))
+	}
+	return err
+}
+
+// anyMetric returns what all the metrics of a series share. Some of a server's have its SLO as a param, too.
+func anyMetric(s schema.Series) schema.Series {
+	if s.Benchmark == vocab.LLMBenchmark {
+		labels := s.Params.Labels()
+		delete(labels, vocab.SLO)
+		s.Params = labels.Params()
+	}
+	s.Metric, s.Unit = "", ""
+	return s
+}
+
+// timesFirst returns the indexes of the entries, with those of times before the rest.
+func (b *builder) timesFirst() []int {
+	var times, rest []int
+	for i, e := range b.entries {
+		if e.Metric == schema.MetricTime {
+			times = append(times, i)
+		} else {
+			rest = append(rest, i)
+		}
+	}
+	return append(times, rest...)
+}
+
+// workload is one under way.
+type workload struct {
+	*builder
+	// loads has the rows of each, in order.
+	loads [][]query.MatrixRow
+	// seriesOf has the indexes of all the metrics of a server under a load, with its time first.
+	seriesOf map[schema.Series][]int
+}
+
+func (b *builder) addWorkloads() {
+	seriesOf := map[schema.Series][]int{}
+	for _, i := range b.timesFirst() {
+		if e := b.entries[i]; e.Benchmark == vocab.LLMBenchmark {
+			seriesOf[anyMetric(e.Series)] = append(seriesOf[anyMetric(e.Series)], i)
+		}
+	}
+	// A load is shown whole or not at all, since a winner means little without its rivals.
+	whole := seq.Keep(b.matrix, func(rows []query.MatrixRow) bool {
+		return !slices.ContainsFunc(rows, func(r query.MatrixRow) bool { return seriesOf[anyMetric(r.Series)] == nil })
+	})
+	for _, loads := range seq.GroupBy(whole, func(rows []query.MatrixRow) schema.Series {
+		return schema.Series{Machine: rows[0].Machine, Params: rows[0].WithoutLoad()}
+	}) {
+		b.Workloads = append(b.Workloads, workload{b, loads, seriesOf}.describe())
+	}
+}
+
+func slosOf(rows []query.MatrixRow) (slos []string) {
+	for _, r := range rows {
+		if load := r.Attrs.Load; load != nil && r.Status == schema.OK && !r.IsSweep() && !slices.Contains(slos, load.SLO) {
+			slos = append(slos, load.SLO)
+		}
+	}
+	return slos
+}
+
+func (w workload) describe() model.Workload {
+	rows := slices.Concat(w.loads...)
+	slos := slosOf(rows)
+	out := model.Workload{
+		Name: cmp.Or(rows[0].WithoutLoad().String(), "No model"), Machine: rows[0].Machine,
+		SLO: model.Join(" or ", slos...), Latencies: w.latencies(rows, slos),
+	}
+	for _, load := range w.loads {
+		leaders := decidingLead(load).Rows
+		for _, r := range load {
+			row := w.describeRow(r, verdictAmong(r, leaders, load))
+			out.Matrix = append(out.Matrix, row)
+			if r.Unranked == "" {
+				continue
+			}
+			for _, i := range w.seriesOf[anyMetric(r.Series)] {
+				if caveat := w.Series[i].Caveat; caveat == nil || caveat.Tone != model.Bad {
+					w.Series[i].Caveat = &row.Verdict
+				}
+			}
+		}
+	}
+	out.Answer, out.Best = w.capacities(rows)
+	return out
+}
+
+// decidingLead returns the one that makes a winner, or the zero one.
+func decidingLead(rows []query.MatrixRow) query.Lead {
+	leads := query.Leads(rows)
+	if len(leads) == 0 {
+		return query.Lead{}
+	}
+	return leads[len(leads)-1]
+}
+
+func carries(r query.MatrixRow) bool { return r.Status == schema.OK && r.Unranked == "" }
+
+// isJudged reports whether it is known that a server kept up with its load, or did not. Other tools do not say.
+func isJudged(r query.MatrixRow) bool { return r.Attrs.Load != nil || r.IsSweep() }
+
+// verdictAmong judges one of some rows, of which some lead. One that had no rival is no winner.
+func verdictAmong(r query.MatrixRow, leaders, rows []query.MatrixRow) model.Verdict {
+	leads := slices.ContainsFunc(leaders, func(leader query.MatrixRow) bool { return leader.Result == r.Result })
+	switch {
+	case r.Status != schema.OK:
+		return *caveatOf(r.Result)
+	case r.Unranked != "":
+		return model.Verdict{Word: "not ranked", Tone: model.Bad, Why: r.Unranked}
+	case !leads || len(seq.Keep(rows, func(r query.MatrixRow) bool { return r.Status == schema.OK })) == 1:
+		if !isJudged(r) {
+			return model.Verdict{Word: "measured", Tone: model.Plain, Why: reasonOf(r.Result)}
+		}
+		return model.Verdict{Word: "carried", Tone: model.Plain, Why: reasonOf(r.Result)}
+	case len(leaders) > 1:
+		return model.Verdict{Word: "tie", Tone: model.Good, Why: reasonOf(r.Result)}
+	}
+	return model.Verdict{Word: "winner", Tone: model.Good, Why: reasonOf(r.Result)}
+}
+
+func (w workload) describeRow(r query.MatrixRow, v model.Verdict) model.ServerRow {
+	row := model.ServerRow{
+		Series: w.seriesOf[anyMetric(r.Series)][0], Server: present.ServerName(r), Load: present.LoadName(r), Verdict: v,
+		Throughput: model.FigureOf(throughputOf(r), schema.TokensPerSecond),
+		Goodput:    model.FigureOf(r.Goodput, schema.OpsPerSecond),
+		Errors:     model.FigureOf(r.ErrorRate, table.Percent),
+		TTFT:       model.FigureOf(r.TTFT.P99, schema.Nanoseconds),
+		TPOT:       model.FigureOf(r.TPOT.P99, schema.Nanoseconds),
+	}
+	switch {
+	case r.MaxRate > 0:
+		row.Load = "sweep, up to " + present.RateName(r.MaxRate)
+	case r.Ranked && !r.IsSweep():
+		row.Time = model.FigureOf(r.Typical(), r.Unit)
+	}
+	if row.Goodput != nil {
+		row.Goodput.Text = present.RateName(r.Goodput)
+	}
+	return row
+}
+
+// throughputOf returns that of the whole server. One request at a time is all that there is.
+func throughputOf(r query.MatrixRow) float64 {
+	if math.IsNaN(r.SystemThroughput) && r.Concurrency == 1 {
+		return r.Throughput
+	}
+	return r.SystemThroughput
+}

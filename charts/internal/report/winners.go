@@ -1,0 +1,102 @@
+package report
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/benchdb/benchdb/charts/internal/model"
+	"github.com/benchdb/benchdb/internal/seq"
+	"github.com/benchdb/benchdb/internal/table"
+	"github.com/benchdb/benchdb/internal/textout"
+	"github.com/benchdb/benchdb/internal/vocab"
+	"github.com/benchdb/benchdb/query"
+	"github.com/benchdb/benchdb/schema"
+)
+
+// isKernel reports whether a series is one way among others to solve its problem. Servers have a ranking of their own.
+func isKernel(s schema.Series) bool {
+	return s.Benchmark != vocab.LLMBenchmark && (s.Impl != "" || s.Backend != "")
+}
+
+// gatherWinners also finds each series' baseline.
+func (a *answers) gatherWinners(ctx context.Context) error {
+	kernels := seq.Keep(a.trim(), func(e *entry) bool { return isKernel(e.Series) })
+	if len(kernels) == 0 {
+		return nil
+	}
+	f := a.narrowed(kernels)
+	err := seq.From(a.db.Fastest(ctx, f, query.FastestOptions{}))(func(row query.FastestRow) error {
+		if a.kept[row.Series] != nil && isKernel(row.Series) {
+			a.fastest = append(a.fastest, row)
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return seq.From(a.db.Speedup(ctx, f, query.SpeedupOptions{}))(func(row query.SpeedupRow) error {
+		if e := a.kept[row.Series]; e != nil {
+			e.baseline = new(row.Base.Series)
+		}
+		return nil
+	})
+}
+
+func (b *builder) addOps() {
+	winners := seq.Keep(b.fastest, func(r query.FastestRow) bool { return b.find(r.Series) != nil })
+	opOf := func(s schema.Series) [2]string { return [2]string{s.Machine, s.Benchmark} }
+	entriesOf := map[[2]string][]*entry{}
+	for _, e := range b.entries {
+		if isKernel(e.Series) {
+			entriesOf[opOf(e.Series)] = append(entriesOf[opOf(e.Series)], e)
+		}
+	}
+	for _, rows := range seq.GroupBy(winners, func(r query.FastestRow) [2]string { return opOf(r.Series) }) {
+		slices.SortStableFunc(rows, func(x, y query.FastestRow) int { return bySize(x.Result, y.Result) })
+		op := model.Op{Name: textout.Printable(rows[0].Benchmark), Machine: rows[0].Machine, Contests: seq.Map(rows, b.describeContest)}
+		entries := entriesOf[opOf(rows[0].Series)]
+		for _, e := range entries {
+			b.Problems[b.Series[b.index[e.Series]].Problem].Op = op.Name
+		}
+		tried := seq.Keep(entries, func(e *entry) bool { return e.row.Status != schema.Unavailable })
+		op.Contested = len(seq.GroupBy(tried, func(e *entry) schema.Series { return e.Problem() })) < len(tried)
+		withWinner := seq.Set(seq.Map(rows, func(r query.FastestRow) schema.Series { return r.Problem() }))
+		ranked := seq.Keep(entries, func(e *entry) bool { return e.row.Ranked && withWinner[e.Problem()] })
+		op.Charts = b.chartsByShape(seq.Map(ranked, func(e *entry) *query.Result { return e.row.Result }))
+		b.Ops = append(b.Ops, op)
+	}
+}
+
+// bySize orders results by their work, where that is known.
+func bySize(a, b *query.Result) int {
+	return cmp.Or(cmp.Compare(a.FLOPs, b.FLOPs), cmp.Compare(a.Bytes, b.Bytes))
+}
+
+func (b *builder) describeContest(r query.FastestRow) model.Contest {
+	c := model.Contest{
+		Shape: b.names.Params(r.Series).String(), DType: r.Params.Labels()[vocab.DType], Winner: b.index[r.Series],
+		Outcome: model.Alone, Lead: model.Figure{Value: model.Number(r.Margin + 1), Text: "no rival"},
+	}
+	if r.Metric != schema.MetricTime {
+		c.Shape = model.Join(" ", c.Shape, "("+r.Metric+")")
+	}
+	if r.RunnerUp != nil {
+		c.RunnerUp = b.find(r.RunnerUp.Series)
+		runnerUp := b.names.Impl(r.RunnerUp.Series)
+		c.Outcome, c.Lead.Text = model.Won, table.Format(r.Margin+1, table.Times)+" over "+runnerUp
+		switch {
+		case r.Tie == nil:
+			c.Outcome, c.Lead.Text = model.Unsure, c.Lead.Text+", which may be noise"
+		case *r.Tie:
+			c.Outcome, c.Lead.Text = model.Tie, "ties with "+runnerUp
+		}
+	}
+	base := b.entries[c.Winner].baseline
+	if base != nil && (r.RunnerUp == nil || *base != r.RunnerUp.Series) {
+		if c.Speedup = model.FigureOf(r.Speedup, table.Times); c.Speedup != nil {
+			c.Speedup.Text += " over " + b.names.Impl(*base)
+		}
+	}
+	return c
+}
