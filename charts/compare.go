@@ -54,10 +54,13 @@ func verdictOf(r query.CompareRow) string {
 
 func comparisonPage(c *query.Comparison) *model.Page {
 	rows := seq.Keep(c.Rows, func(r query.CompareRow) bool { return r.Restates == "" })
+	names := model.NewNames(seq.Map(rows, func(r query.CompareRow) schema.Series { return r.Series }))
 	comparison := &model.Comparison{
 		Headline: model.Verdict{Word: present.Headline(c, nil), Tone: model.Plain, Why: present.Undetected(c, rows)},
-		Breaches: seq.Map(c.Breaches, present.Breach),
-		Method:   slices.Concat(c.Taken, present.Geomeans(rows), present.Restated(c)),
+		Breaches: seq.Map(c.Breaches, func(b query.Breach) string {
+			return model.Join(" on ", names.Series(b.Series), b.Machine) + ": " + present.DescribeBreach(b)
+		}),
+		Method: slices.Concat(c.Taken, present.Geomeans(rows), present.Restated(c)),
 	}
 	switch {
 	case c.Gate() != "":
@@ -72,7 +75,6 @@ func comparisonPage(c *query.Comparison) *model.Page {
 	if len(rows) > 0 {
 		page.Lead = present.Tally(c)
 	}
-	names := model.NewNames(seq.Map(rows, func(r query.CompareRow) schema.Series { return r.Series }))
 	room := mostCompared
 	for _, v := range verdicts {
 		alike := seq.Keep(rows, func(r query.CompareRow) bool { return verdictOf(r) == v.Word })

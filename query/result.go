@@ -79,7 +79,7 @@ func (db *DB) contenders(ctx context.Context, f Filter) seq.Stream[[]*analyse.Re
 	}
 	return func(yield func([]*analyse.Result) error) error {
 		return db.read.Newest(ctx, db.begin(ctx, f), choose)(func(stored []*read.Result) error {
-			rankable := seq.Keep(stored, func(r *read.Result) bool { return r.Ranked() && r.Better != "" })
+			rankable := seq.Keep(stored, db.canBeRanked)
 			results, err := db.describe(ctx, rankable)
 			if err != nil {
 				return err
@@ -88,6 +88,15 @@ func (db *DB) contenders(ctx context.Context, f Filter) seq.Stream[[]*analyse.Re
 			return seq.Of(seq.Keep(problems, func(problem []*analyse.Result) bool { return len(problem) > 0 }))(yield)
 		})
 	}
+}
+
+// canBeRanked warns of a time of nothing, such as hyperfine gives a command that ends sooner than its shell starts.
+func (db *DB) canBeRanked(r *read.Result) bool {
+	if r.Ranked() && r.Metric == schema.MetricTime && r.Typical() <= 0 {
+		db.warn(r.Name() + " is not ranked: its time is too short for its harness to have measured")
+		return false
+	}
+	return r.Ranked() && r.Better != ""
 }
 
 // withoutUnranked leaves out the inference servers that cannot win a problem, and warns of each.

@@ -6,14 +6,14 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/chromedp/chromedp"
-
 	"github.com/benchdb/benchdb/internal/store"
 	"github.com/benchdb/benchdb/internal/store/storetest"
+	"github.com/benchdb/benchdb/internal/test/testenv"
 	"github.com/benchdb/benchdb/schema"
 )
 
@@ -93,12 +93,11 @@ func besideDuckDB(b *testing.B, p program) float64 {
 func reportCost(b *testing.B, p program) {
 	ms, mib := p.cost(1, "./benchdb", "report")
 	info, _ := os.Stat(p.path("report.html"))
-	ctx, start := browser(b), time.Now()
-	_, err := chromedp.Run(ctx, chromedp.Navigate("file://"+p.path("report.html")))
-	if err == nil {
-		_, err = chromedp.Run(ctx, chromedp.Poll[bool](`!!document.querySelector("canvas")`))
+	b.Logf("500 runs: report built in %.0f ms and %.0f MiB, %.1f MB", ms, mib, float64(info.Size())/1e6)
+	for browser, name := range map[string]string{"chrome": "chromium", "firefox": "firefox-esr"} {
+		script := filepath.Join(testenv.Root(), "charts", "browser", "speed.js")
+		b.Log("  in", name, p.output("env", "BROWSER="+browser, "BROWSER_PATH="+testenv.Program(b, name), "node", script, "report.html"))
 	}
-	b.Logf("500 runs: report built in %.0f ms and %.0f MiB, %.1f MB, first chart after %s (%v)", ms, mib, float64(info.Size())/1e6, time.Since(start).Round(time.Millisecond), err)
 }
 
 // BenchmarkFleet logs each command's memory as machines of 1,000 series are added. Run it with -benchtime 1x -v.

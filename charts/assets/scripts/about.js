@@ -19,11 +19,25 @@ export function showAbout() {
   const fewMachines = 3;
   const machines = report.newestRuns.map((id) => {
     const run = report.runs[id];
-    const content = () => [muted("Its newest run is ", commitLink(run), `, at ${run.started} UTC.`), factList(factsOf(run))];
+    const content = () => [
+      muted("Its newest run is ", commitLink(run), `, at ${run.started} UTC.`),
+      factList(factsOf(run)),
+    ];
     return fold(`run${id}`, run.machine, report.newestRuns.length <= fewMachines, content);
   });
   return {
-    title: "Method and machines", quietTitle: true,
-    content: [section("Method", h("ul", {class: "prose"}, rules.map((rule) => h("li", {}, rule)))), machines.length > 0 && section("Machines", machines)],
+    title: "Method and machines",
+    quietTitle: true,
+    content: [
+      section(
+        "Method",
+        h(
+          "ul",
+          {class: "prose"},
+          rules.map((rule) => h("li", {}, rule)),
+        ),
+      ),
+      machines.length > 0 && section("Machines", machines),
+    ],
   };
 }

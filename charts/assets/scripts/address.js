@@ -52,15 +52,28 @@ export function go(changes) {
 
 /**
  * A menu whose choice is a key of the address. Its first option is the key's absence.
- * @param {string} key @param {string} label @param {[value: string, text: string][]} options @returns {Child}
+ * @param {string} key
+ * @param {string} label
+ * @param {[value: string, text: string][]} options
+ * @returns {Child}
  */
 export function menu(key, label, options) {
-  const select = h("select", {"data-key": key, onchange: () => go({[key]: select.value})},
-    options.map(([value, text]) => h("option", {value, selected: value === get(key)}, text)));
+  const select = h(
+    "select",
+    {"data-key": key, onchange: () => go({[key]: select.value})},
+    options.map(([value, text]) => h("option", {value, selected: value === get(key)}, text)),
+  );
   return options.length > 1 && h("label", {}, h("span", {class: "muted"}, label), select);
 }
 
-/** A fold that stays as it was left. @param {string} key @param {string} summary @param {boolean} startsOpen @param {() => Child} content @returns {HTMLElement} */
+/**
+ * A fold that stays as it was left.
+ * @param {string} key
+ * @param {string} summary
+ * @param {boolean} startsOpen
+ * @param {() => Child} content
+ * @returns {HTMLElement}
+ */
 export function fold(key, summary, startsOpen, content) {
   const open = get(key) ? get(key) === "open" : startsOpen;
   const onclick = (/** @type {Event} */ event) => {

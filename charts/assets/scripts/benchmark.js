@@ -2,7 +2,7 @@
 
 import {get, href} from "#address";
 import {changeTable, noteSection} from "#changes";
-import {dayOf, familyOf, report, seriesLink} from "#data";
+import {branchBadge, dayOf, familyOf, report, seriesLink} from "#data";
 import {badge, factList, h, muted, reason, section} from "#dom";
 import {failureTable} from "#failures";
 import {format} from "#format";
@@ -11,7 +11,7 @@ import {extent, groupBy, join} from "#lists";
 import {caveatColumn, figureColumns} from "#results";
 import {requestsSection, samplesSection} from "#samples";
 import {table} from "#table";
-import {speedup} from "#timeline";
+import {baselineOf, nameAmong, speedup} from "#timeline";
 import {describeRun, trendSection} from "#trend";
 
 /** @import {Child} from "#dom" */
@@ -20,59 +20,116 @@ import {describeRun, trendSection} from "#trend";
 /** @param {Series} own @param {Series[]} family @returns {Child} links to its other metrics */
 function metricBar(own, family) {
   const metrics = family.filter(({machine, impl}) => machine === own.machine && impl === own.impl);
-  const link = (/** @type {Series} */ series) => h("a", {href: href({view: "benchmark", series: series.id}), "aria-current": series === own && "page"}, series.metric);
+  const link = (/** @type {Series} */ series) =>
+    h(
+      "a",
+      {href: href({view: "benchmark", series: series.id}), "aria-current": series === own && "page"},
+      series.metric,
+    );
   return metrics.length > 1 && h("nav", {class: "chips", "aria-label": "Metrics"}, metrics.map(link));
 }
 
 /** @param {Series} own @returns {HTMLElement} */
 function summary(own) {
   const {typical, reach, caveat, facts, leftOut} = own;
-  const standing = (own.changes ?? []).map((index) => report.changes[index]).filter((change) => change.standing !== "past");
-  return h("div", {class: "panel plain"},
-    h("p", {class: "answer"},
+  const standing = (own.changes ?? [])
+    .map((index) => report.changes[index])
+    .filter((change) => change.standing !== "past");
+  return h(
+    "div",
+    {class: "panel plain"},
+    h(
+      "p",
+      {class: "answer"},
       typical && [h("b", {}, typical.text), " ", h("span", {class: "muted"}, reach?.text)],
-      standing.map(({size, verdict, run}) => [" ", badge({...verdict, word: `${verdict.word}: ${size.text} since ${dayOf(report.runs[run])}`})]),
-      caveat && [" ", badge(caveat)]),
+      branchBadge(own),
+      standing.map((change) => {
+        const {size, run} = change.net ?? change;
+        return [
+          " ",
+          badge({...change.verdict, word: `${change.verdict.word}: ${size.text} since ${dayOf(report.runs[run])}`}),
+        ];
+      }),
+      caveat && [" ", badge(caveat)],
+    ),
+    own.followed &&
+      h("p", {}, "On the branch that the trend follows, it was last ", h("b", {}, own.followed.text), "."),
     caveat?.why && h("div", {}, reason(caveat.why)),
     factList(facts),
-    leftOut && h("p", {class: "doubt"}, `The page had no room for its ${leftOut.join(" and ")}. A report of this --benchmark alone has them.`));
+    leftOut &&
+      h(
+        "p",
+        {class: "doubt"},
+        `The page had no room for its ${leftOut.join(" and ")}. A report of this --benchmark alone has them.`,
+      ),
+  );
 }
 
 /** @param {Series} own @param {Series[]} rivals @returns {Child} */
 function rankingSection(own, rivals) {
   if (rivals.length < 2) return false;
   const {better, baseline} = report.problems[own.problem];
-  const base = rivals.find(({id}) => String(id) === get("base")) ?? (baseline === undefined ? undefined : report.series[baseline]);
+  const base =
+    rivals.find(({id}) => String(id) === get("base")) ?? (baseline === undefined ? undefined : report.series[baseline]);
   const valueOf = (/** @type {Series} */ {typical}) => typical?.value ?? NaN;
   const isRanked = (/** @type {Series} */ series) => Number.isFinite(valueOf(series)) && series.caveat?.tone !== "bad";
   const sign = better === "higher" ? -1 : 1;
-  const bestFirst = (/** @type {Series} */ a, /** @type {Series} */ b) => Number(isRanked(b)) - Number(isRanked(a)) || sign * (valueOf(a) - valueOf(b)) || 0;
-  const rows = groupBy(rivals.toSorted((a, b) => Number(b.machine === own.machine) - Number(a.machine === own.machine)), ({machine}) => machine).flatMap((group) => group.sort(bestFirst));
+  const bestFirst = (/** @type {Series} */ a, /** @type {Series} */ b) =>
+    Number(isRanked(b)) - Number(isRanked(a)) || sign * (valueOf(a) - valueOf(b)) || 0;
+  const rows = groupBy(
+    rivals.toSorted((a, b) => Number(b.machine === own.machine) - Number(a.machine === own.machine)),
+    ({machine}) => machine,
+  ).flatMap((group) => group.sort(bestFirst));
   const [, longest] = extent(rows.map(valueOf).filter(Number.isFinite));
   /** @param {Series} series @returns {import("./model.d.ts").Figure | undefined} */
   const gain = (series) => {
-    const value = base && better && isRanked(series) ? speedup(better, valueOf(series), valueOf(base)) : NaN;
+    const against = base && baselineOf(series, base, own, rivals);
+    const value = against && better && isRanked(series) ? speedup(better, valueOf(series), valueOf(against)) : NaN;
     return Number.isFinite(value) ? {value, text: format(value, "ratio")} : undefined;
   };
   const nameOf = (/** @type {Series} */ {impl, machine}) => impl ?? machine;
-  return section("Beside the others", table({
-    id: "rivals", title: "The newest result of each impl", rows,
-    columns: [
-      {title: "name", value: nameOf, show: (series) => (series === own ? h("b", {}, nameOf(series)) : seriesLink(series, nameOf(series)))},
-      ...figureColumns,
-      {title: `speedup over ${base && join(" on ", base.impl, rows.some(({machine}) => machine !== base.machine) && base.machine)}`, kind: "number", value: gain},
-      {title: own.metric, kind: "picture", value: (series) => (valueOf(series) > 0 ? "drawn" : undefined), show: (series) => valueOf(series) > 0 && h("div", {class: "bar", style: `width: ${(100 * valueOf(series)) / longest}%`})},
-      {title: "machine", kind: "text", fold: true, value: ({machine}) => machine},
-      {title: "run", kind: "text", fold: true, value: ({run}) => `${dayOf(report.runs[run])} ${report.runs[run].name}`},
-      caveatColumn,
-    ],
-  }));
+  return section(
+    "Beside the others",
+    table({
+      id: "rivals",
+      title: "The newest result of each impl",
+      rows,
+      columns: [
+        {
+          title: "name",
+          value: nameOf,
+          show: (series) => (series === own ? h("b", {}, nameOf(series)) : seriesLink(series, nameOf(series))),
+        },
+        ...figureColumns,
+        {title: `speedup over ${base && nameAmong(own, base)}`, kind: "number", value: gain},
+        {
+          title: own.metric,
+          kind: "picture",
+          value: (series) => (valueOf(series) > 0 ? "drawn" : undefined),
+          show: (series) =>
+            valueOf(series) > 0 && h("div", {class: "bar", style: `width: ${(100 * valueOf(series)) / longest}%`}),
+        },
+        {title: "machine", kind: "text", fold: true, value: ({machine}) => machine},
+        {
+          title: "run",
+          kind: "text",
+          fold: true,
+          value: ({run}) => `${dayOf(report.runs[run])} ${report.runs[run].name}`,
+        },
+        caveatColumn,
+      ],
+    }),
+  );
 }
 
 /** @returns {Promise<import("#shell").Shown>} */
 export async function showBenchmark() {
   const own = report.series.find(({id}) => String(id) === get("series"));
-  if (!own) return {title: "No such benchmark", content: muted("This report does not have it. ", h("a", {href: href({view: "results"})}, "See what it has."))};
+  if (!own)
+    return {
+      title: "No such benchmark",
+      content: muted("This report does not have it. ", h("a", {href: href({view: "results"})}, "See what it has.")),
+    };
   const problem = report.problems[own.problem];
   const family = report.series.filter((series) => familyOf(series) === problem.family);
   const rivals = family.filter((series) => {
@@ -80,18 +137,31 @@ export async function showBenchmark() {
     return series.metric === own.metric && name === problem.name && unit === problem.unit;
   });
   const changes = (own.changes ?? []).map((index) => report.changes[index]);
-  const failures = report.failures.filter(({series, verdict}) => report.series[series] === own && verdict.why !== own.caveat?.why);
-  const [trend, requests, samples] = await Promise.all([trendSection(own, rivals), requestsSection(own), samplesSection(own)]);
+  const failures = report.failures.filter(
+    ({series, verdict, worked}) => report.series[series] === own && (verdict.why !== own.caveat?.why || worked),
+  );
+  const [trend, requests, samples] = await Promise.all([
+    trendSection(own, rivals),
+    requestsSection(own),
+    samplesSection(own),
+  ]);
   return {
     title: own.name,
     content: [
-      muted(join(" · ", own.machine, own.device, problem.shared), problem.op && [" · ", h("a", {href: href({view: "kernels", op: problem.op})}, `every shape of ${problem.op}`)]),
-      metricBar(own, family), summary(own),
+      muted(
+        join(" · ", own.machine, own.device, problem.shared),
+        problem.op && [" · ", h("a", {href: href({view: "kernels", op: problem.op})}, `every shape of ${problem.op}`)],
+      ),
+      metricBar(own, family),
+      summary(own),
       failures.length > 0 && section("Failing", failureTable("failing", failures)),
       trend,
       changes.length > 0 && section("Changes", changeTable("changes", changes, {sparklines: false})),
       noteSection(own.notes ?? []),
-      requests, rankingSection(own, rivals), samples, tuningSection([own]),
+      requests,
+      rankingSection(own, rivals),
+      samples,
+      tuningSection([own]),
       section("The newest run", describeRun(report.runs[own.run])),
     ],
   };

@@ -1,7 +1,7 @@
 // What is slower or faster now, since when and where; and every change and note.
 
 import {href} from "#address";
-import {report, runColumns, seriesLink, seriesMatcher} from "#data";
+import {dayOf, report, runColumns, seriesLink, seriesMatcher} from "#data";
 import {badge, h, muted, section} from "#dom";
 import {matcher} from "#filter";
 import {count, groupBy, join} from "#lists";
@@ -22,20 +22,34 @@ function matchingChanges() {
   return report.changes.filter((change, index) => reached.has(index) || matches(change, change.name));
 }
 
-/** @returns {{lately: Change[], older: Change[], answer: Verdict}} the changes for the worse that still stand, and what they come to */
+/**
+ * @returns {{lately: Change[], older: Change[], answer: Verdict}} the changes for the worse that still stand, and
+ *   what they come to
+ */
 export function slowerNow() {
   const standing = matchingChanges().filter((change) => change.standing === "slower" || change.standing === "maybe");
   const [lately, older] = [true, false].map((wanted) => standing.filter((change) => Boolean(change.lately) === wanted));
   const sure = lately.filter((change) => change.standing === "slower").length;
   const series = report.series.filter(seriesMatcher());
   const unjudged = series.filter(({judged}) => !judged).length;
-  const why = join(" ",
+  const why = join(
+    " ",
     older.length > 0 && `${count(older.length, "older slowdown was", "older slowdowns were")} never taken back.`,
-    unjudged > 0 && `${unjudged} of ${series.length} series ${unjudged === 1 ? "has" : "have"} under six runs, which is too few to tell.`);
+    unjudged > 0 &&
+      `${unjudged} of ${series.length} series ${unjudged === 1 ? "has" : "have"} under six runs, which is too few to tell.`,
+  );
   /** @type {Verdict} */
-  let answer = {word: older.length > 0 ? `Nothing regressed in the last ${report.latelyDays} days` : "Nothing regressed", tone: "good", why};
+  let answer = {
+    word: older.length > 0 ? `Nothing regressed in the last ${report.latelyDays} days` : "Nothing regressed",
+    tone: "good",
+    why,
+  };
   if (sure > 0) {
-    answer = {word: `${count(sure, "series is", "series are")} slower now${lately.length > sure ? `, and ${lately.length - sure} more may be` : ""}`, tone: "bad", why};
+    answer = {
+      word: `${count(sure, "series is", "series are")} slower now${lately.length > sure ? `, and ${lately.length - sure} more may be` : ""}`,
+      tone: "bad",
+      why,
+    };
   } else if (lately.length > 0) {
     answer = {word: `${count(lately.length, "slowdown is", "slowdowns are")} not yet certain`, tone: "doubt", why};
   } else if (unjudged === series.length) {
@@ -59,18 +73,50 @@ function causeOf({run, last, verdict}) {
   return join("; ", drift || report.runs[run].subject, verdict.why);
 }
 
-/** @param {string} id @param {Change[]} rows @param {{first?: number, sparklines?: boolean}} [options] @returns {HTMLElement} */
-export function changeTable(id, rows, {first, sparklines = true} = {}) {
+/** @param {Pick<Change, "before" | "after"> & {steps?: number}} levels @returns {string} */
+function describeLevels({before, after, steps}) {
+  return before && after ? join(" in ", `${before.text} → ${after.text}`, steps !== undefined && `${steps} steps`) : "";
+}
+
+/**
+ * @param {string} id
+ * @param {Change[]} rows
+ * @param {{first?: number, sparklines?: boolean, nets?: boolean}} [options] where a net change stands in for the step
+ *   that ends it
+ * @returns {HTMLElement}
+ */
+export function changeTable(id, rows, {first, sparklines = true, nets = false} = {}) {
+  const whole = (/** @type {Change} */ change) => (nets && change.net) || change;
+  /** @param {Change} change @returns {string} */
+  const explain = (change) => {
+    const step =
+      whole(change) !== change &&
+      `${change.size.text} at ${report.runs[change.run].name} on ${dayOf(report.runs[change.run])}`;
+    return join(": ", step, causeOf(change));
+  };
   return table({
-    id, title: "Changes", rows, first,
+    id,
+    title: "Changes",
+    rows,
+    first,
     columns: [
-      {title: "name", value: ({name}) => name, show: (change) => [changeLink(change), h("small", {}, change.levels)]},
-      {title: "change", kind: "number", value: ({size}) => size, show: ({size, verdict}) => [h("b", {class: verdict.tone}, size.text), " ", badge(verdict)]},
+      {
+        title: "name",
+        value: ({name}) => name,
+        show: (change) => [changeLink(change), h("small", {}, describeLevels(whole(change)))],
+      },
+      {
+        title: "change",
+        kind: "number",
+        value: (change) => whole(change).size,
+        show: (change) => [h("b", {class: change.verdict.tone}, whole(change).size.text), " ", badge(change.verdict)],
+      },
       {title: "verdict", kind: "saved", value: ({verdict}) => verdict.word},
-      {title: "levels", kind: "saved", value: ({levels}) => levels},
+      {title: "before", kind: "saved", value: (change) => whole(change).before},
+      {title: "after", kind: "saved", value: (change) => whole(change).after},
       ...(sparklines ? [sparklineColumn(seriesOf)] : []),
-      ...runColumns("since", (/** @type {Change} */ {run}) => run),
-      {title: "what is known", kind: "wide", value: causeOf},
+      ...runColumns("since", (/** @type {Change} */ change) => whole(change).run),
+      {title: "what is known", kind: "wide", value: explain},
     ],
   });
 }
@@ -78,11 +124,21 @@ export function changeTable(id, rows, {first, sparklines = true} = {}) {
 /** @param {Note[]} all which may repeat @returns {import("#dom").Child} */
 export function noteSection(all) {
   const byDate = all.toSorted((a, b) => report.runs[a.run].date.localeCompare(report.runs[b.run].date));
-  const rows = groupBy(byDate, ({run, text}) => `${report.runs[run].machine}\n${text}`).map(([first]) => first).reverse();
-  return rows.length > 0 && section("Notes", table({
-    id: "notes", title: "Notes", rows,
-    columns: [{title: "note", value: ({text}) => text}, ...runColumns("at", (/** @type {Note} */ {run}) => run)],
-  }));
+  const rows = groupBy(byDate, ({run, text}) => `${report.runs[run].machine}\n${text}`)
+    .map(([first]) => first)
+    .reverse();
+  return (
+    rows.length > 0 &&
+    section(
+      "Notes",
+      table({
+        id: "notes",
+        title: "Notes",
+        rows,
+        columns: [{title: "note", value: ({text}) => text}, ...runColumns("at", (/** @type {Note} */ {run}) => run)],
+      }),
+    )
+  );
 }
 
 /** @returns {import("#shell").Shown} */
@@ -92,12 +148,18 @@ export function showChanges() {
   const faster = all.filter((change) => change.standing === "faster" && change.lately);
   const first = 10;
   return {
-    title: "Changes", quietTitle: true,
+    title: "Changes",
+    quietTitle: true,
     content: [
-      section(answer.word, answer.why && muted(answer.why), lately.length > 0 && changeTable("slower", lately, {first})),
-      older.length > 0 && section("Older, and never taken back", changeTable("older", older, {first})),
+      section(
+        answer.word,
+        answer.why && muted(answer.why),
+        lately.length > 0 && changeTable("slower", lately, {first, nets: true}),
+      ),
+      older.length > 0 && section("Older, and never taken back", changeTable("older", older, {first, nets: true})),
       faster.length > 0 && section("Improved lately", changeTable("faster", faster, {first})),
-      all.length > lately.length + older.length + faster.length && section("Every change, newest first", changeTable("changes", all)),
+      all.length > lately.length + older.length + faster.length &&
+        section("Every change, newest first", changeTable("changes", all)),
       noteSection(report.series.filter(seriesMatcher()).flatMap(({notes}) => notes ?? [])),
     ],
   };

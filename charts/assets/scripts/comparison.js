@@ -2,7 +2,7 @@
 
 import {fold, get, href} from "#address";
 import {badge, factList, h, muted, reason, section} from "#dom";
-import {matcher} from "#filter";
+import {isFiltered, matcher} from "#filter";
 import {intervalOf, reachOf} from "#interval";
 import {page} from "#page";
 import {cautions, start} from "#shell";
@@ -14,7 +14,8 @@ import {table} from "#table";
 const {headline, breaches, groups, method} = /** @type {Comparison} */ (page.comparison);
 const allRows = groups.flatMap(({rows}) => rows);
 const reach = reachOf(allRows);
-const key = "A dot is the change, and its line the 95% interval. The shaded strip is the minimum effect, which is too small to count. " +
+const key =
+  "A dot is the change, and its line the 95% interval. The shaded strip is the minimum effect, which is too small to count. " +
   "“Detects” is the smallest change that would have been found, nine times in ten.";
 
 /** @param {Compared} row @returns {string | undefined} */
@@ -27,11 +28,27 @@ function rowTable({verdict, rows}) {
   const link = (/** @type {Compared} */ {id, name}) => h("a", {href: href({view: "benchmark", series: id})}, name);
   const sharedReason = rows.length > 1 && rows.every(({why}) => why === rows[0].why);
   return table({
-    id: verdict.word, title: verdict.word, rows,
+    id: verdict.word,
+    title: verdict.word,
+    rows,
     columns: [
-      {title: "name", value: ({name}) => name, show: (row) => [link(row), row.why && !sharedReason && h("small", {}, reason(row.why))]},
-      {title: "change", kind: "number", value: ({change}) => change, show: ({change}) => h("b", {class: verdict.tone}, change?.text)},
-      {title: "interval", kind: "picture", value: ({change}) => change, show: (row) => row.change && intervalOf(row, verdict.tone, reach)},
+      {
+        title: "name",
+        value: ({name}) => name,
+        show: (row) => [link(row), row.why && !sharedReason && h("small", {}, reason(row.why))],
+      },
+      {
+        title: "change",
+        kind: "number",
+        value: ({change}) => change,
+        show: ({change}) => h("b", {class: verdict.tone}, change?.text),
+      },
+      {
+        title: "interval",
+        kind: "picture",
+        value: ({change}) => change,
+        show: (row) => row.change && intervalOf(row, verdict.tone, reach),
+      },
       {title: "95% CI", kind: "number", value: intervalText},
       {title: "low", kind: "saved", value: ({low}) => low},
       {title: "high", kind: "saved", value: ({high}) => high},
@@ -50,22 +67,42 @@ function rowTable({verdict, rows}) {
 function groupSection(group) {
   const {verdict, rows} = group;
   const isQuiet = verdict.word === "unchanged" && groups.length > 1 && !get("q");
-  return section(`${rows.length} ${verdict.word}`, muted(verdict.why), isQuiet ? fold("unchanged", "Show them", false, () => rowTable(group)) : rowTable(group));
+  return section(
+    `${rows.length} ${verdict.word}`,
+    muted(verdict.why),
+    isQuiet ? fold("unchanged", "Show them", false, () => rowTable(group)) : rowTable(group),
+  );
 }
 
 /** @returns {import("#shell").Shown} */
 function showAll() {
   const matches = matcher();
-  const matching = groups.map((group) => ({...group, rows: group.rows.filter((row) => matches(row, row.name))})).filter(({rows}) => rows.length > 0);
+  const matching = groups
+    .map((group) => ({...group, rows: group.rows.filter((row) => matches(row, row.name))}))
+    .filter(({rows}) => rows.length > 0);
   return {
-    title: page.title, quietTitle: true,
+    title: page.title,
+    quietTitle: true,
     content: [
-      h("section", {class: `panel ${headline.tone}`},
+      h(
+        "section",
+        {class: `panel ${headline.tone}`},
         h("h2", {}, headline.word),
+        isFiltered() && muted("This is the verdict on all series, whatever the filter."),
         breaches.map((breach) => h("p", {class: "bad"}, `${breach}.`)),
-        muted(h("b", {}, "What this could not have detected. "), headline.why)),
-      cautions(), matching.map(groupSection), matching.length === 0 && muted("Nothing matches."),
-      section("How it was compared", h("ul", {class: "prose"}, [...method, key].map((sentence) => h("li", {}, sentence)))),
+        muted(h("b", {}, "What this could not have detected. "), headline.why),
+      ),
+      cautions(),
+      matching.map(groupSection),
+      matching.length === 0 && muted("Nothing matches."),
+      section(
+        "How it was compared",
+        h(
+          "ul",
+          {class: "prose"},
+          [...method, key].map((sentence) => h("li", {}, sentence)),
+        ),
+      ),
     ],
   };
 }
@@ -76,22 +113,32 @@ function showOne() {
   const verdict = row && groups.find(({rows}) => rows.includes(row))?.verdict;
   if (!row || !verdict) return {title: "No such benchmark", content: muted("This comparison does not have it.")};
   const figures = Object.entries({
-    "base figure": row.base?.text, "new figure": row.new?.text, "95% interval": intervalText(row), "minimum effect": row.minEffect?.text, detects: row.detectable?.text,
+    "base figure": row.base?.text,
+    "new figure": row.new?.text,
+    "95% interval": intervalText(row),
+    "minimum effect": row.minEffect?.text,
+    detects: row.detectable?.text,
   });
   return {
     title: row.name,
     content: [
-      h("div", {class: `panel ${verdict.tone}`},
+      h(
+        "div",
+        {class: `panel ${verdict.tone}`},
         h("p", {class: "answer"}, h("b", {class: verdict.tone}, row.change?.text), " ", badge(verdict)),
         h("div", {}, reason(row.why)),
         row.change && [intervalOf(row, verdict.tone, reachOf([row])), muted(key)],
-        factList(figures.flatMap(([name, text]) => (text ? [{name, text}] : [])))),
+        factList(figures.flatMap(([name, text]) => (text ? [{name, text}] : []))),
+      ),
       section("How it was compared", factList(row.facts)),
     ],
   };
 }
 
-start([
-  {name: "", tab: "All series", filtered: true, show: showAll},
-  {name: "benchmark", filtered: false, show: showOne},
-], allRows);
+start(
+  [
+    {name: "", tab: "All series", filtered: true, show: showAll},
+    {name: "benchmark", filtered: false, show: showOne},
+  ],
+  allRows,
+);

@@ -1,7 +1,7 @@
 // The report, and the ways from one of its parts to another.
 
 import {href} from "#address";
-import {h} from "#dom";
+import {badge, h} from "#dom";
 import {matcher} from "#filter";
 import {join} from "#lists";
 import {page} from "#page";
@@ -18,12 +18,29 @@ export function seriesMatcher() {
   return (series) => matches(series, join(" ", series.name, series.device, report.problems[series.problem].shared));
 }
 
-/** @param {Series} series @param {string} [text] @param {import("#address").Changes} [more] @returns {HTMLElement} a link to its page */
+/**
+ * @param {Series} series
+ * @param {string} [text]
+ * @param {import("#address").Changes} [more]
+ * @returns {HTMLElement} a link to its page
+ */
 export function seriesLink(series, text = series.name, more = {}) {
   return h("a", {href: href({view: "benchmark", series: series.id, ...more})}, text);
 }
 
-/** @param {Series} series @returns {number} what it shares with its other metrics, impls and machines */
+/**
+ * @param {(Series | undefined)[]} list
+ * @returns {Child} a mark, if any's newest result is not of the branch that is followed
+ */
+export function branchBadge(...list) {
+  const branch = list.find((series) => series?.otherBranch)?.otherBranch;
+  return branch && [" ", badge({word: `on ${branch}`, tone: "doubt"}), " "];
+}
+
+/**
+ * @param {Series} series
+ * @returns {number} what it shares with its other metrics, impls and machines
+ */
 export function familyOf(series) {
   return report.problems[series.problem].family;
 }
@@ -35,7 +52,14 @@ export function dayOf(run) {
 
 /** @param {Run} run @returns {Child} */
 export function commitLink({name, link}) {
-  return link ? h("a", {href: link, rel: "noreferrer", target: "_blank", class: "commit"}, name) : h("span", {class: "commit"}, name);
+  return link
+    ? h("a", {href: link, rel: "noreferrer", target: "_blank", class: "commit"}, name)
+    : h("span", {class: "commit"}, name);
+}
+
+/** @param {Run} run @returns {HTMLElement} */
+export function dated(run) {
+  return h("span", {class: "whole"}, dayOf(run), " ", commitLink(run));
 }
 
 /** @param {Run} run @returns {Fact[]} its tags and environment */
@@ -46,22 +70,31 @@ export function factsOf(run) {
 /**
  * The columns that say when and where a row's run was.
  * @template Row
- * @param {string} title @param {(row: Row) => number} idOf @returns {import("#table").Column<Row>[]}
+ * @param {string} title
+ * @param {(row: Row) => number} idOf
+ * @returns {import("#table").Column<Row>[]}
  */
 export function runColumns(title, idOf) {
   const runOf = (/** @type {Row} */ row) => report.runs[idOf(row)];
   return [
-    {title, kind: "text", value: (row) => runOf(row).date, show: (row) => h("span", {class: "whole"}, dayOf(runOf(row)), " ", commitLink(runOf(row)))},
+    {title, kind: "text", value: (row) => runOf(row).date, show: (row) => dated(runOf(row))},
     {title: "commit", kind: "saved", value: (row) => runOf(row).commit},
     {title: "machine", kind: "text", fold: true, value: (row) => runOf(row).machine},
     {title: "branch", kind: "text", fold: true, value: (row) => runOf(row).branch},
   ];
 }
 
-/** @param {Chart} chart @param {(series: Series) => boolean} keeps @returns {Chart[]} the chart of only those series, unless it has none */
+/**
+ * @param {Chart} chart
+ * @param {(series: Series) => boolean} keeps
+ * @returns {Chart[]} the chart of only those series, unless it has none
+ */
 export function narrowed(chart, keeps) {
   const lines = chart.lines
-    .map((line) => ({...line, dots: line.dots.filter(({series}) => series === undefined || keeps(report.series[series]))}))
+    .map((line) => ({
+      ...line,
+      dots: line.dots.filter(({series}) => series === undefined || keeps(report.series[series])),
+    }))
     .filter(({dots}) => dots.length > 0);
   return lines.some(({mark}) => mark !== "ceiling") ? [{...chart, lines}] : [];
 }

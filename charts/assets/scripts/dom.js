@@ -13,7 +13,10 @@ export function nodesOf(child) {
 
 /**
  * @template {Element} E
- * @param {E} element @param {Attributes} attributes @param {Children} children @returns {E}
+ * @param {E} element
+ * @param {Attributes} attributes
+ * @param {Children} children
+ * @returns {E}
  */
 function fill(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
@@ -27,13 +30,21 @@ function fill(element, attributes, children) {
 /**
  * An attribute that is a function, such as onclick, becomes a listener.
  * @template {keyof HTMLElementTagNameMap} Tag
- * @param {Tag} tag @param {Attributes} attributes @param {Children} children @returns {HTMLElementTagNameMap[Tag]}
+ * @param {Tag} tag
+ * @param {Attributes} attributes
+ * @param {Children} children
+ * @returns {HTMLElementTagNameMap[Tag]}
  */
 export function h(tag, attributes = {}, ...children) {
   return fill(document.createElement(tag), attributes, children);
 }
 
-/** @param {string} tag @param {Attributes} attributes @param {Children} children @returns {SVGElement} */
+/**
+ * @param {string} tag
+ * @param {Attributes} attributes
+ * @param {Children} children
+ * @returns {SVGElement}
+ */
 export function svg(tag, attributes, ...children) {
   return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
@@ -43,7 +54,12 @@ export function refill(element, ...children) {
   element.replaceChildren(...nodesOf(children));
 }
 
-/** @param {string} key finds it again when the view is made anew @param {string} text @param {() => void} onclick @returns {HTMLButtonElement} */
+/**
+ * @param {string} key finds it again when the view is made anew
+ * @param {string} text
+ * @param {() => void} onclick
+ * @returns {HTMLButtonElement}
+ */
 export function button(key, text, onclick) {
   return h("button", {type: "button", "data-key": key, onclick}, text);
 }
@@ -63,7 +79,11 @@ export function badge({word, tone}) {
   return h("span", {class: `badge ${tone}`}, word);
 }
 
-/** A reason's first line is the cause, and any more is a log. @param {string | undefined} why @returns {Child} */
+/**
+ * A reason's first line is the cause, and any more is a log.
+ * @param {string | undefined} why
+ * @returns {Child}
+ */
 export function reason(why) {
   const [cause, ...log] = (why ?? "").trim().split("\n");
   if (log.length === 0) return cause;

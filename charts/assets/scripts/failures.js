@@ -1,6 +1,6 @@
 // What is failing, and why.
 
-import {report, runColumns, seriesLink, seriesMatcher} from "#data";
+import {dated, report, runColumns, seriesLink, seriesMatcher} from "#data";
 import {badge, muted, reason, section} from "#dom";
 import {count} from "#lists";
 import {table} from "#table";
@@ -17,11 +17,20 @@ export function failures() {
 /** @param {string} id @param {Failure[]} rows @param {number} [first] @returns {HTMLElement} */
 export function failureTable(id, rows, first) {
   return table({
-    id, title: "Failures", rows, first,
+    id,
+    title: "Failures",
+    rows,
+    first,
     columns: [
       {title: "name", value: ({name}) => name, show: ({series, name}) => seriesLink(report.series[series], name)},
       {title: "status", value: ({verdict}) => verdict.word, show: ({verdict}) => badge(verdict)},
       {title: "why", kind: "wide", value: ({verdict}) => verdict.why, show: ({verdict}) => reason(verdict.why)},
+      {
+        title: "last worked",
+        kind: "text",
+        value: ({worked}) => (worked === undefined ? undefined : report.runs[worked].date),
+        show: ({worked}) => worked !== undefined && dated(report.runs[worked]),
+      },
       ...runColumns("last tried", (/** @type {Failure} */ {run}) => run),
     ],
   });
@@ -36,11 +45,16 @@ export function failingSentence(current) {
 export function showFailures() {
   const {current, retired} = failures();
   return {
-    title: "Failures", quietTitle: true,
+    title: "Failures",
+    quietTitle: true,
     content: [
       section(failingSentence(current), current.length > 0 && failureTable("failing", current)),
       retired.length > 0 &&
-        section("Failed when last tried", muted(`These have not run for ${report.latelyDays} days, and may be gone.`), failureTable("retired", retired)),
+        section(
+          "Failed when last tried",
+          muted(`These have not run for ${report.latelyDays} days, and may be gone.`),
+          failureTable("retired", retired),
+        ),
     ],
   };
 }

@@ -11,7 +11,10 @@ import {save, table} from "#table";
 /** @import {Line} from "./model.d.ts" */
 /** @import {Plot, Scale, Setting} from "#plot" */
 /** @import {Stop} from "#stops" */
-/** @typedef {{details?: (x: number) => Child, startsAt?: number, tall?: boolean}} Options with what else is known at an X, and the X that is chosen at first */
+/**
+ * @typedef {{details?: (x: number) => Child, startsAt?: number, tall?: boolean}} Options with what else is known at
+ *   an X, and the X that is chosen at first
+ */
 
 /** @type {Set<Figure>} */
 const figures = new Set();
@@ -55,13 +58,31 @@ class Figure {
     this.tip = h("div", {class: "tip", hidden: true, inert: true});
     this.readout = h("div", {class: "readout", "aria-live": "polite"});
     this.data = h("div");
-    this.stage = h("div", {
-      class: options.tall ? "stage tall" : "stage", tabindex: 0, role: "application", "aria-roledescription": "chart",
-      "aria-label": `${plot.title}. ${keys}`, "data-keys": keys, "data-key": plot.id,
-    }, this.canvas, this.marker, this.tip);
-    this.element = h("figure", {},
+    this.stage = h(
+      "div",
+      {
+        class: options.tall ? "stage tall" : "stage",
+        tabindex: 0,
+        role: "application",
+        "aria-roledescription": "chart",
+        "aria-label": `${plot.title}. ${keys}`,
+        "data-keys": keys,
+        "data-key": plot.id,
+      },
+      this.canvas,
+      this.marker,
+      this.tip,
+    );
+    this.element = h(
+      "figure",
+      {},
       h("figcaption", {}, h("strong", {}, plot.title), plot.about && muted(plot.about)),
-      this.legend(), this.stage, this.tools(), this.readout, this.data);
+      this.legend(),
+      this.stage,
+      this.tools(),
+      this.readout,
+      this.data,
+    );
     this.listen();
     this.showChosen();
     this.showTable();
@@ -70,7 +91,11 @@ class Figure {
   /** @returns {Plot} as far as it is shown */
   get plot() {
     const {lines, band} = this.whole;
-    return {...this.whole, lines: lines.filter((line) => !this.hidden.has(line)), band: this.hidden.has(lines[0]) ? undefined : band};
+    return {
+      ...this.whole,
+      lines: lines.filter((line) => !this.hidden.has(line)),
+      band: this.hidden.has(lines[0]) ? undefined : band,
+    };
   }
 
   /** @param {string} name @returns {string} */
@@ -105,8 +130,12 @@ class Figure {
         this.choose(-1);
         this.draw();
       };
-      const element = h("button", {type: "button", "aria-pressed": String(!this.hidden.has(line)), onclick: toggle},
-        h("span", {class: `swatch ${line.mark}`, style: `background: ${this.colours.get(line)}`}), line.name);
+      const element = h(
+        "button",
+        {type: "button", "aria-pressed": String(!this.hidden.has(line)), onclick: toggle},
+        h("span", {class: `swatch ${line.mark}`, style: `background: ${this.colours.get(line)}`}),
+        line.name,
+      );
       return element;
     };
     const isNamedElsewhere = lines.length === 1 && lines[0].dots[0]?.series === undefined;
@@ -122,22 +151,35 @@ class Figure {
       this.set("scale", this.scale);
       this.draw();
     };
-    const scale = h("select", {"aria-label": `Scale of ${title}`, onchange: rescale},
-      this.scales().map((value) => h("option", {value, selected: value === this.scale}, names[value])));
+    const scale = h(
+      "select",
+      {"aria-label": `Scale of ${title}`, onchange: rescale},
+      this.scales().map((value) => h("option", {value, selected: value === this.scale}, names[value])),
+    );
     const showTable = button(`${id}.table`, "Table", () => {
       this.set("table", this.get("table") ? "" : "open");
       showTable.ariaExpanded = String(Boolean(this.get("table")));
       this.showTable();
     });
     showTable.ariaExpanded = String(Boolean(this.get("table")));
-    return h("div", {class: "tools"},
+    return h(
+      "div",
+      {class: "tools"},
       this.scales().length > 1 && scale,
-      zooms && [button(`${id}.in`, "Zoom in", () => this.zoomBy(1 / 2)), button(`${id}.out`, "Zoom out", () => this.zoomBy(2))],
-      showTable, button(`${id}.csv`, "Save CSV", () => save(tableOf(this.whole, this.yTicks.digits))));
+      zooms && [
+        button(`${id}.in`, "Zoom in", () => this.zoomBy(1 / 2)),
+        button(`${id}.out`, "Zoom out", () => this.zoomBy(2)),
+      ],
+      showTable,
+      button(`${id}.csv`, "Save CSV", () => save(tableOf(this.whole, this.yTicks.digits))),
+    );
   }
 
   listen() {
-    this.watcher = new IntersectionObserver((entries) => entries.some((entry) => entry.isIntersecting) && this.mount(), {rootMargin: "100px"});
+    this.watcher = new IntersectionObserver(
+      (entries) => entries.some((entry) => entry.isIntersecting) && this.mount(),
+      {rootMargin: "100px"},
+    );
     this.watcher.observe(this.stage);
     this.stage.addEventListener("pointermove", (event) => event.pointerType === "mouse" && this.hover(event));
     this.stage.addEventListener("pointerleave", () => {
@@ -188,7 +230,10 @@ class Figure {
     this.showChosen();
   }
 
-  /** @param {Stop} stop @returns {number[]} its place on the canvas, or at the edge if it lies beyond */
+  /**
+   * @param {Stop} stop
+   * @returns {number[]} its place on the canvas, or at the edge if it lies beyond
+   */
   pixelOf([{dot}]) {
     const [x, y] = this.chart?.convertToPixel("grid", [dot.x, dot.y]) ?? [];
     return [x, Math.min(Math.max(y, this.top()), this.bottom())];
@@ -204,7 +249,10 @@ class Figure {
     return this.chart?.convertToPixel({yAxisIndex: 0}, this.yTicks.min) ?? 0;
   }
 
-  /** @param {PointerEvent} event @returns {number} the index of the stop that is nearest, or -1 on the zoom bar */
+  /**
+   * @param {PointerEvent} event
+   * @returns {number} the index of the stop that is nearest, or -1 on the zoom bar
+   */
   nearest(event) {
     const box = this.canvas.getBoundingClientRect();
     const [x, y] = [event.clientX - box.left, event.clientY - box.top];
@@ -234,9 +282,18 @@ class Figure {
     const last = this.stops.length - 1;
     const leap = Math.ceil(this.stops.length / 10);
     const moves = new Map([
-      ["ArrowLeft", this.at - 1], ["ArrowRight", this.at + 1], ["PageUp", this.at - leap], ["PageDown", this.at + leap], ["Home", 0], ["End", last],
+      ["ArrowLeft", this.at - 1],
+      ["ArrowRight", this.at + 1],
+      ["PageUp", this.at - leap],
+      ["PageDown", this.at + leap],
+      ["Home", 0],
+      ["End", last],
     ]);
-    const factor = new Map([["+", 1 / 2], ["=", 1 / 2], ["-", 2]]).get(event.key);
+    const factor = new Map([
+      ["+", 1 / 2],
+      ["=", 1 / 2],
+      ["-", 2],
+    ]).get(event.key);
     const target = moves.get(event.key);
     if (target !== undefined) {
       this.at = Math.min(Math.max(target, 0), last);
@@ -297,7 +354,10 @@ class Figure {
     this.mark(stop);
     if (stop === this.described) return;
     this.described = stop;
-    refill(this.readout, stop && [describeStop(this.whole, stop, this.colours, this.yTicks.digits), this.options.details?.(stop[0].dot.x)]);
+    refill(
+      this.readout,
+      stop && [describeStop(this.whole, stop, this.colours, this.yTicks.digits), this.options.details?.(stop[0].dot.x)],
+    );
   }
 
   showTable() {

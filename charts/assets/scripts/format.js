@@ -11,7 +11,9 @@ function significant(x, digits) {
   if (size < 1e-3 || size >= 1e9) {
     const [mantissa, exponent] = x.toExponential(digits - 1).split("e");
     const short = Number(exponent) >= -4 && size < 1;
-    return short ? String(Number(x.toPrecision(digits))) : `${Number(mantissa)}e${exponent[0]}${exponent.slice(1).padStart(2, "0")}`;
+    return short
+      ? String(Number(x.toPrecision(digits)))
+      : `${Number(mantissa)}e${exponent[0]}${exponent.slice(1).padStart(2, "0")}`;
   }
   const roundedUp = size * (1 + 0.5 / 10 ** digits);
   return x.toFixed(Math.max(0, digits - 1 - Math.floor(Math.log10(roundedUp))));
@@ -22,7 +24,12 @@ function wholeOrSignificant(x, digits) {
   return Number.isInteger(x) ? x.toFixed(0) : significant(x, digits);
 }
 
-/** The largest multiple that x fills. @param {number} x @param {Scale} scale @returns {{size: number, name: string}} */
+/**
+ * The largest multiple that x fills.
+ * @param {number} x
+ * @param {Scale} scale
+ * @returns {{size: number, name: string}}
+ */
 export function multipleOf(x, {factor, step, names}) {
   let i = 0;
   while (i < names.length - 1 && Math.abs(x) * factor >= (step - 0.5) * step ** i) i++;
@@ -37,7 +44,8 @@ export function scaleOf(unit) {
 /** @param {number} x @param {string} [unit] @param {number} [digits] @returns {string} */
 export function format(x, unit = "", digits = 3) {
   if (!Number.isFinite(x)) return "-";
-  if (unit === "fraction") return Math.abs(x) < 1e3 ? `${(100 * x).toFixed(digits - 2)}%` : `${significant(100 * x, digits)}%`;
+  if (unit === "fraction")
+    return Math.abs(x) < 1e3 ? `${(100 * x).toFixed(digits - 2)}%` : `${significant(100 * x, digits)}%`;
   if (unit === "ratio") return `${significant(x, digits)}×`;
   const scale = scaleOf(unit);
   if (scale) {

@@ -5,27 +5,42 @@ import {extent} from "#lists";
 
 /** @import {Compared, Verdict} from "./model.d.ts" */
 
-/** Logarithms put a halving as far from no change as a doubling. @param {number} change @returns {number} */
+/**
+ * Logarithms put a halving as far from no change as a doubling.
+ * @param {number} change
+ * @returns {number}
+ */
 function logOf(change) {
   return Math.log1p(Math.max(change, -0.999));
 }
 
-/** @param {Compared[]} rows @returns {number} how far their pictures reach on each side. An interval may run past it. */
+/**
+ * @param {Compared[]} rows
+ * @returns {number} how far their pictures reach on each side. An interval may run past it.
+ */
 export function reachOf(rows) {
   const least = 0.1; // or a change of nothing would look large
   const room = 1.4;
   return room * extent([least, ...rows.map(({change}) => Math.abs(logOf(change?.value ?? 0)))])[1];
 }
 
-/** @param {Compared} row @param {Verdict["tone"]} tone @param {number} reach @returns {SVGElement} */
+/**
+ * @param {Compared} row
+ * @param {Verdict["tone"]} tone
+ * @param {number} reach
+ * @returns {SVGElement}
+ */
 export function intervalOf({change, low, high, minEffect}, tone, reach) {
   const place = (/** @type {number} */ x) => Math.min(100, Math.max(0, 50 + (50 * logOf(x)) / reach));
   const at = (/** @type {number} */ x) => `${place(x)}%`;
   const effect = minEffect?.value ?? 0;
   const label = low && high ? `${change?.text}, from ${low.text} to ${high.text}` : `${change?.text}, with no interval`;
-  return svg("svg", {class: `interval ${tone}`, role: "img", "aria-label": label},
+  return svg(
+    "svg",
+    {class: `interval ${tone}`, role: "img", "aria-label": label},
     svg("rect", {x: at(-effect), width: `${place(effect) - place(-effect)}%`, height: "100%"}),
     svg("line", {class: "zero", x1: "50%", x2: "50%", y2: "100%"}),
     low && high && svg("line", {x1: at(low.value ?? 0), x2: at(high.value ?? 0), y1: "50%", y2: "50%"}),
-    svg("circle", {cx: at(change?.value ?? 0), cy: "50%", r: 4}));
+    svg("circle", {cx: at(change?.value ?? 0), cy: "50%", r: 4}),
+  );
 }

@@ -6,7 +6,7 @@ import {badge, button, h, muted, reason, section} from "#dom";
 import {figure} from "#figure";
 import {distinct, join} from "#lists";
 import {table} from "#table";
-import {contests, tallies, winnersByShape} from "#winners";
+import {contests, shapeTable, tallies} from "#winners";
 
 /** @import {Child} from "#dom" */
 /** @import {Chart, Series} from "./model.d.ts" */
@@ -14,18 +14,32 @@ import {contests, tallies, winnersByShape} from "#winners";
 /** @param {Series[]} tuned @returns {Child} */
 export function tuningSection(tuned) {
   const rows = tuned.flatMap((series) => (series.trials ?? []).map((trial) => ({...trial, series})));
-  return rows.length > 0 && section("Tuning",
-    muted("Each setting's trial, quickest first. The one that is chosen is then measured afresh, since the least of many noisy times is too low."),
-    table({
-      id: "tuning", title: "Tuning", rows,
-      columns: [
-        {title: "settings", value: ({settings}) => settings},
-        {title: "time", kind: "number", value: ({time}) => time},
-        {title: "of", fold: true, value: ({series}) => series.name, show: ({series}) => seriesLink(series)},
-        {title: "samples", kind: "number", value: ({samples}) => ({value: samples, text: String(samples)})},
-        {title: "outcome", kind: "wide", value: ({verdict}) => verdict && join(": ", verdict.word, verdict.why), show: ({verdict}) => verdict && [badge(verdict), " ", reason(verdict.why)]},
-      ],
-    }));
+  return (
+    rows.length > 0 &&
+    section(
+      "Tuning",
+      muted(
+        "Each setting's trial, quickest first. The one that is chosen is then measured afresh, since the least of many noisy times is too low.",
+      ),
+      table({
+        id: "tuning",
+        title: "Tuning",
+        rows,
+        columns: [
+          {title: "settings", value: ({settings}) => settings},
+          {title: "time", kind: "number", value: ({time}) => time},
+          {title: "of", fold: true, value: ({series}) => series.name, show: ({series}) => seriesLink(series)},
+          {title: "samples", kind: "number", value: ({samples}) => ({value: samples, text: String(samples)})},
+          {
+            title: "outcome",
+            kind: "wide",
+            value: ({verdict}) => verdict && join(": ", verdict.word, verdict.why),
+            show: ({verdict}) => verdict && [badge(verdict), " ", reason(verdict.why)],
+          },
+        ],
+      }),
+    )
+  );
 }
 
 /** @param {Chart} chart @returns {Chart} with its machine named, if there are several */
@@ -38,9 +52,19 @@ function placed(chart) {
 function chartSection(key, title, charts) {
   const first = 12;
   const length = Number(get(key)) || first;
-  return charts.length > 0 && section(title,
-    h("div", {class: "figures"}, charts.slice(0, length).map((chart) => figure(placed(chart)))),
-    charts.length > length && button(`${charts[length].id}`, `Show more of ${charts.length} charts`, () => adjust({[key]: length + first})));
+  return (
+    charts.length > 0 &&
+    section(
+      title,
+      h(
+        "div",
+        {class: "figures"},
+        charts.slice(0, length).map((chart) => figure(placed(chart))),
+      ),
+      charts.length > length &&
+        button(`${charts[length].id}`, `Show more of ${charts.length} charts`, () => adjust({[key]: length + first})),
+    )
+  );
 }
 
 /** @param {string[]} names @returns {Child} */
@@ -48,23 +72,39 @@ function opBar(names) {
   const most = 40; // the table and the search lead to the rest
   const link = (/** @type {string} */ op, /** @type {string} */ text) =>
     h("a", {href: href({view: "kernels", op}), "aria-current": op === get("op") && "page"}, text);
-  return names.length > 1 && h("nav", {class: "chips", "aria-label": "Ops"}, link("", "All ops"), names.slice(0, most).map((name) => link(name, name)));
+  return (
+    names.length > 1 &&
+    h(
+      "nav",
+      {class: "chips", "aria-label": "Ops"},
+      link("", "All ops"),
+      names.slice(0, most).map((name) => link(name, name)),
+    )
+  );
 }
 
 /** @returns {import("#shell").Shown} */
 export function showKernels() {
   const chosen = get("op");
   const matches = seriesMatcher();
-  const keeps = (/** @type {Series} */ series) => matches(series) && (!chosen || report.problems[series.problem].op === chosen);
+  const keeps = (/** @type {Series} */ series) =>
+    matches(series) && (!chosen || report.problems[series.problem].op === chosen);
   const all = contests();
   const entries = all.filter(({op}) => !chosen || op.name === chosen);
   const byShape = report.ops.flatMap(({charts}) => charts).flatMap((chart) => narrowed(chart, keeps));
   const rooflines = report.rooflines.flatMap((chart) => narrowed(chart, keeps));
-  const winners = entries.length > 0 && section("Winners", tallies(entries).map((sentence) => muted(`${sentence}.`)), winnersByShape(entries));
+  const winners =
+    entries.length > 0 &&
+    section(
+      "Winners",
+      tallies(entries).map((sentence) => muted(`${sentence}.`)),
+      table(shapeTable(entries)),
+    );
   const shapes = chartSection("charts", "By shape", byShape);
   const roofs = chartSection("roofs", "Rooflines", rooflines);
   return {
-    title: chosen || "Kernels", quietTitle: !chosen,
+    title: chosen || "Kernels",
+    quietTitle: !chosen,
     content: [
       opBar(distinct(all.map(({op}) => op.name))),
       chosen ? [winners, shapes, roofs] : [roofs, shapes, winners],

@@ -3,7 +3,9 @@
 /**
  * Gathers items by a key, in order of first appearance.
  * @template T, Key
- * @param {T[]} items @param {(item: T) => Key} keyOf @returns {T[][]}
+ * @param {T[]} items
+ * @param {(item: T) => Key} keyOf
+ * @returns {T[][]}
  */
 export function groupBy(items, keyOf) {
   return [...Map.groupBy(items, keyOf).values()];
@@ -19,7 +21,12 @@ export function extent(values) {
   return [values.reduce((a, b) => Math.min(a, b), Infinity), values.reduce((a, b) => Math.max(a, b), -Infinity)];
 }
 
-/** Joins the texts that are not empty. @param {string} separator @param {(string | false | undefined)[]} texts @returns {string} */
+/**
+ * Joins the texts that are not empty.
+ * @param {string} separator
+ * @param {(string | false | undefined)[]} texts
+ * @returns {string}
+ */
 export function join(separator, ...texts) {
   return texts.filter(Boolean).join(separator);
 }

@@ -64,6 +64,8 @@ export interface Series {
   impl?: string;
   device?: string;
   run: number;
+  otherBranch?: string;
+  followed?: Figure;
   typical?: Figure;
   reach?: Figure;
   caveat?: Verdict;
@@ -72,6 +74,7 @@ export interface Series {
   changes?: number[];
   notes?: Note[];
   trials?: Trial[];
+  limits?: Guide[];
   trends?: Trend[];
   samples?: Samples;
   requests?: Requests;
@@ -83,6 +86,7 @@ export interface Failure {
   name: string;
   verdict: Verdict;
   run: number;
+  worked?: number;
   retired?: boolean;
 }
 
@@ -93,7 +97,9 @@ export interface Change {
   metric: string;
   name: string;
   size: Figure;
-  levels?: string;
+  before?: Figure;
+  after?: Figure;
+  net?: Net;
   verdict: Verdict;
   standing: "past" | "slower" | "maybe" | "faster";
   lately?: boolean;
@@ -174,6 +180,11 @@ export interface Trial {
   verdict?: Verdict;
 }
 
+export interface Guide {
+  y: number;
+  text: string;
+}
+
 export interface Trend {
   branch?: string;
   runs: string;
@@ -197,6 +208,14 @@ export interface Requests {
   limits: Guide[];
 }
 
+export interface Net {
+  size: Figure;
+  before?: Figure;
+  after?: Figure;
+  steps: number;
+  run: number;
+}
+
 export interface Contest {
   shape: string;
   dtype?: string;
@@ -218,11 +237,6 @@ export interface Line {
   name: string;
   mark: "joined" | "bars" | "dots" | "ceiling";
   dots: Dot[];
-}
-
-export interface Guide {
-  y: number;
-  text: string;
 }
 
 export interface ServerRow {

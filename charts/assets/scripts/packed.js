@@ -9,11 +9,19 @@ async function inflate(base64) {
   const bytes = Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0));
   const stream = new DecompressionStream("deflate-raw");
   const writer = stream.writable.getWriter();
-  const [inflated] = await Promise.all([new Response(stream.readable).arrayBuffer(), writer.write(bytes), writer.close()]);
+  const [inflated] = await Promise.all([
+    new Response(stream.readable).arrayBuffer(),
+    writer.write(bytes),
+    writer.close(),
+  ]);
   return new Uint8Array(inflated);
 }
 
-/** Multiplies, since shifts hold only 32 bits. @param {Uint8Array} bytes @returns {() => number} what gives the next */
+/**
+ * Multiplies, since shifts hold only 32 bits.
+ * @param {Uint8Array} bytes
+ * @returns {() => number} what gives the next
+ */
 function varints(bytes) {
   let at = 0;
   return () => {
@@ -37,7 +45,11 @@ function decode(code, digits) {
   return Number(`${mantissa}e${exponent - digits + 1}`);
 }
 
-/** @param {string} packed @param {number} [wanted] how many of the first columns @returns {Promise<number[][]>} */
+/**
+ * @param {string} packed
+ * @param {number} [wanted] how many of the first columns
+ * @returns {Promise<number[][]>}
+ */
 export async function unpack(packed, wanted = Infinity) {
   const next = varints(await inflate(packed));
   const [digits, columns, rows] = [next(), next(), next()];

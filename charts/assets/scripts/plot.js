@@ -17,8 +17,14 @@ import {tickLabel, ticks} from "#ticks";
  */
 /** @typedef {Chart & Extras} Plot */
 /** @typedef {"linear" | "log" | "bulk"} Scale */
-/** @typedef {{zoom: [number, number], scale: Scale, colours: Map<Line, string>, width: number}} Setting with the zoom in percent */
-/** @typedef {{color: string[], grid: GridComponentOption[], series: LineSeriesOption[], dataZoom: object[], xAxis: object[], yAxis: object[]}} Frame */
+/**
+ * @typedef {{zoom: [number, number], scale: Scale, colours: Map<Line, string>, width: number}} Setting with the zoom
+ *   in percent
+ */
+/**
+ * @typedef {{color: string[], grid: GridComponentOption[], series: LineSeriesOption[], dataZoom: object[], xAxis:
+ *   object[], yAxis: object[]}} Frame
+ */
 
 const frame = /** @type {Frame} */ (readJSON("frame"));
 const cross = "path://M2 0L5 3L8 0L10 2L7 5L10 8L8 10L5 7L2 10L0 8L3 5L0 2Z";
@@ -28,20 +34,26 @@ const manyDots = 80;
 /** @type {Map<string, number>} */
 const usualColours = new Map();
 
-/** A name keeps its colour from chart to chart, unless another line has that. @param {Line[]} lines @returns {Map<Line, string>} */
+/**
+ * A name keeps its colour from chart to chart, unless another line has that.
+ * @param {Line[]} lines
+ * @returns {Map<Line, string>}
+ */
 export function coloursOf(lines) {
   const palette = frame.color;
   const taken = new Set();
-  return new Map(lines.map((line) => {
-    if (line.mark === "ceiling") return [line, "var(--muted)"];
-    if (line.mark === "dots" && line.dots.every((dot) => dot.flagged)) return [line, "var(--bad)"];
-    if (taken.size === palette.length) taken.clear();
-    let place = usualColours.get(line.name) ?? usualColours.size % palette.length;
-    usualColours.set(line.name, place);
-    while (taken.has(place)) place = (place + 1) % palette.length;
-    taken.add(place);
-    return [line, palette[place]];
-  }));
+  return new Map(
+    lines.map((line) => {
+      if (line.mark === "ceiling") return [line, "var(--muted)"];
+      if (line.mark === "dots" && line.dots.every((dot) => dot.flagged)) return [line, "var(--bad)"];
+      if (taken.size === palette.length) taken.clear();
+      let place = usualColours.get(line.name) ?? usualColours.size % palette.length;
+      usualColours.set(line.name, place);
+      while (taken.has(place)) place = (place + 1) % palette.length;
+      taken.add(place);
+      return [line, palette[place]];
+    }),
+  );
 }
 
 /** A canvas knows no variables of CSS. @param {string} colour @returns {string} */
@@ -58,14 +70,23 @@ function wholeRange({x, lines}) {
   return x.labels ? [0, x.labels.length - 1] : extent(lines.flatMap((line) => line.dots.map((dot) => dot.x)));
 }
 
-/** @param {Plot} plot @param {[number, number]} zoom @returns {[number, number]} the part of X that is in view */
+/**
+ * @param {Plot} plot
+ * @param {[number, number]} zoom
+ * @returns {[number, number]} the part of X that is in view
+ */
 export function windowOf(plot, zoom) {
   const [low, high] = wholeRange(plot);
   const [from, to] = zoom.map((percent) => (percent === 100 ? high : low + ((high - low) * percent) / 100));
   return plot.x.labels ? [Math.round(from), Math.round(to)] : [from, to];
 }
 
-/** The axis follows what is in view. @param {Plot} plot @param {Pick<Setting, "zoom" | "scale">} setting @returns {import("#ticks").Ticks} */
+/**
+ * The axis follows what is in view.
+ * @param {Plot} plot
+ * @param {Pick<Setting, "zoom" | "scale">} setting
+ * @returns {import("#ticks").Ticks}
+ */
 export function yTicks(plot, {zoom, scale}) {
   const [from, to] = windowOf(plot, zoom);
   const [least, greatest] = scale === "bulk" && plot.bulk ? plot.bulk : [-Infinity, Infinity];
@@ -77,10 +98,18 @@ export function yTicks(plot, {zoom, scale}) {
   return ticks(values.length > 0 ? extent(values) : [1, 1], plot.y.unit ?? "", scale === "log", margin);
 }
 
-/** @param {Axis} axis @param {import("#ticks").Ticks} scale @param {boolean} log @returns {XAXisComponentOption} */
+/**
+ * @param {Axis} axis
+ * @param {import("#ticks").Ticks} scale
+ * @param {boolean} log
+ * @returns {XAXisComponentOption}
+ */
 function numberAxis({unit = ""}, {min, max, values, digits}, log) {
   const option = {
-    type: log ? "log" : "value", min, max, startValue: Math.max(min, 0),
+    type: log ? "log" : "value",
+    min,
+    max,
+    startValue: Math.max(min, 0),
     axisTick: {show: false, customValues: values},
     axisLabel: {customValues: values, formatter: (/** @type {number} */ value) => tickLabel(value, unit, digits)},
   };
@@ -100,72 +129,144 @@ function xAxis(plot, {zoom, width}) {
   const [narrowestLabel, axisRoom] = [56, 90];
   const each = (width - axisRoom) / labels.length;
   const allFit = !plot.zooms && each >= narrowestLabel;
-  const axisLabel = allFit ? {interval: 0, hideOverlap: false, width: each - 4, overflow: /** @type {const} */ ("break")} : {padding: [0, 6]};
+  const axisLabel = allFit
+    ? {interval: 0, hideOverlap: false, width: each - 4, overflow: /** @type {const} */ ("break")}
+    : {padding: [0, 6]};
   return {type: "category", data: labels, axisTick: {alignWithLabel: true}, axisLabel};
 }
 
-/** @param {Line} line @param {string} colour @param {import("#ticks").Ticks} y @param {number} share of the dots that is in view @returns {LineSeriesOption} */
+/**
+ * @param {Line} line
+ * @param {string} colour
+ * @param {import("#ticks").Ticks} y
+ * @param {number} share of the dots that is in view
+ * @returns {LineSeriesOption}
+ */
 function seriesOf(line, colour, {min, max}, share) {
   const style = frame.series.find(({name}) => name === line.mark);
   const isCrowded = line.dots.length * share > manyDots;
   const [bad, text] = ["var(--bad)", "var(--muted)"].map(resolve);
   const data = line.dots.map(({x, y, flagged, label}) => {
-    if (label) return {value: [x, y], label: {show: true, position: "right", color: text, formatter: () => label}};
+    if (label)
+      return {
+        value: [x, y],
+        label: {show: true, position: /** @type {const} */ ("right"), color: text, formatter: () => label},
+      };
     if (flagged) return {value: [x, y], symbol: cross, symbolSize: 12, itemStyle: {color: bad}};
     if (line.mark !== "dots" || (y >= min && y <= max)) return [x, y];
     return {value: [x, y < min ? min : max], symbol: "triangle", symbolSize: 11, symbolRotate: y < min ? 180 : 0}; // an outlier waits at the edge
   });
   return {
-    ...style, ...{barMaxWidth: 48, progressive: 0}, name: line.name, data, silent: true, showAllSymbol: true,
+    ...style,
+    ...{barMaxWidth: 48, progressive: 0},
+    name: line.name,
+    data,
+    silent: true,
+    showAllSymbol: true,
     labelLayout: {hideOverlap: true},
-    itemStyle: {color: colour}, showSymbol: !isCrowded, symbolSize: isCrowded ? 4 : style?.symbolSize,
+    itemStyle: {color: colour},
+    showSymbol: !isCrowded,
+    symbolSize: isCrowded ? 4 : style?.symbolSize,
   };
 }
 
-/** @param {Plot} plot @param {Setting} setting @returns {LineSeriesOption} the levels and the events */
+/**
+ * @param {Plot} plot
+ * @param {Setting} setting
+ * @returns {LineSeriesOption} the levels and the events
+ */
 function markings(plot, {zoom, width}) {
   const [from, to] = windowOf(plot, zoom);
   const letterWidth = 6.5;
   const pixels = (/** @type {Event} */ {x}) => ((x - from + 0.5) / (to - from + 1)) * width;
   /** @type {Event[]} */
   const labelled = [];
-  const events = (plot.events ?? []).filter(({x}) => x >= from && x <= to).map((event) => {
-    const reach = (/** @type {Event} */ other) => (event.isNote ? 2 : (event.text.length + other.text.length) / 2 + 2) * letterWidth;
-    const show = !labelled.some((other) => other.isNote === event.isNote && Math.abs(pixels(other) - pixels(event)) < reach(other));
-    if (show) labelled.push(event);
-    const color = resolve(`var(--${event.tone === "plain" ? "muted" : event.tone})`);
-    const label = {show, color, formatter: () => event.text, position: event.isNote ? "insideEndTop" : "end"};
-    return {xAxis: event.x, label, lineStyle: {color, type: event.isNote ? "dotted" : "dashed"}};
-  });
+  const events = (plot.events ?? [])
+    .filter(({x}) => x >= from && x <= to)
+    .map((event) => {
+      const reach = (/** @type {Event} */ other) =>
+        (event.isNote ? 2 : (event.text.length + other.text.length) / 2 + 2) * letterWidth;
+      const show = !labelled.some(
+        (other) => other.isNote === event.isNote && Math.abs(pixels(other) - pixels(event)) < reach(other),
+      );
+      if (show) labelled.push(event);
+      const color = resolve(`var(--${event.tone === "plain" ? "muted" : event.tone})`);
+      const label = {show, color, formatter: () => event.text, position: event.isNote ? "insideEndTop" : "end"};
+      return {xAxis: event.x, label, lineStyle: {color, type: event.isNote ? "dotted" : "dashed"}};
+    });
   const color = resolve("var(--bad)");
-  const guides = (plot.guides ?? []).map(({y, text}) => ({yAxis: y, lineStyle: {color}, label: {color, formatter: () => text, position: "insideEndTop"}}));
-  return /** @type {LineSeriesOption} */ ({type: "line", data: [], markLine: {symbol: "none", silent: true, precision: -1, data: [...events, ...guides]}});
+  const guides = (plot.guides ?? []).map(({y, text}) => ({
+    yAxis: y,
+    lineStyle: {color},
+    label: {color, formatter: () => text, position: "insideEndTop"},
+  }));
+  return /** @type {LineSeriesOption} */ ({
+    type: "line",
+    data: [],
+    markLine: {symbol: "none", silent: true, precision: -1, data: [...events, ...guides]},
+  });
 }
 
 /** @param {NonNullable<Plot["band"]>} band @param {string} fill @returns {CustomSeriesOption} */
 function bandOf(band, fill) {
   const outline = [...band.map(([x, low]) => [x, low]), ...band.map(([x, , high]) => [x, high]).reverse()];
   return {
-    type: "custom", silent: true, clip: true, z: 1, data: [outline[0]],
-    renderItem: (_, api) => ({type: "polygon", style: {fill, opacity: 0.15}, shape: {points: outline.map((point) => api.coord(point))}}),
+    type: "custom",
+    silent: true,
+    clip: true,
+    z: 1,
+    data: [outline[0]],
+    renderItem: (_, api) => ({
+      type: "polygon",
+      style: {fill, opacity: 0.15},
+      shape: {points: outline.map((point) => api.coord(point))},
+    }),
   };
 }
 
-/** @param {Plot} plot with only the lines that are shown @param {Setting} setting @returns {import("echarts").EChartsCoreOption} */
+/**
+ * @param {Plot} plot with only the lines that are shown
+ * @param {Setting} setting
+ * @returns {import("echarts").EChartsCoreOption}
+ */
 export function optionOf(plot, setting) {
-  const {zoom: [start, end], scale, colours} = setting;
+  const {
+    zoom: [start, end],
+    scale,
+    colours,
+  } = setting;
   const [text, rule] = ["var(--muted)", "var(--rule)"].map(resolve);
   const colourOf = (/** @type {Line} */ line) => resolve(colours.get(line) ?? "");
-  /** @param {object} base @param {XAXisComponentOption} own @param {string} name @returns {object} */
+  /**
+   * @param {object} base
+   * @param {XAXisComponentOption} own
+   * @param {string} name
+   * @returns {object}
+   */
   const axis = (base, own, name) => ({
-    splitLine: {lineStyle: {color: rule}}, ...base, ...own, name, nameTextStyle: {color: text},
-    axisLine: {onZero: false, lineStyle: {color: rule}}, axisLabel: {hideOverlap: true, lineHeight: 15, ...own.axisLabel, color: text},
+    splitLine: {lineStyle: {color: rule}},
+    ...base,
+    ...own,
+    name,
+    nameTextStyle: {color: text},
+    axisLine: {onZero: false, lineStyle: {color: rule}},
+    axisLabel: {hideOverlap: true, lineHeight: 15, ...own.axisLabel, color: text},
   });
   const y = yTicks(plot, setting);
   const xName = plot.x.labels ? "" : plot.x.name;
   const zoomHeight = 24;
   const bottom = (xName ? Number(frame.grid[0].bottom) : 6) + (plot.zooms ? zoomHeight + 12 : 0);
-  const bar = {start, end, height: zoomHeight, bottom: 4, realtime: false, showDetail: false, showDataShadow: false, brushSelect: false, borderColor: rule};
+  const bar = {
+    start,
+    end,
+    height: zoomHeight,
+    bottom: 4,
+    realtime: false,
+    showDetail: false,
+    showDataShadow: false,
+    brushSelect: false,
+    borderColor: rule,
+  };
   return {
     ...frame,
     grid: {...frame.grid[0], bottom},

@@ -18,13 +18,16 @@ function tab(hasAny, text) {
 
 const hasPast = report.changes.length > 0 || report.series.some(({judged, notes}) => judged || notes);
 
-start([
-  {name: "", tab: "Overview", filtered: true, show: showOverview},
-  {name: "failures", tab: tab(report.failures.length > 0, "Failures"), filtered: true, show: showFailures},
-  {name: "changes", tab: tab(hasPast, "Changes"), filtered: true, show: showChanges},
-  {name: "kernels", tab: tab(report.ops.length > 0, "Kernels"), filtered: true, show: showKernels},
-  {name: "servers", tab: tab(report.workloads.length > 0, "Servers"), filtered: true, show: showServers},
-  {name: "results", tab: "Results", filtered: true, show: showResults},
-  {name: "about", tab: "Method", filtered: false, show: showAbout},
-  {name: "benchmark", filtered: false, show: showBenchmark},
-], report.series);
+start(
+  [
+    {name: "", tab: "Overview", filtered: true, show: showOverview},
+    {name: "failures", tab: tab(report.failures.length > 0, "Failures"), filtered: true, show: showFailures},
+    {name: "changes", tab: tab(hasPast, "Changes"), filtered: true, show: showChanges},
+    {name: "kernels", tab: tab(report.ops.length > 0, "Kernels"), filtered: true, show: showKernels},
+    {name: "servers", tab: tab(report.workloads.length > 0, "Servers"), filtered: true, show: showServers},
+    {name: "results", tab: "Results", filtered: true, show: showResults},
+    {name: "about", tab: "Method", filtered: false, show: showAbout},
+    {name: "benchmark", filtered: false, show: showBenchmark},
+  ],
+  report.series,
+);

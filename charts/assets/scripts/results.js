@@ -1,7 +1,7 @@
 // Each series' newest result.
 
 import {get, menu} from "#address";
-import {report, runColumns, seriesLink, seriesMatcher} from "#data";
+import {branchBadge, report, runColumns, seriesLink, seriesMatcher} from "#data";
 import {badge, h, muted, reason} from "#dom";
 import {count, distinct, join} from "#lists";
 import {sparklineColumn} from "#sparkline";
@@ -12,19 +12,36 @@ import {table} from "#table";
 
 /** @type {Column<Series>[]} The answer, which is the status where there is no figure. */
 export const figureColumns = [
-  {title: "figure", kind: "number", value: ({typical, caveat}) => typical ?? caveat?.word, show: ({typical, caveat}) => [caveat && badge(caveat), " ", h("b", {}, typical?.text)]},
+  {
+    title: "figure",
+    kind: "number",
+    value: ({typical, caveat}) => typical ?? caveat?.word,
+    show: (series) => [
+      branchBadge(series),
+      series.caveat && badge(series.caveat),
+      " ",
+      h("b", {}, series.typical?.text),
+    ],
+  },
   {title: "unit", kind: "saved", value: ({problem}) => report.problems[problem].unit},
   {title: "95% CI", kind: "number", value: ({reach}) => reach},
 ];
 
 /** @type {Column<Series>} */
-export const caveatColumn = {title: "note", kind: "wide", value: ({caveat}) => caveat && join(": ", caveat.word, caveat.why), show: ({caveat}) => reason(caveat?.why)};
+export const caveatColumn = {
+  title: "note",
+  kind: "wide",
+  value: ({caveat}) => caveat && join(": ", caveat.word, caveat.why),
+  show: ({caveat}) => reason(caveat?.why),
+};
 
 /** @param {Series[]} rows @param {number} [first] @returns {HTMLElement} */
 export function resultTable(rows, first) {
   const isBad = (/** @type {Series} */ {caveat}) => Number(caveat?.tone === "bad");
   return table({
-    id: "results", title: "Results", first,
+    id: "results",
+    title: "Results",
+    first,
     rows: rows.toSorted((a, b) => isBad(b) - isBad(a) || Number(!a.typical) - Number(!b.typical)),
     columns: [
       {title: "name", value: ({name}) => name, show: (series) => seriesLink(series)},
@@ -43,10 +60,21 @@ export function showResults() {
   const marks = distinct(report.series.flatMap(({caveat}) => caveat?.word ?? []));
   const rows = matching.filter(({caveat}) => !get("only") || caveat?.word === get("only"));
   return {
-    title: "Results", quietTitle: true,
-    content: h("section", {},
+    title: "Results",
+    quietTitle: true,
+    content: h(
+      "section",
+      {},
       h("h2", {}, `The newest result of ${count(rows.length, "series", "series")}`),
-      h("div", {class: "controls"}, menu("only", "Marked", [["", "anyhow"], ...marks.map((word) => /** @type {[string, string]} */ ([word, word]))])),
-      rows.length > 0 ? resultTable(rows) : muted("Nothing matches.")),
+      h(
+        "div",
+        {class: "controls"},
+        menu("only", "Marked", [
+          ["", "anyhow"],
+          ...marks.map((word) => /** @type {[string, string]} */ ([word, word])),
+        ]),
+      ),
+      rows.length > 0 ? resultTable(rows) : muted("Nothing matches."),
+    ),
   };
 }

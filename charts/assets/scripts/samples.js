@@ -12,13 +12,20 @@ import {ticks} from "#ticks";
 /** @import {Line, Samples, Series} from "./model.d.ts" */
 /** @import {Plot} from "#plot" */
 
-/** @param {Samples} samples @param {string} name @param {string} metric @param {string} unit @returns {Plot} */
+/**
+ * @param {Samples} samples
+ * @param {string} name
+ * @param {string} metric
+ * @param {string} unit
+ * @returns {Plot}
+ */
 function distribution({bins, low, high, outliers}, name, metric, unit) {
   const edge = (/** @type {number} */ bin) => (low ?? 0) * (1 - bin / bins.length) + (high ?? 0) * (bin / bins.length);
   const {digits} = ticks([edge(0), edge(Math.min(bins.length, 4))], unit, false, 0);
   const spell = (/** @type {number} */ bin) => format(edge(bin), unit, digits);
   return {
-    id: "distribution", title: "Their distribution",
+    id: "distribution",
+    title: "Their distribution",
     about: outliers > 0 ? `It counts all but ${count(outliers, "outlier")}.` : "It counts every sample.",
     x: {name: metric, labels: bins.map((_, bin) => spell(bin + 0.5))},
     y: {name: "samples", unit: "count"},
@@ -31,31 +38,58 @@ export async function samplesSection({samples, metric, problem, impl}) {
   if (!samples) return false;
   const {unit} = report.problems[problem];
   const [[numbers, rounds], [values]] = await Promise.all([unpack(samples.places), unpack(samples.values)]);
-  const dots = values.map((y, i) => ({x: numbers[i], y, note: `round ${rounds[i]}`})).filter(({y}) => Number.isFinite(y));
+  const dots = values
+    .map((y, i) => ({x: numbers[i], y, note: `round ${rounds[i]}`}))
+    .filter(({y}) => Number.isFinite(y));
   // The samples' digits are cut, so the least of the bulk may lie just under its bound.
   const [low, high] = [(samples.low ?? 0) - Math.abs(samples.low ?? 0) / 1000, samples.high ?? 0];
   /** @type {Plot} */
   const inOrder = {
-    id: "samples", title: "In order", zooms: true,
-    about: join(" ", samples.about, samples.outliers > 0 && `${count(samples.outliers, "lies", "lie")} far out, and a triangle at the edge stands for each.`),
-    x: {name: "sample", unit: "count"}, y: {name: metric, unit},
+    id: "samples",
+    title: "In order",
+    zooms: true,
+    about: join(
+      " ",
+      samples.about,
+      samples.outliers > 0 &&
+        `${count(samples.outliers, "lies", "lie")} far out, and a triangle at the edge stands for each.`,
+    ),
+    x: {name: "sample", unit: "count"},
+    y: {name: metric, unit},
     lines: [{name: impl ?? metric, mark: "dots", dots}],
     bulk: samples.outliers > 0 ? [low, high] : undefined,
   };
-  return section("Raw samples of the newest run", h("div", {class: "figures"}, figure(inOrder), figure(distribution(samples, impl ?? metric, metric, unit))));
+  return section(
+    "Raw samples of the newest run",
+    h("div", {class: "figures"}, figure(inOrder), figure(distribution(samples, impl ?? metric, metric, unit))),
+  );
 }
 
 /** @param {Series} series @returns {Promise<Child>} */
 export async function requestsSection({requests}) {
   if (!requests) return false;
-  const lines = await Promise.all(requests.kinds.map(async ({name, failed, starts, times}) => {
-    const [[xs], [ys]] = await Promise.all([unpack(starts), unpack(times)]);
-    return /** @type {Line} */ ({name, mark: "dots", dots: xs.map((x, i) => ({x, y: ys[i], flagged: failed}))});
-  }));
+  const lines = await Promise.all(
+    requests.kinds.map(async ({name, failed, starts, times}) => {
+      const [[xs], [ys]] = await Promise.all([unpack(starts), unpack(times)]);
+      return /** @type {Line} */ ({name, mark: "dots", dots: xs.map((x, i) => ({x, y: ys[i], flagged: failed}))});
+    }),
+  );
   const [low, high] = extent(lines.flatMap(({dots}) => dots.map(({y}) => y)));
   const widest = 100; // beyond which the first tokens lie flat on a linear axis
-  return section("Requests of the newest run", figure({
-    id: "requests", title: "How long each request took, by when it was due", about: requests.about, zooms: true, lines, guides: requests.limits,
-    x: {name: "since the start of the run", unit: "ns"}, y: {name: "time", unit: "ns", log: high > widest * low},
-  }, {tall: true}));
+  return section(
+    "Requests of the newest run",
+    figure(
+      {
+        id: "requests",
+        title: "How long each request took, by when it was due",
+        about: requests.about,
+        zooms: true,
+        lines,
+        guides: requests.limits,
+        x: {name: "since the start of the run", unit: "ns"},
+        y: {name: "time", unit: "ns", log: high > widest * low},
+      },
+      {tall: true},
+    ),
+  );
 }

@@ -8,13 +8,23 @@ import {distinct, join} from "#lists";
 import {table} from "#table";
 
 /** @import {Child} from "#dom" */
-/** @import {ServerRow, Workload} from "./model.d.ts" */
+/** @import {Series, ServerRow, Workload} from "./model.d.ts" */
 
 /** @returns {Workload[]} those in which any server matches the filter, with only its rows */
 export function workloads() {
-  const matches = seriesMatcher();
+  const matches = serverMatcher();
   const keep = (/** @type {ServerRow[]} */ rows) => rows.filter(({series}) => matches(report.series[series]));
-  return report.workloads.map((workload) => ({...workload, matrix: keep(workload.matrix)})).filter(({matrix}) => matrix.length > 0);
+  return report.workloads
+    .map((workload) => ({...workload, best: keep(workload.best), matrix: keep(workload.matrix)}))
+    .filter(({matrix}) => matrix.length > 0);
+}
+
+/**
+ * @returns {(series: Series) => boolean} the filter's test, but for the metric: a server's row has them all
+ */
+function serverMatcher() {
+  const matches = seriesMatcher();
+  return (series) => matches({...series, metric: get("metric")});
 }
 
 /** @param {Workload} workload @returns {string} */
@@ -26,7 +36,9 @@ export function describeWorkload({name, machine, slo, answer}) {
 export function serverTable(id, rows) {
   const nameOf = (/** @type {ServerRow} */ {server, load}) => `${server}, ${load}`;
   return table({
-    id, title: "Servers", rows,
+    id,
+    title: "Servers",
+    rows,
     columns: [
       {title: "server and load", value: nameOf, show: (row) => seriesLink(report.series[row.series], nameOf(row))},
       {title: "verdict", value: ({verdict}) => verdict.word, show: ({verdict}) => badge(verdict)},
@@ -45,13 +57,22 @@ export function serverTable(id, rows) {
 function workloadSection(workload) {
   const {answer, latencies, matrix} = workload;
   const latency = latencies.find(({name}) => name === get("latency")) ?? latencies[0];
-  const matches = seriesMatcher();
+  const matches = serverMatcher();
   const charts = (latency?.charts ?? []).flatMap((chart) => narrowed(chart, matches));
-  return h("section", {},
-    h("h2", {}, answer.word), muted(describeWorkload(workload)),
-    h("div", {class: "figures"}, charts.map((chart) => figure(chart))),
-    h("h3", {}, "The matrix"), muted("Each load has its own winner. A name leads to that run's requests over time."),
-    serverTable(`matrix${report.series[matrix[0].series].id}`, matrix));
+  return h(
+    "section",
+    {},
+    h("h2", {}, answer.word),
+    muted(describeWorkload(workload)),
+    h(
+      "div",
+      {class: "figures"},
+      charts.map((chart) => figure(chart)),
+    ),
+    h("h3", {}, "The matrix"),
+    muted("Each load has its own winner. A name leads to that run's requests over time."),
+    serverTable(`matrix${report.series[matrix[0].series].id}`, matrix),
+  );
 }
 
 /** @returns {import("#shell").Shown} */
@@ -64,11 +85,16 @@ export function showServers() {
   const latencies = distinct(shown.flatMap((workload) => workload.latencies.map(({name}) => name)));
   const all = matching.length > most ? `The first ${most} of ${matching.length}` : "All";
   return {
-    title: "Servers", quietTitle: true,
+    title: "Servers",
+    quietTitle: true,
     content: [
-      h("div", {class: "controls"},
-        matching.length > 1 && menu("workload", "Workload", [["", all], ...matching.map((workload) => option(keyOf(workload)))]),
-        menu("latency", "Latency", latencies.map(option))),
+      h(
+        "div",
+        {class: "controls"},
+        matching.length > 1 &&
+          menu("workload", "Workload", [["", all], ...matching.map((workload) => option(keyOf(workload)))]),
+        menu("latency", "Latency", latencies.map(option)),
+      ),
       shown.map(workloadSection),
       matching.length === 0 && muted("No server matches."),
     ],

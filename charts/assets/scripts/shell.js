@@ -17,7 +17,11 @@ import {page} from "#page";
  * @property {() => Shown | Promise<Shown>} show
  */
 
-/** @template {keyof HTMLElementTagNameMap} Tag @param {Tag} tag @returns {HTMLElementTagNameMap[Tag]} */
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @returns {HTMLElementTagNameMap[Tag]}
+ */
 function only(tag) {
   return document.getElementsByTagName(tag)[0];
 }
@@ -30,7 +34,11 @@ function isDark() {
   return get("theme") ? get("theme") === "dark" : prefersDark.matches;
 }
 
-/** What tells an element in a view from the others. @param {Element | null} element @returns {string | undefined} */
+/**
+ * What tells an element in a view from the others.
+ * @param {Element | null} element
+ * @returns {string | undefined}
+ */
 function keyOf(element) {
   return element?.getAttribute("data-key") ?? element?.getAttribute("href") ?? undefined;
 }
@@ -45,12 +53,22 @@ function focusOn(key) {
 /** What holds for every view. @returns {Child} */
 export function cautions() {
   const narrow = page.report ? " Narrow the report with --benchmark, --machine or --since." : "";
-  const warnings = () => h("ul", {}, page.warnings.map((warning) => h("li", {}, warning)));
+  const warnings = () =>
+    h(
+      "ul",
+      {},
+      page.warnings.map((warning) => h("li", {}, warning)),
+    );
   const fewWarnings = 3;
   return [
-    page.leftOut.length > 0 && h("p", {class: "notice"}, `This is too much for one page. ${page.leftOut.join(" ")}${narrow}`),
+    page.leftOut.length > 0 &&
+      h("p", {class: "notice"}, `This is too much for one page. ${page.leftOut.join(" ")}${narrow}`),
     page.warnings.length > 0 &&
-      h("div", {class: "notice"}, fold("warnings", count(page.warnings.length, "warning"), page.warnings.length <= fewWarnings, warnings)),
+      h(
+        "div",
+        {class: "notice"},
+        fold("warnings", count(page.warnings.length, "warning"), page.warnings.length <= fewWarnings, warnings),
+      ),
   ];
 }
 
@@ -58,7 +76,12 @@ export function cautions() {
 function filterNotice() {
   const chosen = filterKeys.filter(get).map((key) => (key === "q" ? `“${get(key)}”` : `${key} ${get(key)}`));
   const clear = () => go(Object.fromEntries(filterKeys.map((key) => [key, ""])));
-  return h("p", {class: "filtered muted"}, `Only what matches ${chosen.join(", ")} is shown and counted. `, button("clear", "Show all", clear));
+  return h(
+    "p",
+    {class: "filtered muted"},
+    `Only what matches ${chosen.join(", ")} is shown and counted. `,
+    button("clear", "Show all", clear),
+  );
 }
 
 /** @param {View[]} views the first is the default @param {Facet[]} facets */
@@ -83,7 +106,12 @@ export function start(views, facets) {
     const focused = keyOf(document.activeElement);
     const hadFocus = main.contains(document.activeElement);
     const scrolled = scrollY;
-    refill(only("nav"), views.map(({name, tab}) => tab && h("a", {href: href({view: name}), "aria-current": name === view.name && "page"}, tab)));
+    refill(
+      only("nav"),
+      views.map(
+        ({name, tab}) => tab && h("a", {href: href({view: name}), "aria-current": name === view.name && "page"}, tab),
+      ),
+    );
     form.hidden = !view.filtered;
     setFilters();
     const heading = h("h1", {tabindex: -1, class: quietTitle && "unseen"}, title);
@@ -102,10 +130,14 @@ export function start(views, facets) {
   }
 
   history.scrollRestoration = "manual";
-  addEventListener("click", ({target}) => {
-    const link = target instanceof Element && target.closest("a");
-    if (link) history.replaceState({scrolled: scrollY, focused: keyOf(link)}, "");
-  }, true);
+  addEventListener(
+    "click",
+    ({target}) => {
+      const link = target instanceof Element && target.closest("a");
+      if (link) history.replaceState({scrolled: scrollY, focused: keyOf(link)}, "");
+    },
+    true,
+  );
   addEventListener("hashchange", () => render(true));
   addEventListener("adjust", () => render(false));
   prefersDark.addEventListener("change", () => render(false));

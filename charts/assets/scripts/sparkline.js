@@ -9,24 +9,32 @@ import {unpack} from "#packed";
 
 const [width, height] = [110, 22];
 
-/** A rare spike runs off the edge, so that it flattens no step. @param {number[]} values @returns {string} the points of a polyline */
+/**
+ * A rare spike runs off the edge, so that it flattens no step.
+ * @param {number[]} values
+ * @returns {string} the points of a polyline
+ */
 function outline(values) {
   const rare = Math.floor(values.length / 25);
   const sorted = values.toSorted((a, b) => a - b);
   const [low, high] = extent([sorted[rare], sorted[sorted.length - 1 - rare], values[values.length - 1]]);
   const margin = 2;
-  return values.map((value, i) => {
-    const level = high > low ? (value / 2 - low / 2) / (high / 2 - low / 2) : 0.5; // halved, so that no range overflows
-    const y = margin + (height - 2 * margin) * (1 - level);
-    return `${(i * width) / (values.length - 1)},${Math.min(Math.max(y || 0, 0), height)}`;
-  }).join(" ");
+  return values
+    .map((value, i) => {
+      const level = high > low ? (value / 2 - low / 2) / (high / 2 - low / 2) : 0.5; // halved, so that no range overflows
+      const y = margin + (height - 2 * margin) * (1 - level);
+      return `${(i * width) / (values.length - 1)},${Math.min(Math.max(y || 0, 0), height)}`;
+    })
+    .join(" ");
 }
 
 /** @template Row @param {(row: Row) => Series | undefined} seriesOf @returns {Column<Row>} */
 export function sparklineColumn(seriesOf) {
   const trendOf = (/** @type {Row} */ row) => (seriesOf(row)?.judged ? seriesOf(row)?.trends?.[0] : undefined);
   return {
-    title: "trend", kind: "picture", value: (row) => trendOf(row) && "drawn",
+    title: "trend",
+    kind: "picture",
+    value: (row) => trendOf(row) && "drawn",
     show(row) {
       const trend = trendOf(row);
       if (!trend) return undefined;

@@ -28,25 +28,42 @@ function spell({labels, unit}, value, digits) {
   return labels ? labels[value].replace("\n", " ") : format(value, unit, digits);
 }
 
-/** @param {Axis} axis @param {number} value @param {number} [digits] @returns {string} the value, and what it is if no unit says so */
+/**
+ * @param {Axis} axis
+ * @param {number} value
+ * @param {number} [digits]
+ * @returns {string} the value, and what it is if no unit says so
+ */
 function spellWithName(axis, value, digits) {
   const text = spell(axis, value, digits);
   if (axis.unit === "count") return `${axis.name} ${text}`;
   return axis.unit || axis.labels ? text : `${text} ${axis.name}`;
 }
 
-/** @param {Plot} plot @param {Stop} stop @param {Map<Line, string>} colours @param {number} digits @returns {Child} */
+/**
+ * @param {Plot} plot
+ * @param {Stop} stop
+ * @param {Map<Line, string>} colours
+ * @param {number} digits
+ * @returns {Child}
+ */
 export function describeStop({x, y}, stop, colours, digits) {
   const [{dot: first}] = stop;
   const heading = !x.labels && first.series !== undefined ? seriesLink(report.series[first.series]) : undefined;
   return [
     h("div", {class: "stop"}, heading ?? spellWithName(x, first.x)),
-    stop.map(({line, dot}) => h("div", {},
-      h("span", {class: "swatch", style: `background: ${colours.get(line)}`}),
-      x.labels && dot.series !== undefined ? seriesLink(report.series[dot.series], line.name) : !heading && line.name,
-      " ", h("b", {}, spellWithName(y, dot.y, digits)),
-      heading && ` at ${spellWithName(x, dot.x)}`,
-      dot.note && h("span", {class: dot.flagged ? "bad" : "muted"}, ` · ${dot.note}`))),
+    stop.map(({line, dot}) =>
+      h(
+        "div",
+        {},
+        h("span", {class: "swatch", style: `background: ${colours.get(line)}`}),
+        x.labels && dot.series !== undefined ? seriesLink(report.series[dot.series], line.name) : !heading && line.name,
+        " ",
+        h("b", {}, spellWithName(y, dot.y, digits)),
+        heading && ` at ${spellWithName(x, dot.x)}`,
+        dot.note && h("span", {class: dot.flagged ? "bad" : "muted"}, ` · ${dot.note}`),
+      ),
+    ),
   ];
 }
 
@@ -64,11 +81,15 @@ export function tableOf({id, title, x, y, lines}, digits) {
     return series ? seriesLink(series) : entry.line.name;
   };
   return {
-    id: `${id}.table`, title, rows: entriesOf(lines),
+    id: `${id}.table`,
+    title,
+    rows: entriesOf(lines),
     columns: [
       {title: "name", value: nameOf, show: link},
       {title: titleOf(y), kind: "number", value: ({dot}) => ({value: dot.y, text: spell(y, dot.y, digits)})},
-      x.labels ? {title: x.name, value: ({dot}) => spell(x, dot.x)} : {title: titleOf(x), kind: "number", value: ({dot}) => ({value: dot.x, text: spell(x, dot.x)})},
+      x.labels
+        ? {title: x.name, value: ({dot}) => spell(x, dot.x)}
+        : {title: titleOf(x), kind: "number", value: ({dot}) => ({value: dot.x, text: spell(x, dot.x)})},
       {title: "note", kind: "wide", value: ({dot}) => dot.note},
     ],
   };

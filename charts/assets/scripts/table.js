@@ -12,7 +12,8 @@ import {button, h, muted, refill} from "#dom";
  * @property {string} title
  * @property {(row: Row) => string | Figure | undefined} value
  * @property {(row: Row) => Child} [show] in place of the value's text
- * @property {"number" | "text" | "wide" | "picture" | "saved"} [kind] where one that is saved is only in the CSV, and a picture never
+ * @property {"number" | "text" | "wide" | "picture" | "saved"} [kind] where one that is saved is only in the CSV, and
+ *   a picture never
  * @property {boolean} [fold] moves it above the table if all rows agree
  */
 /**
@@ -23,6 +24,7 @@ import {button, h, muted, refill} from "#dom";
  * @property {Column<Row>[]} columns with the name first, and then the answer
  * @property {Row[]} rows
  * @property {number} [first] how many rows it starts with
+ * @property {() => void} [save] in place of saving its own rows
  */
 
 const collator = new Intl.Collator("en", {numeric: true});
@@ -37,7 +39,14 @@ function rawOf(value) {
   return typeof value === "object" ? (value.value ?? "") : (value ?? "");
 }
 
-/** What is unknown comes last either way. @template Row @param {Row[]} rows @param {Column<Row>} column @param {number} sign @returns {Row[]} */
+/**
+ * What is unknown comes last either way.
+ * @template Row
+ * @param {Row[]} rows
+ * @param {Column<Row>} column
+ * @param {number} sign
+ * @returns {Row[]}
+ */
 function sorted(rows, column, sign) {
   const keyed = rows.map((row) => ({row, key: rawOf(column.value(row))}));
   keyed.sort(({key: a}, {key: b}) => {
@@ -50,7 +59,10 @@ function sorted(rows, column, sign) {
 /** @template Row @param {Table<Row>} table @returns {void} */
 export function save({title, columns, rows}) {
   const saved = columns.filter(({kind, value}) => kind !== "picture" && rows.some((row) => value(row) !== undefined));
-  saveCSV(title, [saved.map((column) => column.title), ...rows.map((row) => saved.map(({value}) => rawOf(value(row))))]);
+  saveCSV(title, [
+    saved.map((column) => column.title),
+    ...rows.map((row) => saved.map(({value}) => rawOf(value(row)))),
+  ]);
 }
 
 /** @template Row @param {Table<Row>} spec @returns {HTMLElement} */
@@ -58,7 +70,9 @@ export function table(spec) {
   const {id, title, rows, first = 25} = spec;
   const [sortKey, lengthKey] = [`${id}.sort`, `${id}.rows`];
   const known = spec.columns.filter(({kind, value}) => kind !== "saved" && rows.some((row) => textOf(value(row))));
-  const folded = known.filter(({fold, value}) => fold && rows.every((row) => textOf(value(row)) === textOf(value(rows[0]))));
+  const folded = known.filter(
+    ({fold, value}) => fold && rows.every((row) => textOf(value(row)) === textOf(value(rows[0]))),
+  );
   const columns = known.filter((column) => !folded.includes(column));
   const holder = h("div", {class: "table"});
 
@@ -70,16 +84,23 @@ export function table(spec) {
       draw();
       holder.querySelectorAll("th")[columns.indexOf(column)].querySelector("button")?.focus();
     };
-    const label = column.kind === "picture" || rows.length < 2 ? column.title : button(`${sortKey}.${column.title}`, column.title, sort);
+    const label =
+      column.kind === "picture" || rows.length < 2
+        ? column.title
+        : button(`${sortKey}.${column.title}`, column.title, sort);
     return h("th", {scope: "col", class: column.kind, "aria-sort": typeof order === "string" && order}, label);
   }
 
   /** @param {Row} row @returns {HTMLElement} */
   function line(row) {
-    return h("tr", {}, columns.map(({title: heading, value, show, kind}) => {
-      const text = textOf(value(row));
-      return h("td", {class: kind, "data-title": heading}, show ? show(row) : text);
-    }));
+    return h(
+      "tr",
+      {},
+      columns.map(({title: heading, value, show, kind}) => {
+        const text = textOf(value(row));
+        return h("td", {class: kind, "data-title": heading}, show ? show(row) : text);
+      }),
+    );
   }
 
   /** @param {number} length */
@@ -96,12 +117,22 @@ export function table(spec) {
     const by = columns.find((column) => [column.title, `-${column.title}`].includes(get(sortKey)));
     const inOrder = by ? sorted(rows, by, by.title === get(sortKey) ? 1 : -1) : rows;
     const length = Math.max(first, Math.floor(Number(get(lengthKey))) || 0);
-    refill(holder,
-      h("table", {"aria-label": title}, h("thead", {}, h("tr", {}, columns.map(header))), h("tbody", {}, inOrder.slice(0, length).map(line))),
-      h("div", {class: "tools"},
+    refill(
+      holder,
+      h(
+        "table",
+        {"aria-label": title},
+        h("thead", {}, h("tr", {}, columns.map(header))),
+        h("tbody", {}, inOrder.slice(0, length).map(line)),
+      ),
+      h(
+        "div",
+        {class: "tools"},
         rows.length > length && button(lengthKey, `Show more of ${rows.length}`, () => lengthen(length)),
         muted(folded.map((column) => `${column.title}: ${textOf(column.value(rows[0]))}`).join(" · ")),
-        button(`${id}.csv`, "Save CSV", () => save({...spec, rows: inOrder}))));
+        button(`${id}.csv`, "Save CSV", spec.save ?? (() => save({...spec, rows: inOrder}))),
+      ),
+    );
   }
 
   draw();

@@ -3,16 +3,28 @@
 import {format, multipleOf, scaleOf} from "#format";
 import {distinct} from "#lists";
 
-/** @typedef {{min: number, max: number, values: number[], digits: number}} Ticks with the digits that tell the values apart */
+/**
+ * @typedef {{min: number, max: number, values: number[], digits: number}} Ticks with the digits that tell the values
+ *   apart
+ */
 
-/** Round values, in the multiple of the unit that they are spelled in. @param {number} min @param {number} max @param {string} unit @returns {number[]} */
+/**
+ * Round values, in the multiple of the unit that they are spelled in.
+ * @param {number} min
+ * @param {number} max
+ * @param {string} unit
+ * @returns {number[]}
+ */
 function evenValues(min, max, unit) {
   const mostSteps = 6;
   const scale = scaleOf(unit);
   const multiple = scale ? multipleOf(Math.max(-min, max), scale).size : 1;
   const rough = (max / mostSteps - min / mostSteps) / multiple;
   const power = 10 ** Math.floor(Math.log10(rough));
-  const step = Math.max(unit === "count" && max - min >= 1 ? 1 : 0, ([1, 2, 5].find((n) => n * power >= rough) ?? 10) * power * multiple);
+  const step = Math.max(
+    unit === "count" && max - min >= 1 ? 1 : 0,
+    ([1, 2, 5].find((n) => n * power >= rough) ?? 10) * power * multiple,
+  );
   const first = Math.ceil(min / step);
   return Array.from({length: mostSteps + 1}, (_, i) => (first + i) * step).filter((value) => value <= max);
 }
@@ -30,12 +42,26 @@ function logValues(min, max, unit) {
   return powers.flatMap((power) => leads.map((lead) => lead * power)).filter((value) => value >= min && value <= max);
 }
 
-/** A tick is round, so it needs no zeros after its point. @param {number} value @param {string} unit @param {number} digits @returns {string} */
+/**
+ * A tick is round, so it needs no zeros after its point.
+ * @param {number} value
+ * @param {string} unit
+ * @param {number} digits
+ * @returns {string}
+ */
 export function tickLabel(value, unit, digits) {
-  return format(value, unit, digits).replace(/(\.\d*?)0+(?!\d)/, "$1").replace(/\.(?!\d)/, "");
+  return format(value, unit, digits)
+    .replace(/(\.\d*?)0+(?!\d)/, "$1")
+    .replace(/\.(?!\d)/, "");
 }
 
-/** @param {[number, number]} range @param {string} unit @param {boolean} log @param {number} margin as a share of the range @returns {Ticks} */
+/**
+ * @param {[number, number]} range
+ * @param {string} unit
+ * @param {boolean} log
+ * @param {number} margin as a share of the range
+ * @returns {Ticks}
+ */
 export function ticks([low, high], unit, log, margin) {
   let min, max;
   if (low === high) {
@@ -51,8 +77,15 @@ export function ticks([low, high], unit, log, margin) {
   min = Math.max(min, low < 0 ? -Number.MAX_VALUE : 0);
   max = Math.min(max, Number.MAX_VALUE);
   const values = (log ? logValues : evenValues)(min, max, unit);
-  const isExact = (/** @type {number} */ digits) => values.every((value) => tickLabel(value, unit, digits) === tickLabel(value, unit, digits + 1));
-  const differ = (/** @type {number} */ digits) => distinct(values.map((value) => tickLabel(value, unit, digits))).length === values.length;
+  const isExact = (/** @type {number} */ digits) =>
+    values.every((value) => tickLabel(value, unit, digits) === tickLabel(value, unit, digits + 1));
+  const differ = (/** @type {number} */ digits) =>
+    distinct(values.map((value) => tickLabel(value, unit, digits))).length === values.length;
   const choices = [3, 4, 5, 6, 7, 8, 9, 10, 11];
-  return {min, max, values, digits: choices.find((digits) => differ(digits) && isExact(digits)) ?? choices.find(differ) ?? 3};
+  return {
+    min,
+    max,
+    values,
+    digits: choices.find((digits) => differ(digits) && isExact(digits)) ?? choices.find(differ) ?? 3,
+  };
 }

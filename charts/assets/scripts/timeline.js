@@ -1,11 +1,13 @@
 // Puts trends of several impls, machines and branches on one axis of commits.
 
 import {report} from "#data";
+import {join} from "#lists";
 import {unpack} from "#packed";
 
 /** @import {Run, Series, Trend} from "./model.d.ts" */
-/** @typedef {{slot: string, run: Run, runs: number, figures: Map<string, number>}} Point with its figures by statistic */
-/** @typedef {{series: Series, trend: Trend}} Track */
+/**
+ * @typedef {{slot: string, run: Run, runs: number, figures: Map<string, number>}} Point with its figures by statistic
+ */
 
 /** Runs of one commit share a slot, on whichever machine. @param {number} id @returns {string} */
 export function slotOf(id) {
@@ -16,14 +18,18 @@ export function slotOf(id) {
 export async function pointsOf({runs, figures, statistics}) {
   const [[ids, counts], columns] = await Promise.all([unpack(runs), unpack(figures)]);
   return ids.map((id, i) => ({
-    slot: slotOf(id), run: report.runs[id], runs: counts[i],
+    slot: slotOf(id),
+    run: report.runs[id],
+    runs: counts[i],
     figures: new Map(statistics.map((name, column) => [name, columns[column][i]])),
   }));
 }
 
 /**
- * The first list keeps its order, which may be git's. A point of another that has a slot of its own goes in by its date.
- * @param {Point[][]} lists @returns {Point[]} one for each slot, in order
+ * The first list keeps its order, which may be git's. A point of another that has a slot of its own goes in by its
+ * date.
+ * @param {Point[][]} lists
+ * @returns {Point[]} one for each slot, in order
  */
 export function merge([first = [], ...others]) {
   return others.reduce((axis, points) => {
@@ -44,7 +50,31 @@ export function merge([first = [], ...others]) {
   }, first);
 }
 
-/** @param {string | undefined} better @param {number} own @param {number} base @returns {number} how many times as good own is */
+/**
+ * @param {string | undefined} better
+ * @param {number} own
+ * @param {number} base
+ * @returns {number} how many times as good own is
+ */
 export function speedup(better, own, base) {
   return better === "higher" ? own / base : base / own;
+}
+
+/**
+ * A baseline on the page's own machine stands for that impl on each machine. One on another stands for itself.
+ * @param {Series} series
+ * @param {Series} base
+ * @param {Series} own
+ * @param {Series[]} rivals
+ * @returns {Series | undefined}
+ */
+export function baselineOf(series, base, own, rivals) {
+  return base.machine === own.machine
+    ? rivals.find(({machine, impl}) => machine === series.machine && impl === base.impl)
+    : base;
+}
+
+/** @param {Series} own @param {Series} other @returns {string} its name on the page of own */
+export function nameAmong(own, other) {
+  return join(" · ", other.impl, other.machine !== own.machine && other.machine) || other.machine;
 }

@@ -1,66 +1,43 @@
 // A series' trend, with others laid over it, against any baseline and by any statistic.
 
-import {fold, get, go, menu} from "#address";
+import {get, menu} from "#address";
 import {commitLink, dayOf, factsOf, report} from "#data";
 import {factList, h, muted, section} from "#dom";
 import {figure} from "#figure";
 import {count, distinct, extent, join} from "#lists";
-import {merge, pointsOf, slotOf, speedup} from "#timeline";
+import {checkboxes, chosenOf, overlaysOf, trackOf} from "#overlays";
+import {baselineOf, merge, nameAmong, pointsOf, slotOf, speedup} from "#timeline";
 
 /** @import {Child} from "#dom" */
 /** @import {Line, Run, Series} from "./model.d.ts" */
+/** @import {Track} from "#overlays" */
 /** @import {Event, Plot} from "#plot" */
-/** @import {Point, Track} from "#timeline" */
-/** @typedef {Track & {key: string, name: string}} Choice where the key names it in the address */
-
-/** Git allows neither a space nor a tilde in a branch. @param {Series} own @param {Track} track @returns {Choice} */
-function choiceOf(own, track) {
-  const {series, trend} = track;
-  const name = join(" · ", series.impl, series.machine !== own.machine && series.machine, trend.branch);
-  return {...track, key: join("~", String(series.id), trend.branch?.replaceAll(" ", "~")), name: name || series.machine};
-}
-
-/** @param {Series} own @param {Series[]} rivals @returns {[title: string, choices: Choice[]][]} what can be laid over its trend */
-function overlaysOf(own, rivals) {
-  const tracks = (/** @type {Series[]} */ list) => list.flatMap((series) => series.trends?.slice(0, 1).map((trend) => choiceOf(own, {series, trend})) ?? []);
-  const others = rivals.filter((series) => series !== own);
-  return [
-    ["Impls", tracks(others.filter(({machine}) => machine === own.machine))],
-    ["Machines", tracks(others.filter(({machine}) => machine !== own.machine))],
-    ["Branches", (own.trends ?? []).slice(1).map((trend) => ({...choiceOf(own, {series: own, trend}), name: trend.branch ?? ""})).reverse()],
-  ];
-}
-
-/** @param {string} title @param {Choice[]} choices @returns {Child} */
-function checkboxes(title, choices) {
-  const chosen = () => get("with").split(" ").filter(Boolean);
-  /** @param {Choice} choice @returns {HTMLElement} */
-  const checkbox = ({key, name}) => {
-    const onchange = () => go({with: (chosen().includes(key) ? chosen().filter((other) => other !== key) : [...chosen(), key]).join(" "), "trend.at": "", "trend.hide": ""});
-    return h("label", {}, h("input", {type: "checkbox", "data-key": key, checked: chosen().includes(key), onchange}), name);
-  };
-  const mostInLine = 8;
-  const group = () => h("div", {class: "choices", role: "group", "aria-label": title}, h("span", {class: "muted"}, title), choices.map(checkbox));
-  return choices.length > mostInLine ? fold(title, `${title} to lay over it (${choices.length})`, false, group) : choices.length > 0 && group();
-}
-
-/** A baseline on the page's own machine stands for that impl on each line's. @param {Series} own @param {Series} base @param {Track} track @param {Series[]} rivals */
-function baselineTrend(own, base, {series, trend}, rivals) {
-  const sameImpl = rivals.find(({machine, impl}) => machine === series.machine && impl === base.impl);
-  const trends = (base.machine === own.machine ? sameImpl : base)?.trends ?? [];
-  return trends.find(({branch}) => branch === trend.branch) ?? trends.at(0);
-}
+/** @import {Point} from "#timeline" */
+/**
+ * @typedef {object} Choices what the reader has chosen on the page of one series
+ * @property {Series} own
+ * @property {Series[]} rivals of its problem on any machine, with itself
+ * @property {Series} [base]
+ * @property {string} [statistic] is absent if each line is to have the one that it follows
+ * @property {Track[]} tracks
+ */
 
 /** @param {Series} own @param {Map<string, number>} places of the slots @returns {Event[]} */
 function eventsOf(own, places) {
-  const changes = (own.changes ?? []).map((index) => report.changes[index]).sort((a, b) => Math.abs(b.size.value ?? 1) - Math.abs(a.size.value ?? 1));
+  const changes = (own.changes ?? [])
+    .map((index) => report.changes[index])
+    .sort((a, b) => Math.abs(b.size.value ?? 1) - Math.abs(a.size.value ?? 1));
   const longestNote = 30;
   return [
     ...changes.map(({run, last, size, verdict, series}) => ({
-      x: places.get(slotOf(run)) ?? -1, tone: verdict.tone, text: join(" ", size.text, series === undefined && "in the suite's time", last !== undefined && "drift"),
+      x: places.get(slotOf(run)) ?? -1,
+      tone: verdict.tone,
+      text: join(" ", size.text, series === undefined && "in the suite's time", last !== undefined && "drift"),
     })),
     ...(own.notes ?? []).map(({run, text}) => ({
-      x: places.get(slotOf(run)) ?? -1, tone: /** @type {const} */ ("plain"), isNote: true,
+      x: places.get(slotOf(run)) ?? -1,
+      tone: /** @type {const} */ ("plain"),
+      isNote: true,
       text: text.length > longestNote ? `${text.slice(0, longestNote)}…` : text,
     })),
   ];
@@ -72,7 +49,15 @@ export function describeRun(run, previous) {
   const before = new Map((previous ? factsOf(previous) : []).map(({name, text}) => [name, text]));
   const differences = facts.filter(({name, text}) => before.has(name) && before.get(name) !== text);
   return [
-    h("p", {}, commitLink(run), " ", run.subject, " ", h("span", {class: "muted"}, join(" · ", run.branch, run.machine, `run at ${run.started} UTC`))),
+    h(
+      "p",
+      {},
+      commitLink(run),
+      " ",
+      run.subject,
+      " ",
+      h("span", {class: "muted"}, join(" · ", run.branch, run.machine, `run at ${run.started} UTC`)),
+    ),
     differences.map(({name, text}) => h("p", {class: "doubt"}, `${name} changed: ${before.get(name)} → ${text}`)),
     facts.length > 0 && h("details", {}, h("summary", {}, "Environment"), factList(facts)),
   ];
@@ -88,70 +73,132 @@ function describeSlot(own, lists, slot) {
   ];
 }
 
-/** @param {Series} own @param {Series[]} rivals of its problem on any machine, with itself @returns {Promise<Child>} */
-export async function trendSection(own, rivals) {
-  if (!own.trends) return false;
-  const {unit, better} = report.problems[own.problem];
-  const overlays = overlaysOf(own, rivals);
-  const base = better ? rivals.find(({id}) => String(id) === get("base")) : undefined;
-  const keys = get("with").split(" ");
-  let shown = [choiceOf(own, {series: own, trend: own.trends[0]}), ...overlays.flatMap(([, choices]) => choices).filter(({key}) => keys.includes(key))];
-  if (base === own) shown = shown.length > 1 ? shown.slice(1) : [...overlays[0][1], ...overlays[1][1]];
-
-  const lists = await Promise.all(shown.map(({trend}) => pointsOf(trend)));
-  const axis = merge(lists);
-  if (axis.length < 2 && !overlays[2][1].length && !get("base") && !get("with")) return false;
-  const places = new Map(axis.map(({slot}, i) => [slot, i]));
-  const statistics = distinct([own.trends[0], ...shown.map(({trend}) => trend)].flatMap((trend) => trend.statistics));
-  const chosen = statistics.includes(get("statistic")) ? get("statistic") : "";
-
-  /** @param {Choice} choice @param {number} i @returns {Promise<Line>} */
-  const lineOf = async (choice, i) => {
-    const statistic = chosen || choice.trend.statistics[0];
-    const against = base && baselineTrend(own, base, choice, rivals);
-    const levels = new Map((against ? await pointsOf(against) : []).map(({slot, figures}) => [slot, figures.get(chosen || (against?.statistics[0] ?? ""))]));
-    const dots = lists[i].map(({slot, runs, figures}) => {
-      const value = figures.get(statistic) ?? NaN;
-      const y = base ? speedup(better, value, levels.get(slot) ?? NaN) : value;
-      return {x: places.get(slot) ?? 0, y, note: runs > 1 ? `the median of ${count(runs, "run")}` : undefined};
-    });
-    const name = statistic === (chosen || statistics[0]) ? choice.name : `${choice.name} (${statistic})`;
-    return {name, mark: "joined", dots: dots.filter(({y}) => Number.isFinite(y)).sort((a, b) => a.x - b.x)};
-  };
-  const lines = await Promise.all(shown.map(lineOf));
-  const empty = lines.filter(({dots}) => dots.length === 0);
-  const statistic = chosen || statistics[0];
-  const baseName = base && choiceOf(own, {series: base, trend: {...own.trends[0], branch: undefined}}).name;
-  /** @type {Plot["band"]} */
-  const band = base || statistic !== "p50" ? [] : lists[0].map(({slot, figures}) => [places.get(slot) ?? 0, figures.get("min") ?? NaN, figures.get("p90") ?? NaN]);
-  const [low, high] = extent(lines.flatMap(({dots}) => dots.map(({y}) => y)));
-  const widest = 8; // beyond which a step in the lowest line is lost on a linear axis
-  /** @type {Plot} */
-  const plot = {
-    id: "trend", title: base ? `Speedup over ${baseName}, by ${statistic}` : `${own.metric}, ${statistic}`, zooms: true, lines,
-    x: {name: "commit", labels: axis.map(({run}) => `${dayOf(run)}\n${run.name}`)},
-    y: base ? {name: `speedup over ${baseName}`, unit: "ratio"} : {name: statistic, unit},
-    events: eventsOf(own, places), band: band.filter((edges) => edges.every(Number.isFinite) && edges[1] > 0),
-  };
-  plot.y.log = high > widest * low;
-  plot.about = join(" ",
-    !base && better && `${better === "higher" ? "Higher" : "Lower"} is better.`,
-    Boolean(plot.band?.length) && "The band runs from the least sample to p90.",
-    empty.length > 0 && `No figures for ${empty.map(({name}) => name).join(", ")}: ${base ? "no commit is shared with the baseline" : `there is no ${statistic}`}.`);
-
-  const asked = report.runs[Number(get("run"))] && places.get(slotOf(Number(get("run"))));
-  const baselines = better ? rivals.filter(({trends}) => trends) : [];
-  return section("Trend",
-    h("div", {class: "controls"},
-      menu("statistic", "Statistic", statistics.map((name, i) => [i === 0 ? "" : name, name])),
-      baselines.length > 1 && menu("base", "Baseline", [["", "none"], ...baselines.map((series) => baselineOption(own, series))]),
-      overlays.map(([title, choices]) => checkboxes(title, choices))),
-    empty.length === lines.length
-      ? muted(plot.about)
-      : figure(plot, {tall: true, startsAt: asked ?? lines[0].dots.at(-1)?.x, details: (x) => describeSlot(own, lists, axis[x].slot)}));
+/**
+ * @param {Choices} choices
+ * @param {Track} track
+ * @returns {Promise<Map<string, number | undefined>>} the baseline's figures, by slot
+ */
+async function baselineLevels({own, rivals, base, statistic}, {series, trend}) {
+  const trends = (base && baselineOf(series, base, own, rivals)?.trends) ?? [];
+  const against = trends.find(({branch}) => branch === trend.branch) ?? trends.at(0);
+  if (!against) return new Map();
+  return new Map(
+    (await pointsOf(against)).map(({slot, figures}) => [slot, figures.get(statistic ?? against.statistics[0])]),
+  );
 }
 
-/** @param {Series} own @param {Series} series @returns {[string, string]} */
-function baselineOption(own, series) {
-  return [String(series.id), join(" · ", series.impl, series.machine !== own.machine && series.machine) || series.machine];
+/**
+ * @param {Choices} choices
+ * @param {Track} track
+ * @param {Point[]} points
+ * @param {Map<string, number>} places
+ * @returns {Promise<Line>}
+ */
+async function lineOf(choices, track, points, places) {
+  const {own, base, tracks} = choices;
+  const statistic = choices.statistic ?? track.trend.statistics[0];
+  const levels = await baselineLevels(choices, track);
+  const dots = points.map(({slot, runs, figures}) => {
+    const value = figures.get(statistic) ?? NaN;
+    const y = base ? speedup(report.problems[own.problem].better, value, levels.get(slot) ?? NaN) : value;
+    return {x: places.get(slot) ?? 0, y, note: runs > 1 ? `the median of ${count(runs, "run")}` : undefined};
+  });
+  const isUsual = statistic === (choices.statistic ?? tracks[0].trend.statistics[0]);
+  return {
+    name: isUsual ? track.name : `${track.name} (${statistic})`,
+    mark: "joined",
+    dots: dots.filter(({y}) => Number.isFinite(y)).sort((a, b) => a.x - b.x),
+  };
+}
+
+/**
+ * @param {Point[]} points
+ * @param {Map<string, number>} places
+ * @returns {NonNullable<Plot["band"]>}
+ */
+function bandOf(points, places) {
+  return points.flatMap(({slot, figures}) => {
+    const [low, high] = [figures.get("min") ?? NaN, figures.get("p90") ?? NaN];
+    return low > 0 && high > 0 ? [/** @type {[number, number, number]} */ ([places.get(slot) ?? 0, low, high])] : [];
+  });
+}
+
+/** @param {Choices} choices @returns {Promise<Child>} */
+async function trendFigure(choices) {
+  const {own, base, tracks} = choices;
+  const {unit, better} = report.problems[own.problem];
+  const lists = await Promise.all(tracks.map(({trend}) => pointsOf(trend)));
+  const axis = merge(lists);
+  const places = new Map(axis.map(({slot}, i) => [slot, i]));
+  const lines = await Promise.all(tracks.map((track, i) => lineOf(choices, track, lists[i], places)));
+  const statistic = choices.statistic ?? tracks[0].trend.statistics[0];
+  const band = !base && statistic === "p50" ? bandOf(lists[0], places) : [];
+  const empty = lines.filter(({dots}) => dots.length === 0).map(({name}) => name);
+  const about = join(
+    " ",
+    !base && better && `${better === "higher" ? "Higher" : "Lower"} is better.`,
+    band.length > 0 && "The band runs from the least sample to p90.",
+    base?.machine === own.machine &&
+      tracks.some(({series}) => series.machine !== own.machine) &&
+      "Each machine is held against its own baseline.",
+    empty.length > 0 &&
+      `No figures for ${empty.join(", ")}: ${base ? "no commit is shared with the baseline" : `there is no ${statistic}`}.`,
+  );
+  if (empty.length === lines.length) return muted(about);
+
+  const [low, high] = extent(lines.flatMap(({dots}) => dots.map(({y}) => y)));
+  const widest = 8; // beyond which a step in the lowest line is lost on a linear axis
+  const log = high > widest * low;
+  /** @type {Plot} */
+  const plot = {
+    id: "trend",
+    title: base ? `Speedup over ${nameAmong(own, base)}, by ${statistic}` : `${own.metric}, ${statistic}`,
+    about,
+    x: {name: "commit", labels: axis.map(({run}) => `${dayOf(run)}\n${run.name}`)},
+    y: base ? {name: "speedup", unit: "ratio", log} : {name: statistic, unit, log},
+    lines,
+    band,
+    events: eventsOf(own, places),
+    guides: base ? [] : own.limits,
+    zooms: true,
+  };
+  const asked = Number(get("run")) in report.runs ? places.get(slotOf(Number(get("run")))) : undefined;
+  return figure(plot, {
+    tall: true,
+    startsAt: asked ?? lines[0].dots.at(-1)?.x,
+    details: (x) => describeSlot(own, lists, axis[x].slot),
+  });
+}
+
+/**
+ * @param {Series} own
+ * @param {Series[]} rivals of its problem on any machine, with itself
+ * @returns {Promise<Child>}
+ */
+export async function trendSection(own, rivals) {
+  if (!own.trends || (own.trends.length === 1 && (await pointsOf(own.trends[0])).length === 1)) return false;
+  const overlays = overlaysOf(own, rivals);
+  const baselines = report.problems[own.problem].better ? rivals.filter(({trends}) => trends) : [];
+  const base = baselines.length > 1 ? baselines.find(({id}) => String(id) === get("base")) : undefined;
+  let tracks = [trackOf(own, own, own.trends[0]), ...chosenOf(overlays)];
+  if (base === own) tracks = tracks.length > 1 ? tracks.slice(1) : [...overlays.impls, ...overlays.machines];
+  const statistics = distinct(tracks.flatMap(({trend}) => trend.statistics));
+  const statistic = statistics.find((name) => name === get("statistic"));
+  /** @type {[string, string][]} */
+  const baselineOptions = baselines.map((series) => [String(series.id), nameAmong(own, series)]);
+  return section(
+    "Trend",
+    h(
+      "div",
+      {class: "controls"},
+      menu(
+        "statistic",
+        "Statistic",
+        statistics.map((name, i) => [i === 0 ? "" : name, name]),
+      ),
+      baselines.length > 1 && menu("base", "Baseline", [["", "none"], ...baselineOptions]),
+      checkboxes(overlays),
+    ),
+    await trendFigure({own, rivals, base, statistic, tracks}),
+  );
 }

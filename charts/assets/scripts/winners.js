@@ -1,10 +1,10 @@
 // Which impl wins each op on each backend, and by how much.
 
 import {href} from "#address";
-import {hasSeveralMachines, report, seriesLink, seriesMatcher} from "#data";
+import {branchBadge, hasSeveralMachines, report, seriesLink, seriesMatcher} from "#data";
 import {badge, h} from "#dom";
 import {count, distinct, groupBy, join} from "#lists";
-import {table} from "#table";
+import {save, table} from "#table";
 
 /** @import {Child} from "#dom" */
 /** @import {Contest, Op, Series} from "./model.d.ts" */
@@ -23,14 +23,25 @@ function placeOf({best}) {
   return join(" on ", best.backend, hasSeveralMachines && best.machine) || "all impls";
 }
 
-/** A tie is nobody's win, and neither is a walkover. @param {Entry[]} entries @returns {string} with the commonest outcome first */
+/**
+ * A tie is nobody's win, and neither is a walkover.
+ * @param {Entry[]} entries
+ * @returns {string} with the commonest outcome first
+ */
 function tally(entries) {
-  const groups = groupBy(entries, ({outcome, best}) => (outcome === "won" ? `won by ${best.impl}` : outcome)).sort((a, b) => b.length - a.length);
+  const groups = groupBy(entries, ({outcome, best}) => (outcome === "won" ? `won by ${best.impl}` : outcome)).sort(
+    (a, b) => b.length - a.length,
+  );
   const mostNamed = 4;
   const phrases = groups.slice(0, mostNamed).map(({0: {outcome, best}, length}, i) => {
     const share = i === 0 ? `${length} of ${count(entries.length, "problem")}` : String(length);
     const [is, has] = length === 1 ? ["is a tie", "has"] : ["are ties", "have"];
-    return {won: `${best.impl} wins ${share}`, tie: `${share} ${is}`, unsure: `${share} ${has} a lead that may be noise`, alone: `${share} ${has} one impl that works`}[outcome];
+    return {
+      won: `${best.impl} wins ${share}`,
+      tie: `${share} ${is}`,
+      unsure: `${share} ${has} a lead that may be noise`,
+      alone: `${share} ${has} one impl that works`,
+    }[outcome];
   });
   const rest = groups.slice(mostNamed).flat().length;
   return join("; ", ...phrases, rest > 0 && `${rest} end otherwise`);
@@ -48,8 +59,13 @@ function opLink({name}) {
 }
 
 /** @param {Entry} entry @returns {Child} */
-function winner({best, outcome}) {
-  return [h("b", {}, seriesLink(best, best.impl)), outcome === "tie" && [" ", badge({word: "tie", tone: "plain"})], best.caveat && [" ", badge(best.caveat)]];
+function winner({best, outcome, runnerUp}) {
+  return [
+    h("b", {}, seriesLink(best, best.impl)),
+    outcome === "tie" && [" ", badge({word: "tie", tone: "plain"})],
+    best.caveat && [" ", badge(best.caveat)],
+    branchBadge(best, report.series[runnerUp ?? -1]),
+  ];
 }
 
 /** @param {Entry[]} shapes of one op on one backend @returns {string} how the smaller ones went */
@@ -59,23 +75,36 @@ function otherShapes(shapes) {
   const groups = groupBy(others, outcomeOf);
   const mostNamed = 2;
   if (groups.length > mostNamed) return `${groups.length} outcomes at ${others.length} other shapes`;
-  return groups.map((group) => {
-    const who = outcomeOf(group[0]) === outcomeOf(largest) ? "likewise" : outcomeOf(group[0]);
-    return `${who} at ${group.length === 1 ? group[0].shape : `${group.length} shapes`}`;
-  }).join("; ");
+  return groups
+    .map((group) => {
+      const who = outcomeOf(group[0]) === outcomeOf(largest) ? "likewise" : outcomeOf(group[0]);
+      return `${who} at ${group.length === 1 ? group[0].shape : `${group.length} shapes`}`;
+    })
+    .join("; ");
 }
 
-/** Each op at its largest shape. A few backends stand side by side. @param {Entry[]} entries @returns {HTMLElement} */
+/**
+ * Each op at its largest shape. A few backends stand side by side.
+ * @param {Entry[]} entries
+ * @returns {HTMLElement}
+ */
 export function winnersByOp(entries) {
-  const places = distinct(entries.toSorted((a, b) => Number(b.best.backend === "cpu") - Number(a.best.backend === "cpu")).map(placeOf));
+  const places = distinct(
+    entries.toSorted((a, b) => Number(b.best.backend === "cpu") - Number(a.best.backend === "cpu")).map(placeOf),
+  );
   const largest = (/** @type {Entry[]} */ shapes) => shapes[shapes.length - 1];
   const mostColumns = 4;
-  const spec = {id: "winners", title: "Winners", first: 20};
+  const spec = {id: "winners", title: "Winners", first: 20, save: () => save(shapeTable(entries))};
   if (places.length === 1 || places.length > mostColumns) {
     return table({
-      ...spec, rows: groupBy(entries, (entry) => join("\n", entry.op.name, entry.dtype, placeOf(entry))),
+      ...spec,
+      rows: groupBy(entries, (entry) => join("\n", entry.op.name, entry.dtype, placeOf(entry))),
       columns: [
-        {title: "op", value: (shapes) => join(" ", shapes[0].op.name, largest(shapes).shape), show: (shapes) => [opLink(shapes[0].op), " ", h("span", {class: "muted"}, largest(shapes).shape)]},
+        {
+          title: "op",
+          value: (shapes) => join(" ", shapes[0].op.name, largest(shapes).shape),
+          show: (shapes) => [opLink(shapes[0].op), " ", h("span", {class: "muted"}, largest(shapes).shape)],
+        },
         {title: "winner", value: (shapes) => largest(shapes).best.impl, show: (shapes) => winner(largest(shapes))},
         {title: "backend", fold: true, value: (shapes) => shapes[0].best.backend},
         {title: "machine", fold: true, value: (shapes) => shapes[0].best.machine},
@@ -91,27 +120,50 @@ export function winnersByOp(entries) {
     const own = (/** @type {Entry[]} */ all) => all.filter((entry) => placeOf(entry) === place);
     const margins = (/** @type {Entry} */ {shape, lead, speedup}) => join(" · ", shape, lead.text, speedup?.text);
     return {
-      title: place, kind: "wide",
-      value: (all) => own(all).map((entry) => `${entry.best.impl}: ${margins(entry)}`).pop(),
-      show: (all) => own(all).length > 0 && [
-        winner(largest(own(all))), " ", largest(own(all)).best.typical?.text,
-        h("small", {}, join(" · ", margins(largest(own(all))), otherShapes(own(all)))),
-      ],
+      title: place,
+      kind: "wide",
+      value: (all) =>
+        own(all)
+          .map((entry) => `${entry.best.impl}: ${margins(entry)}`)
+          .pop(),
+      show: (all) =>
+        own(all).length > 0 && [
+          winner(largest(own(all))),
+          " ",
+          largest(own(all)).best.typical?.text,
+          h("small", {}, join(" · ", margins(largest(own(all))), otherShapes(own(all)))),
+        ],
     };
   };
   return table({
-    ...spec, rows: groupBy(entries, ({op, dtype}) => join("\n", op.name, dtype)),
-    columns: [{title: "op", value: ([{op, dtype}]) => join(" ", op.name, dtype), show: ([{op, dtype}]) => [opLink(op), " ", dtype]}, ...places.map(column)],
+    ...spec,
+    rows: groupBy(entries, ({op, dtype}) => join("\n", op.name, dtype)),
+    columns: [
+      {
+        title: "op",
+        value: ([{op, dtype}]) => join(" ", op.name, dtype),
+        show: ([{op, dtype}]) => [opLink(op), " ", dtype],
+      },
+      ...places.map(column),
+    ],
   });
 }
 
-/** @param {Entry[]} rows @returns {HTMLElement} */
-export function winnersByShape(rows) {
-  return table({
-    id: "shapes", title: "Winners by shape", rows,
+/** @param {Entry[]} rows @returns {import("#table").Table<Entry>} */
+export function shapeTable(rows) {
+  return {
+    id: "shapes",
+    title: "Winners by shape",
+    rows,
     columns: [
-      {title: "problem", value: ({op, shape}) => join(" ", op.name, shape), show: ({op, shape, best}) => seriesLink(best, join(" ", op.name, shape))},
+      {
+        title: "problem",
+        value: ({op, shape}) => join(" ", op.name, shape),
+        show: ({op, shape, best}) => seriesLink(best, join(" ", op.name, shape)),
+      },
       {title: "winner", value: ({best}) => best.impl, show: winner},
+      {title: "branch", kind: "saved", value: ({best}) => report.runs[best.run].branch},
+      {title: "runner-up", kind: "saved", value: ({runnerUp}) => report.series[runnerUp ?? -1]?.impl},
       {title: "outcome", kind: "saved", value: ({outcome}) => outcome},
       {title: "backend", fold: true, value: ({best}) => best.backend},
       {title: "machine", fold: true, value: ({best}) => best.machine},
@@ -120,5 +172,5 @@ export function winnersByShape(rows) {
       {title: "lead", kind: "text", value: ({lead}) => lead},
       {title: "speedup", kind: "text", value: ({speedup}) => speedup},
     ],
-  });
+  };
 }

@@ -49,6 +49,9 @@ type Series struct {
 	Device string `json:"device,omitzero"`
 
 	Run int64 `json:"run"`
+	// OtherBranch names that run's, if it is not the one that is followed. Followed is then the newest figure there.
+	OtherBranch string  `json:"otherBranch,omitzero"`
+	Followed    *Figure `json:"followed,omitzero"`
 	// Typical is nil if it was not measured, and Caveat then says why.
 	Typical *Figure `json:"typical,omitzero"`
 	// Reach is the longer side of Typical's 95% interval.
@@ -63,6 +66,8 @@ type Series struct {
 	Changes []int   `json:"changes,omitzero"`
 	Notes   []Note  `json:"notes,omitzero"`
 	Trials  []Trial `json:"trials,omitzero"`
+	// Limits are those that it does not keep.
+	Limits []Guide `json:"limits,omitzero"`
 	// Trends has the branch that is followed first.
 	Trends   []Trend   `json:"trends,omitzero"`
 	Samples  *Samples  `json:"samples,omitzero"`
@@ -148,6 +153,8 @@ type Failure struct {
 	Name    string  `json:"name"`
 	Verdict Verdict `json:"verdict"`
 	Run     int64   `json:"run"`
+	// Worked, if not 0, is the last run before that which gave a figure.
+	Worked int64 `json:"worked,omitzero"`
 	// Retired says that it has not been run for long, and so may be gone.
 	Retired bool `json:"retired,omitzero"`
 }
@@ -155,7 +162,7 @@ type Failure struct {
 // Standing says what a change means for today.
 type Standing string
 
-// A series has one change at most that is not in the Past.
+// A series has one change at most of each standing but the Past.
 const (
 	Past   Standing = "past"
 	Slower Standing = "slower"
@@ -169,15 +176,28 @@ type Change struct {
 	// Series is nil for a whole suite.
 	Series *int `json:"series,omitzero"`
 	Facet
-	Name     string   `json:"name"`
-	Size     Figure   `json:"size"`
-	Levels   string   `json:"levels,omitzero"`
+	Name   string  `json:"name"`
+	Size   Figure  `json:"size"`
+	Before *Figure `json:"before,omitzero"`
+	After  *Figure `json:"after,omitzero"`
+	// Net is set where a series that is slower got there in several steps.
+	Net      *Net     `json:"net,omitzero"`
 	Verdict  Verdict  `json:"verdict"`
 	Standing Standing `json:"standing"`
 	Lately   bool     `json:"lately,omitzero"`
 	// Run is the first at the new level. A drift goes on to Last.
 	Run  int64 `json:"run"`
 	Last int64 `json:"last,omitzero"`
+}
+
+// Net is what several changes come to.
+type Net struct {
+	Size   Figure  `json:"size"`
+	Before *Figure `json:"before,omitzero"`
+	After  *Figure `json:"after,omitzero"`
+	Steps  int     `json:"steps"`
+	// Run is that of the first.
+	Run int64 `json:"run"`
 }
 
 // Op is a benchmark that impls compete in, on one machine.

@@ -27,8 +27,8 @@ func (w workload) capacities(rows []query.MatrixRow) (model.Verdict, []model.Ser
 	})
 	slices.SortStableFunc(best, carriedMore)
 
-	answer, leaders := answerOf(seq.Keep(best, carries), slosOf(rows))
-	return answer, seq.Map(best, func(r query.MatrixRow) model.ServerRow { return w.describeRow(r, verdictAmong(r, leaders, best)) })
+	answer, lead := answerOf(seq.Keep(best, carries), slosOf(rows))
+	return answer, seq.Map(best, func(r query.MatrixRow) model.ServerRow { return w.describeRow(r, verdictAmong(r, lead, best)) })
 }
 
 // carriedMore orders rows that are all sweeps, or none.
@@ -45,16 +45,16 @@ func carriedMore(a, b query.MatrixRow) int {
 }
 
 // answerOf says which of some servers, each at its best load, carries most under the SLOs that they were given.
-func answerOf(best []query.MatrixRow, slos []string) (answer model.Verdict, leaders []query.MatrixRow) {
+func answerOf(best []query.MatrixRow, slos []string) (model.Verdict, query.Lead) {
 	within, why := " within the SLO", "Only the loads that were tried count."
 	switch {
 	case len(slos) > 1:
-		return model.Verdict{Word: "No winner: the SLOs differ", Tone: model.Doubt, Why: "Choose one run's results with --run or --since."}, nil
+		return model.Verdict{Word: "No winner: the SLOs differ", Tone: model.Doubt, Why: "Choose one run's results with --run or --since."}, query.Lead{}
 	case len(slos) == 0 || slos[0] == "":
 		within, why = "", why+" No SLO was set, so a load counts however slowly it was served."
 	}
 	if len(best) == 0 {
-		return model.Verdict{Word: "No server carried any load" + within, Tone: model.Bad}, nil
+		return model.Verdict{Word: "No server carried any load" + within, Tone: model.Bad}, query.Lead{}
 	}
 	judged := len(seq.Keep(best, isJudged)) == len(best)
 	carriesMost, carriesAlone := " carries most", " carries "
@@ -64,7 +64,7 @@ func answerOf(best []query.MatrixRow, slos []string) (answer model.Verdict, lead
 	sameRate := judged && !slices.ContainsFunc(best, func(r query.MatrixRow) bool { return r.Rate != best[0].Rate })
 	if sameRate && len(best) > 1 { // each then has the throughput that it was offered
 		word := joinServers(best) + " each carry " + present.LoadName(best[0]) + within
-		return model.Verdict{Word: word, Tone: model.Plain, Why: why + " --rate sweep would tell them apart."}, best
+		return model.Verdict{Word: word, Tone: model.Plain, Why: why + " --rate sweep would tell them apart."}, query.Lead{Metric: vocab.MaxRate, Rows: best}
 	}
 	lead := decidingLead(seq.Map(best, func(r query.MatrixRow) query.MatrixRow {
 		r.Rate = math.NaN() // so that throughput decides, as it does in a closed loop
@@ -73,7 +73,7 @@ func answerOf(best []query.MatrixRow, slos []string) (answer model.Verdict, lead
 	amount := table.Format(lead.Value, schema.TokensPerSecond)
 	switch {
 	case lead.Rows == nil || lead.Metric == schema.MetricTime:
-		return model.Verdict{Word: "No winner: their tokens were not counted alike", Tone: model.Doubt}, nil
+		return model.Verdict{Word: "No winner: their tokens were not counted alike", Tone: model.Doubt}, query.Lead{}
 	case lead.Metric == vocab.MaxRate:
 		amount = table.Format(lead.Value, schema.Count) + " requests a second"
 	}
@@ -84,7 +84,7 @@ func answerOf(best []query.MatrixRow, slos []string) (answer model.Verdict, lead
 	case len(best) == 1:
 		claim = carriesAlone + amount + within
 	}
-	return model.Verdict{Word: joinServers(lead.Rows) + claim, Tone: model.Plain, Why: why}, lead.Rows
+	return model.Verdict{Word: joinServers(lead.Rows) + claim, Tone: model.Plain, Why: why}, lead
 }
 
 func joinServers(rows []query.MatrixRow) string {

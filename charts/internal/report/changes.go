@@ -11,7 +11,6 @@ import (
 	"github.com/benchdb/benchdb/internal/order"
 	"github.com/benchdb/benchdb/internal/present"
 	"github.com/benchdb/benchdb/internal/seq"
-	"github.com/benchdb/benchdb/internal/stats"
 	"github.com/benchdb/benchdb/internal/table"
 	"github.com/benchdb/benchdb/query"
 	"github.com/benchdb/benchdb/schema"
@@ -19,16 +18,6 @@ import (
 
 // latelyDays is a quarter: long enough for a team that measures only its releases.
 const latelyDays = 90
-
-// change is a row of the changes query, with what it means today.
-type change struct {
-	query.ChangeRow
-	standing model.Standing
-	// now is the median of the series' last few points.
-	now float64
-	// faded says that those are back near the level before it, though no change shows that.
-	faded bool
-}
 
 // shiftKey tells a suite's shifts apart.
 type shiftKey struct {
@@ -40,12 +29,7 @@ func keyOf(c query.ChangeRow) shiftKey { return shiftKey{c.Series, c.Run.ID} }
 
 func (a *answers) addChanges(e *entry, h query.History) {
 	own := seq.Keep(h.Changes, func(c query.ChangeRow) bool { return c.Kind != query.Suite })
-	for _, c := range withStanding(own) {
-		c.now = levelSince(c.Position, h.Points)
-		const little = 0.25 // of a step is left, as for one that has recovered
-		if c.standing == model.Slower && (c.now-c.Before)/(c.After-c.Before) < little {
-			c.standing, c.faded = model.MaybeSlower, true
-		}
+	for _, c := range withStanding(own, h.Points) {
 		e.changes = append(e.changes, c)
 		if c.standing == model.Slower || c.standing == model.MaybeSlower {
 			a.raise(e, slower, c.Last)
@@ -60,43 +44,10 @@ func (a *answers) addChanges(e *entry, h query.History) {
 	}
 }
 
-// levelSince returns the median of the last few points, of those from a position on.
-func levelSince(position int, points []query.TrendPoint) float64 {
-	const few = 5 // of which two may be outliers
-	last := seq.Prefer(points[max(0, len(points)-few):], func(p query.TrendPoint) bool { return p.Position >= position })
-	return stats.Median(seq.Map(last, func(p query.TrendPoint) float64 { return p.P50 }))
-}
-
-// withStanding picks, among the changes of one history, the newest for the worse that still stands, and the last if it is for the better.
-func withStanding(rows []query.ChangeRow) []change {
-	changes := seq.Map(rows, func(c query.ChangeRow) change { return change{ChangeRow: c, standing: model.Past} })
-	found := map[model.Standing]bool{}
-	for i, c := range slices.Backward(rows) {
-		standing := model.Past
-		switch {
-		case c.Restates != "" || c.Accept != nil || c.Recovered != nil:
-		case c.Verdict == query.Regressed:
-			standing = model.Slower
-		case c.IsWorse():
-			standing = model.MaybeSlower
-		case c.Verdict == query.Improved && i == len(rows)-1 && !slices.ContainsFunc(rows, recoversAt(c.Last)):
-			standing = model.Faster
-		}
-		if !found[standing] {
-			changes[i].standing, found[standing] = standing, true
-		}
-	}
-	return changes
-}
-
-func recoversAt(run *schema.Run) func(query.ChangeRow) bool {
-	return func(c query.ChangeRow) bool { return c.Recovered == run }
-}
-
 func (b *builder) addChanges() {
 	var all []change
 	for _, suite := range seq.GroupBy(b.shifts, func(c query.ChangeRow) schema.Series { return c.Series }) {
-		all = append(all, withStanding(suite)...)
+		all = append(all, withStanding(suite, nil)...)
 	}
 	for _, e := range b.entries {
 		all = append(all, seq.Keep(e.changes, func(c change) bool { return c.Kind != query.Suite })...)
@@ -151,9 +102,14 @@ func (b *builder) describeChange(c change) model.Change {
 	}
 	if c.Kind != query.Suite {
 		out.Name = b.names.Series(c.Series)
-		out.Levels = table.Format(c.Before, c.Unit) + " → " + table.Format(c.After, c.Unit)
-		if c.standing != model.Past {
-			out.Levels += ", now " + table.Format(c.now, c.Unit)
+		out.Before, out.After = model.FigureOf(c.Before, c.Unit), model.FigureOf(c.After, c.Unit)
+	}
+	if len(c.steps) > 1 {
+		first, last := c.steps[0], c.steps[len(c.steps)-1]
+		out.Net = &model.Net{
+			Size:   *model.FigureOf(netOf(c.steps), table.Change),
+			Before: model.FigureOf(first.Before, c.Unit), After: model.FigureOf(last.After, c.Unit),
+			Steps: len(c.steps), Run: b.useRun(first.Run),
 		}
 	}
 	return out
@@ -161,7 +117,7 @@ func (b *builder) describeChange(c change) model.Change {
 
 func verdictOf(c change) model.Verdict {
 	v := model.Verdict{Word: string(c.Verdict), Tone: model.Plain}
-	why := []string{present.ChangeNote(c.ChangeRow)}
+	why := []string{present.ChangeNote(c.ChangeRow), c.remark}
 	switch {
 	case c.Accept != nil:
 		v.Word = "accepted"
@@ -169,9 +125,7 @@ func verdictOf(c change) model.Verdict {
 		v.Word = "recovered"
 	case c.Kind == query.Suite:
 		v.Tone, why = model.Doubt, append(why, "most series moved at once, so it may be the machine")
-	case c.faded:
-		v.Tone, why = model.Doubt, append(why, "its newest runs are back near the level before")
-	case c.Unconfirmed:
+	case c.Unconfirmed || c.standing == model.MaybeSlower:
 		v.Tone = model.Doubt
 	case c.Verdict == query.Regressed:
 		v.Tone = model.Bad

@@ -29,7 +29,7 @@ func whyFailing(r *query.Result) *model.Verdict {
 		errors, tries = errors-load.CutOff, load.Requests
 	}
 	if errors > 0 && r.Status == schema.OK {
-		return &model.Verdict{Word: "errors", Tone: model.Bad, Why: model.Join("; ", fmt.Sprintf("%d of %d failed", errors, tries), reasonOf(r))}
+		return &model.Verdict{Word: "errors", Tone: model.Bad, Why: cmp.Or(reasonOf(r), fmt.Sprintf("%d of %d failed", errors, tries))}
 	}
 	return nil
 }
@@ -56,10 +56,14 @@ func (b *builder) addFailures() {
 				return
 			}
 			listed[c] = true
-			b.Failures = append(b.Failures, model.Failure{
+			failure := model.Failure{
 				Series: i, Name: b.Series[i].Name + name, Verdict: *v, Run: b.useRun(run),
 				Retired: longBefore(b.lastRun, e.row.Run.StartedAt),
-			})
+			}
+			if e.last != nil && e.lapse != nil && e.lapse.ID == run.ID {
+				failure.Worked = b.useRun(e.last)
+			}
+			b.Failures = append(b.Failures, failure)
 		}
 		add("", whyFailing(e.row.Result), e.row.Run)
 		if e.lapsed != nil {

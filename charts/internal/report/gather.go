@@ -36,7 +36,7 @@ type answers struct {
 
 func (a *answers) gather(ctx context.Context) error {
 	for _, step := range []func(context.Context) error{
-		a.gatherResults, a.gatherHistories, a.gatherBreaches, a.gatherMissingResults, a.gatherLapses, a.gatherWarnings,
+		a.gatherResults, a.gatherHistories, a.gatherWarnings, a.gatherBreaches, a.gatherMissingResults, a.gatherLapses,
 		a.gatherSamples, a.gatherWinners, a.gatherTrials, a.gatherServers, a.gatherRequests,
 	} {
 		if err := step(ctx); err != nil {
@@ -137,7 +137,7 @@ func (a *answers) gatherLapses(ctx context.Context) error {
 	return nil
 }
 
-// gatherWarnings comes before any ranking, since the page marks the rows that those warn of.
+// gatherWarnings takes those on the history. What later questions warn of, the page marks in its rows.
 func (a *answers) gatherWarnings(context.Context) error {
 	a.warnings = a.db.Warnings()
 	return nil

@@ -35,6 +35,9 @@ type history struct {
 	notes   []note
 	// last is the run of its last point, and lapse a later one that gave none.
 	last, lapse *schema.Run
+	lastFigure  float64
+	// otherTips are the runs of its last points on other branches.
+	otherTips []*schema.Run
 }
 
 type note struct {
@@ -45,6 +48,11 @@ type note struct {
 // hidesLapse reports whether the series' newest result is another than the last on the branch that is followed, which gave no figure.
 func (e *entry) hidesLapse() bool {
 	return e.lapse != nil && (e.row == nil || e.row.Run.ID != e.lapse.ID)
+}
+
+// isOffBranch reports whether its newest result is of another branch than the one that is followed.
+func (e *entry) isOffBranch() bool {
+	return slices.ContainsFunc(e.otherTips, func(tip *schema.Run) bool { return tip.Branch == e.row.Run.Branch && tip.Commit == e.row.Run.Commit })
 }
 
 func (a *answers) gatherHistories(ctx context.Context) error {
@@ -77,7 +85,8 @@ func (a *answers) addHistories(problem []query.History) {
 		}
 		if len(h.Points) > 0 {
 			a.noteDates(h.Points[0].Run)
-			e.last = h.Points[len(h.Points)-1].Run
+			last := h.Points[len(h.Points)-1]
+			e.last, e.lastFigure = last.Run, last.P50
 		}
 		entries = append(entries, e)
 		isWanted = isWanted || e.isUrgent() || e.row != nil || e.lapse != nil
@@ -94,6 +103,7 @@ func (a *answers) addHistories(problem []query.History) {
 		a.addTrend(e, branch, h.Points)
 		for _, points := range h.Others {
 			a.addTrend(e, cmp.Or(points[0].Run.Branch, "no branch"), points)
+			e.otherTips = append(e.otherTips, points[len(points)-1].Run)
 		}
 		runs := 0
 		for _, p := range h.Points {

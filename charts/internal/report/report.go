@@ -79,7 +79,7 @@ func (a *answers) page(ctx context.Context) (*model.Page, error) {
 	return &model.Page{
 		Title:    "Performance report",
 		Lead:     present.Count(a.seriesCount, "series") + " in " + present.Count(a.runCount, "run") + "." + b.span(),
-		Warnings: a.warnings, LeftOut: b.leftOut, Scales: table.Scales(), Report: &b.Report,
+		Warnings: append(b.branchWarnings(), a.warnings...), LeftOut: b.leftOut, Scales: table.Scales(), Report: &b.Report,
 	}, nil
 }
 

@@ -55,6 +55,15 @@ func (b *builder) describeSeries(e *entry) model.Series {
 			s.Reach.Text = "±" + s.Reach.Text
 		}
 	}
+	if e.isOffBranch() {
+		s.OtherBranch = e.row.Run.Branch
+		if e.last != nil {
+			s.Followed = model.FigureOf(e.lastFigure, e.Unit)
+		}
+	}
+	for _, breach := range e.breaches {
+		s.Limits = append(s.Limits, model.Guide{Y: breach.Bound, Text: "limit on " + breach.Statistic + ": " + table.Format(breach.Bound, e.Unit)})
+	}
 	if len(e.fullTrends) == len(e.trends) {
 		s.Trends = e.fullTrends
 	}
@@ -65,6 +74,17 @@ func (b *builder) describeSeries(e *entry) model.Series {
 		s.Notes = append(s.Notes, model.Note{Run: b.useRun(n.run), Text: n.text})
 	}
 	return s
+}
+
+// branchWarnings says that some of the newest results are not of the branch that is followed, if so.
+func (b *builder) branchWarnings() []string {
+	elsewhere := seq.Keep(b.entries, (*entry).isOffBranch)
+	if len(elsewhere) == 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("The newest result of %s is from another branch than trends follow, such as %s. "+
+		"Each is marked, and so is a winner that it bears on. --branch gives the report of one branch alone.",
+		present.Count(len(elsewhere), "series"), elsewhere[0].row.Run.Branch)}
 }
 
 // typicalOf returns the figure that stands for a result, and how far its interval reaches.

@@ -94,9 +94,9 @@ func (w workload) describe() model.Workload {
 		SLO: model.Join(" or ", slos...), Latencies: w.latencies(rows, slos),
 	}
 	for _, load := range w.loads {
-		leaders := decidingLead(load).Rows
+		lead := decidingLead(load)
 		for _, r := range load {
-			row := w.describeRow(r, verdictAmong(r, leaders, load))
+			row := w.describeRow(r, verdictAmong(r, lead, load))
 			out.Matrix = append(out.Matrix, row)
 			if r.Unranked == "" {
 				continue
@@ -127,8 +127,8 @@ func carries(r query.MatrixRow) bool { return r.Status == schema.OK && r.Unranke
 func isJudged(r query.MatrixRow) bool { return r.Attrs.Load != nil || r.IsSweep() }
 
 // verdictAmong judges one of some rows, of which some lead. One that had no rival is no winner.
-func verdictAmong(r query.MatrixRow, leaders, rows []query.MatrixRow) model.Verdict {
-	leads := slices.ContainsFunc(leaders, func(leader query.MatrixRow) bool { return leader.Result == r.Result })
+func verdictAmong(r query.MatrixRow, lead query.Lead, rows []query.MatrixRow) model.Verdict {
+	leads := slices.ContainsFunc(lead.Rows, func(leader query.MatrixRow) bool { return leader.Result == r.Result })
 	switch {
 	case r.Status != schema.OK:
 		return *caveatOf(r.Result)
@@ -139,10 +139,20 @@ func verdictAmong(r query.MatrixRow, leaders, rows []query.MatrixRow) model.Verd
 			return model.Verdict{Word: "measured", Tone: model.Plain, Why: reasonOf(r.Result)}
 		}
 		return model.Verdict{Word: "carried", Tone: model.Plain, Why: reasonOf(r.Result)}
-	case len(leaders) > 1:
-		return model.Verdict{Word: "tie", Tone: model.Good, Why: reasonOf(r.Result)}
+	case len(lead.Rows) > 1:
+		return model.Verdict{Word: "tie", Tone: model.Good, Why: model.Join("; ", "too close to tell apart by "+decidedBy(lead), reasonOf(r.Result))}
 	}
-	return model.Verdict{Word: "winner", Tone: model.Good, Why: reasonOf(r.Result)}
+	return model.Verdict{Word: "winner", Tone: model.Good, Why: model.Join("; ", "by "+decidedBy(lead), reasonOf(r.Result))}
+}
+
+func decidedBy(lead query.Lead) string {
+	switch lead.Metric {
+	case schema.MetricTime:
+		return "request time"
+	case vocab.MaxRate:
+		return "rate"
+	}
+	return "throughput"
 }
 
 func (w workload) describeRow(r query.MatrixRow, v model.Verdict) model.ServerRow {

@@ -1,0 +1,60 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+	"testing"
+
+	"github.com/benchdb/benchdb/charts/internal/model"
+	"github.com/benchdb/benchdb/internal/store/storetest"
+	"github.com/benchdb/benchdb/internal/vocab"
+	"github.com/benchdb/benchdb/schema"
+)
+
+// served is how a server bore a load: its results as `collect llm` stores them.
+func served(server, loadParam, load string, throughput float64, judged *schema.Load) []schema.Result {
+	took, system := storetest.Timed(vocab.LLMBenchmark, server, 99e6, 100e6, 101e6), storetest.Timed(vocab.LLMBenchmark, server, throughput-1, throughput, throughput+1)
+	system.Metric, system.Unit, system.Better = vocab.SystemThroughput, schema.TokensPerSecond, schema.Higher
+	results := []schema.Result{took, system}
+	for i := range results {
+		results[i].Params, results[i].Attrs = schema.Labels{"model": "m", loadParam: load}.Params(), &schema.Attrs{Load: judged}
+	}
+	return results
+}
+
+func TestWorkloads_SayWhoCarriesMost(t *testing.T) {
+	met := &schema.Load{Requests: 3, Work: 1, SLO: "time=200ms"}
+	missed := &schema.Load{Requests: 3, Work: 1, SLO: "time=200ms", Shortfall: "50% of its requests missed the SLO"}
+	looser := &schema.Load{Requests: 3, Work: 1, SLO: "time=9s"}
+	for want, loads := range map[string][][]schema.Result{
+		"b carries most within the SLO: 500 tok/s": {
+			served("a", vocab.Concurrency, "4", 400, met), served("a", vocab.Concurrency, "16", 900, missed),
+			served("b", vocab.Concurrency, "4", 300, met), served("b", vocab.Concurrency, "16", 500, met),
+		},
+		"a and b tie within the SLO, at 401 tok/s":  {served("a", vocab.Concurrency, "4", 401, met), served("b", vocab.Concurrency, "4", 400, met)},
+		"a and b each carry 20/s within the SLO":    {served("a", vocab.Rate, "20", 420, met), served("b", vocab.Rate, "20", 400, met)},
+		"No server carried any load within the SLO": {served("a", vocab.Rate, "20", 400, missed)},
+		"No winner: the SLOs differ":                {served("a", vocab.Rate, "20", 400, met), served("b", vocab.Rate, "90", 900, looser)},
+		"a reaches 400 tok/s":                       {served("a", vocab.Rate, "20", 400, nil)},
+	} {
+		d := newDatabase(t)
+		d.add(onMain(0), slices.Concat(loads...)...)
+
+		expect(t, d.report().Workloads, func(w model.Workload) string { return w.Answer.Word }, want)
+	}
+}
+
+func TestWorkloads_MarkAServerThatFailsRequestsWhereverItIs(t *testing.T) {
+	d := newDatabase(t)
+	flaky := served("flaky", vocab.Concurrency, "4", 900, &schema.Load{Requests: 28, Work: 1, Shortfall: "64% of its requests failed"})
+	flaky[0].Attrs.Errors = 18
+	d.add(onMain(0), append(flaky, served("sound", vocab.Concurrency, "4", 400, &schema.Load{Requests: 28, Work: 1})...)...)
+
+	r := d.report()
+
+	verdict := func(row model.ServerRow) string { return row.Server + " " + row.Verdict.Word }
+	expect(t, r.Workloads[0].Best, verdict, "sound winner", "flaky not ranked")
+	expect(t, r.Workloads[0].Matrix, verdict, "flaky not ranked", "sound winner")
+	expect(t, r.Series, func(s model.Series) string { return cmp.Or(s.Caveat, &model.Verdict{}).Word }, "errors", "", "not ranked", "")
+	expect(t, r.Failures, func(f model.Failure) string { return f.Verdict.Why }, "18 of 28 failed")
+}

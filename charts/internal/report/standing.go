@@ -1,0 +1,112 @@
+package report
+
+import (
+	"slices"
+
+	"github.com/benchdb/benchdb/charts/internal/model"
+	"github.com/benchdb/benchdb/internal/present"
+	"github.com/benchdb/benchdb/internal/seq"
+	"github.com/benchdb/benchdb/internal/stats"
+	"github.com/benchdb/benchdb/query"
+	"github.com/benchdb/benchdb/schema"
+)
+
+// little is the most that is left of a change which counts as taken back, as for one that has recovered.
+const little = 0.25
+
+// change is a row of the changes query, with what it means today.
+type change struct {
+	query.ChangeRow
+	standing model.Standing
+	remark   string
+	// steps are those that made its series slower, if there is more to it than this one.
+	steps []query.ChangeRow
+}
+
+func isOpenRegression(c query.ChangeRow) bool {
+	return c.IsWorse() && c.Restates == "" && c.Accept == nil && c.Recovered == nil
+}
+
+// withStanding judges the changes of one history, given oldest first. A suite has no points.
+//
+// The newest regression that is open makes it slower, and the newest in doubt may. With neither, a last change for the better makes it faster.
+func withStanding(rows []query.ChangeRow, points []query.TrendPoint) []change {
+	changes := seq.Map(rows, func(c query.ChangeRow) change { return change{ChangeRow: c, standing: model.Past} })
+	found := map[model.Standing]bool{}
+	for i, c := range slices.Backward(rows) {
+		if !isOpenRegression(c) {
+			continue
+		}
+		standing := model.MaybeSlower
+		if c.Verdict == query.Regressed {
+			standing, changes[i].remark = judgeRegression(rows[:i+1], points)
+		}
+		if found[standing] {
+			continue
+		}
+		changes[i].standing, found[standing] = standing, true
+		if standing == model.Slower {
+			changes[i].steps = stepsAround(rows, i)
+		}
+	}
+	if last := len(rows) - 1; last >= 0 && rows[last].Verdict == query.Improved && rows[last].Restates == "" {
+		mendsAnother := slices.ContainsFunc(rows, func(c query.ChangeRow) bool {
+			return c.Recovered == rows[last].Last || isOpenRegression(c) && areClose(c, rows[last])
+		})
+		if !mendsAnother {
+			changes[last].standing = model.Faster
+		}
+	}
+	return changes
+}
+
+// areClose reports whether two changes would both be recent, if the later were the newest.
+func areClose(earlier, later query.ChangeRow) bool {
+	return !longBefore(present.Date(later.Last), present.Date(earlier.Last))
+}
+
+// judgeRegression says whether the last of some changes is sure to have left its series slower, with a remark if it needs one.
+func judgeRegression(rows []query.ChangeRow, points []query.TrendPoint) (model.Standing, string) {
+	c := rows[len(rows)-1]
+	const few = 5 // of which two may be outliers
+	newest := seq.Prefer(points[max(0, len(points)-few):], func(p query.TrendPoint) bool { return p.Position >= c.Position })
+	now := stats.Median(seq.Map(newest, func(p query.TrendPoint) float64 { return p.P50 }))
+	if (now-c.Before)/(c.After-c.Before) < little {
+		return model.MaybeSlower, "its newest runs are back near the level before"
+	}
+	if len(rows) == 1 {
+		return model.Slower, ""
+	}
+	gain := rows[len(rows)-2]
+	if gain.Verdict != query.Improved || (c.After-gain.Before)/(c.After-c.Before) >= little {
+		return model.Slower, ""
+	}
+	lasted := seq.Keep(points, func(p query.TrendPoint) bool { return p.Position >= gain.Position && p.Position < c.Position })
+	if len(lasted) < fewestJudged {
+		return model.MaybeSlower, "it only ends a brief gain that began at " + present.Place(gain.Run)
+	}
+	return model.Slower, "it takes back from the gain at " + present.Place(gain.Run)
+}
+
+// stepsAround returns the changes from the first of a row of open regressions, of which one is at an index, to the last that is sure.
+// It is nil if they do not come to a slowdown.
+func stepsAround(rows []query.ChangeRow, at int) []query.ChangeRow {
+	first := at
+	for first > 0 && isOpenRegression(rows[first-1]) && areClose(rows[first-1], rows[at]) {
+		first--
+	}
+	steps := seq.Keep(rows[first:], func(c query.ChangeRow) bool { return !c.Unconfirmed && c.Accept == nil })
+	if net := netOf(steps); !schema.Finite(net) || net*rows[at].Change <= 0 {
+		return nil
+	}
+	return steps
+}
+
+// netOf multiplies the changes, and does not compare the levels at their ends, since the machine's speed may have moved between them.
+func netOf(steps []query.ChangeRow) float64 {
+	ratio := 1.0
+	for _, c := range steps {
+		ratio *= 1 + c.Change
+	}
+	return ratio - 1
+}
