@@ -1,5 +1,6 @@
 // Prints how long a report takes to open, and each of its views to show. BenchmarkScale runs it.
 
+import {setTimeout} from "node:timers/promises";
 import {launch, Reader} from "./reader.js";
 
 const browser = await launch();
@@ -7,6 +8,7 @@ await Reader.open(browser, process.argv[2]).then(({page}) => page.close()); // a
 const reader = await Reader.open(browser, process.argv[2]);
 const now = () => reader.page.evaluate(() => performance.now());
 const times = [`usable after ${Math.round(await now())} ms`];
+await setTimeout(1000); // to read the overview
 for (const name of [await reader.text("td a"), ...(await reader.texts("header nav a"))]) {
   const link = await reader.find(name);
   const start = await link.evaluate((element) => {

@@ -50,7 +50,7 @@ function placed(chart) {
 
 /** @param {string} key @param {string} title @param {Chart[]} charts @returns {Child} */
 function chartSection(key, title, charts) {
-  const first = 12;
+  const first = 8;
   const length = Number(get(key)) || first;
   return (
     charts.length > 0 &&

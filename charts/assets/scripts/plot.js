@@ -280,3 +280,32 @@ export function optionOf(plot, setting) {
     ],
   };
 }
+
+/** Draws a chart that nobody sees. The first one has ECharts compiled, which takes longer than drawing any other. */
+export function warmUp() {
+  const dots = [1, 2].map((y, x) => ({x, y}));
+  /** @type {Line[]} */
+  const lines = frame.series.map(({name}) => ({name: "", mark: /** @type {Line["mark"]} */ (name), dots}));
+  /** @type {Plot} */
+  const plot = {
+    id: "",
+    title: "",
+    x: {name: "", labels: ["a", "b"]},
+    y: {name: ""},
+    lines,
+    guides: [{y: 1, text: "a"}],
+    band: [[0, 1, 2]],
+    zooms: true,
+  };
+  const size = 200;
+  const chart = echarts.init(h("div"), undefined, {width: size, height: size});
+  chart.setOption(
+    optionOf(plot, {
+      zoom: [0, 100],
+      scale: "linear",
+      colours: new Map(lines.map((line) => [line, frame.color[0]])),
+      width: size,
+    }),
+  );
+  chart.dispose();
+}

@@ -7,6 +7,7 @@ import {report} from "#data";
 import {showFailures} from "#failures";
 import {showKernels} from "#kernels";
 import {showOverview} from "#overview";
+import {warmUp} from "#plot";
 import {showResults} from "#results";
 import {showServers} from "#servers";
 import {start} from "#shell";
@@ -31,3 +32,6 @@ start(
   ],
   report.series,
 );
+
+const afterFirstView = 200; // milliseconds, in which a reader does nothing yet
+setTimeout(warmUp, afterFirstView);

@@ -10,6 +10,19 @@ import {unpack} from "#packed";
 const [width, height] = [110, 22];
 
 /**
+ * @param {number[]} values
+ * @returns {number[]} one for each pixel at most: the median of those that share it, and then the last
+ */
+function fitted(values) {
+  if (values.length <= width) return values;
+  const medians = Array.from({length: width}, (_, x) => {
+    const own = values.slice((x * values.length) / width, ((x + 1) * values.length) / width).sort((a, b) => a - b);
+    return own[Math.floor(own.length / 2)];
+  });
+  return [...medians, ...values.slice(-1)];
+}
+
+/**
  * A rare spike runs off the edge, so that it flattens no step.
  * @param {number[]} values
  * @returns {string} the points of a polyline
@@ -39,7 +52,9 @@ export function sparklineColumn(seriesOf) {
       const trend = trendOf(row);
       if (!trend) return undefined;
       const line = svg("polyline", {});
-      unpack(trend.figures, 1).then(([values]) => values.length > 1 && line.setAttribute("points", outline(values)));
+      unpack(trend.figures, 1).then(
+        ([values]) => values.length > 1 && line.setAttribute("points", outline(fitted(values))),
+      );
       return svg("svg", {class: "sparkline", width, height, "aria-hidden": "true"}, line);
     },
   };

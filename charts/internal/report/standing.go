@@ -78,7 +78,7 @@ func judgeRegression(rows []query.ChangeRow, points []query.TrendPoint) (model.S
 		return model.Slower, ""
 	}
 	gain := rows[len(rows)-2]
-	if gain.Verdict != query.Improved || (c.After-gain.Before)/(c.After-c.Before) >= little {
+	if c.IsDrift() || gain.Verdict != query.Improved || (c.After-gain.Before)/(c.After-c.Before) >= little {
 		return model.Slower, ""
 	}
 	lasted := seq.Keep(points, func(p query.TrendPoint) bool { return p.Position >= gain.Position && p.Position < c.Position })
