@@ -44,8 +44,8 @@ describe("the overview", () => {
     assert.equal(await reader.text("h2"), "Nothing regressed");
   });
 
-  on("kernels", "calls no result of one run steady, and says what a speedup is over", async (reader) => {
-    assert.deepEqual(await reader.texts("h2").then((all) => all.slice(0, 1)), ["simd wins 2 of 2 problems"]);
+  on("kernels", "counts the wins, and says what a speedup is over", async (reader) => {
+    assert.match(await reader.text(".panel"), /^The winner of each op.*simd wins 2 of 2 problems/);
     assert.match((await reader.texts("tbody tr"))[1], /matmul 8x8.*simd.*5\.00× over scalar/);
   });
 

@@ -79,14 +79,11 @@ function serverAnswers() {
 function winnerAnswer() {
   const entries = contests().filter(({op}) => op.contested);
   if (entries.length === 0) return [];
-  const sentences = tallies(entries);
-  const most = 4;
-  const [word, ...rest] = sentences.length === 1 ? sentences[0].split("; ") : ["The winner of each op"];
-  const more = sentences.length === 1 ? rest.join("; ") : sentences.slice(0, most).join(". ");
+  const mostBackends = 4;
   return [
     {
-      word,
-      why: join(". ", more, "Each op is shown at its largest shape."),
+      word: "The winner of each op",
+      why: join(". ", ...tallies(entries).slice(0, mostBackends), "Each op is shown at its largest shape."),
       tone: "plain",
       view: "kernels",
       link: "Charts and rooflines",

@@ -53,10 +53,10 @@ func (d *declarations) nameOf(t reflect.Type) string {
 }
 
 func (d *declarations) declare(t reflect.Type) {
-	fmt.Fprintf(d, "\nexport interface %s {\n", t.Name())
+	fmt.Fprintf(&d.Builder, "\nexport interface %s {\n", t.Name())
 	for _, field := range reflect.VisibleFields(t) {
 		if !field.Anonymous {
-			fmt.Fprintf(d, "  %s: %s;\n", strings.Replace(field.Tag.Get("json"), ",omitzero", "?", 1), d.nameOf(field.Type))
+			fmt.Fprintf(&d.Builder, "  %s: %s;\n", strings.Replace(field.Tag.Get("json"), ",omitzero", "?", 1), d.nameOf(field.Type))
 		}
 	}
 	d.WriteString("}\n")
