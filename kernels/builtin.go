@@ -18,7 +18,9 @@ type builtin struct {
 	axes []string
 	// integerSum, if not empty, gives the op a form in I8, and is the type of its output.
 	integerSum DType
-	hard       []HardInput
+	// dtypes, if not nil, are the only ones that it has a form in.
+	dtypes []DType
+	hard   []HardInput
 	// spec is the op's in F32. Its Bytes are filled in.
 	spec func(Shape) Spec
 	// rowLength is the elements in a row; by default the output's last axis. The last row may be shorter.
@@ -37,6 +39,9 @@ func (b *builtin) op() *Op {
 	op := &Op{Name: b.name, Axes: b.axes, DTypes: floatTypes(), HardInputs: b.hard, Spec: b.specOf, builtin: b}
 	if b.integerSum != "" {
 		op.DTypes = DTypes()
+	}
+	if b.dtypes != nil {
+		op.DTypes = b.dtypes
 	}
 	return op
 }
@@ -119,7 +124,8 @@ func onAllCores(rows []piece, fill func(piece)) {
 // builtins lists the ops that impls compete on.
 func builtins() []*builtin {
 	return []*builtin{
-		addOp(), subOp(), mulOp(), reluOp(), matmulOp(), softmaxOp(), layernormOp(), attentionOp(),
+		addOp(), subOp(), mulOp(), reluOp(), matmulOp(), softmaxOp(), layernormOp(), rmsnormOp(),
+		attentionOp(), causalAttentionOp(), decodeAttentionOp(),
 		denseReluOp(), addSigmoidOp(), geluOp(), transformerFFNOp(),
 	}
 }

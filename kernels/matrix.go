@@ -90,29 +90,3 @@ func transformerFFNOp() *builtin {
 		},
 	}
 }
-
-// attentionOp takes Q, K and V, and gives softmax(Q·Kᵀ/√d)·V for each head,
-// with no mask. Its FLOPs are those of the two products, as is customary.
-func attentionOp() *builtin {
-	return &builtin{
-		name: "attention", axes: []string{"batch", "heads", "sequence", "head size"}, hard: []HardInput{Large, Constant},
-		spec: func(s Shape) Spec {
-			n := s.Elements()
-			return Spec{
-				Inputs: []Input{input(2, s...), input(2, s...), input(1, s...)}, Outputs: output(s...), Sizes: s,
-				FLOPs: 4 * float64(n) * float64(s[2]), Tolerance: sumTolerance(s[2] + s[3]), Magnitude: 0.25,
-			}
-		},
-		row: func(s Shape, in [][]float32, row int, out []float64) {
-			seq, d := s[2], s[3]
-			head := row / seq * seq * d
-			scores := make([]float64, seq)
-			for j := range scores {
-				addProduct(scores[j:j+1], in[0][row*d:][:d], in[1][head+j*d:])
-				scores[j] /= math.Sqrt(float64(d))
-			}
-			softmax(scores)
-			addProduct(out, scores, in[2][head:])
-		},
-	}
-}

@@ -2,20 +2,28 @@ package kernels
 
 import "github.com/benchdb/benchdb/internal/vocab"
 
-// PeakSteps is the number of multiply-adds that peak_fma makes for each element.
+// PeakSteps is the number of steps that peak_fma and peak_mma make for each element.
 const PeakSteps = 4096
 
 // peakOps lists the ops that measure a device's ceilings.
 func peakOps() []*builtin {
 	peakCopy := elementwise(vocab.PeakCopy, 1, 0, func(a, _ float64) float64 { return a })
-	// Each step adds 1/1024 in a register, so the answer shows that all were made.
-	peakFMA := elementwise(vocab.PeakFMA, 1, 1, func(a, _ float64) float64 { return a + PeakSteps/1024 })
-	plain := peakFMA.spec
-	peakFMA.spec = func(s Shape) Spec {
+	peakCopy.hard = nil
+	// A step on the tensor cores adds 16 products to a sum.
+	peakMMA := steppedOp(vocab.PeakMMA, 16)
+	peakMMA.dtypes = []DType{F16, BF16}
+	return []*builtin{steppedOp(vocab.PeakFMA, 1), peakMMA, peakCopy}
+}
+
+// steppedOp returns one whose every step is so many multiply-adds. They add 1/1024 in a register, so the answer shows that all were made.
+func steppedOp(name string, products float64) *builtin {
+	op := elementwise(name, 1, 1, func(a, _ float64) float64 { return a + PeakSteps/1024 })
+	plain := op.spec
+	op.hard = nil
+	op.spec = func(s Shape) Spec {
 		spec := plain(s)
-		spec.FLOPs *= 2 * PeakSteps
+		spec.FLOPs *= 2 * products * PeakSteps
 		return spec
 	}
-	peakFMA.hard, peakCopy.hard = nil, nil
-	return []*builtin{peakFMA, peakCopy}
+	return op
 }

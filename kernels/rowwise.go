@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// LayernormEpsilon is added to the variance.
+// LayernormEpsilon is added to the variance, and in rmsnorm to the mean square.
 const LayernormEpsilon = 1e-5
 
 // sumTolerance allows for adding n float32 terms one after another, which is
@@ -71,6 +71,30 @@ func layernormOp() *builtin {
 			scale := 1 / math.Sqrt(variance+LayernormEpsilon)
 			for i, v := range x {
 				out[i] = (float64(v)-mean)*scale*float64(in[1][i]) + float64(in[2][i])
+			}
+		},
+	}
+}
+
+// rmsnormOp takes x, and then a gain for each column.
+func rmsnormOp() *builtin {
+	return &builtin{
+		name: "rmsnorm", hard: []HardInput{Large, Small},
+		spec: func(s Shape) Spec {
+			rows, cols := s.Rows()
+			return Spec{
+				Inputs: []Input{input(4, s...), input(1, cols)}, Outputs: output(s...), Sizes: []int{rows, cols},
+				FLOPs: 4 * float64(s.Elements()), Tolerance: sumTolerance(cols), Magnitude: 1,
+			}
+		},
+		row: func(_ Shape, in [][]float32, row int, out []float64) {
+			x, squares := in[0][row*len(out):][:len(out)], 0.0
+			for _, v := range x {
+				squares += float64(v) * float64(v)
+			}
+			scale := 1 / math.Sqrt(squares/float64(len(x))+LayernormEpsilon)
+			for i, v := range x {
+				out[i] = float64(v) * scale * float64(in[1][i])
 			}
 		},
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/benchdb/benchdb/internal/misuse"
+	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/vocab"
 )
 
@@ -32,6 +33,7 @@ func suites() []suite {
 		{DefaultSuite, []group{
 			{maps, "1e4 1e6"}, {"matmul", "64x64 256x256"}, {"softmax layernorm", "1x4096 32x2048"},
 			{"attention", "1x8x128x64"}, {chains, "16384 262144"}, {networks, "32x256x512"},
+			{"rmsnorm", "32x2048"}, {"attention_causal", "1x8x128x64"}, {"attention_decode", "1x8x1024x64"},
 		}},
 		{"standard", []group{
 			{maps, "1e3 1e4 1e5 1e6"}, {"matmul", "512x512 1024x1024 2048x2048 4096x4096"},
@@ -43,10 +45,17 @@ func suites() []suite {
 		{"large", []group{{squares, "4096x4096 8192x8192"}}},
 		{"llm", []group{{rowwise, "1x512x4096 8x512x4096 32x512x4096 1x2048x4096 8x2048x4096"}}},
 		{"attention", []group{{"attention", "1x32x512x128 8x32x512x128 1x32x2048x128 8x32x2048x128"}}},
+		// The layers of a model of 7 billion weights, as it reads a prompt and as it makes a token.
+		{"inference", []group{
+			{"rmsnorm", "1x4096 2048x4096"}, {"matmul", "1x4096x4096 32x4096x4096 2048x4096x4096"},
+			{"attention_causal", "1x32x512x128 1x32x2048x128"}, {"attention_decode", "1x32x4096x128 8x32x4096x128"},
+		}},
 		{"fusion", []group{{chains, "1024 4096 16384"}, {networks, "32x1024x1024 32x1024x4096 32x1024x16384"}}},
 		// peak_fma has a size that ends within a sample on a CPU, and one that fills a GPU.
 		// The copies have footprints of 16 KiB, 256 KiB, 4 MiB, 32 MiB and 1 GiB.
-		{"peak", []group{{vocab.PeakFMA, "6144 2162688"}, {vocab.PeakCopy, "2048 32768 524288 4194304 134217728"}}},
+		{"peak", []group{
+			{vocab.PeakFMA, "6144 2162688"}, {vocab.PeakMMA, "4325376"}, {vocab.PeakCopy, "2048 32768 524288 4194304 134217728"},
+		}},
 	}
 }
 
@@ -104,6 +113,14 @@ func Select(suiteName string, opNames, shapeTexts []string) ([]Case, error) {
 	return slices.DeleteFunc(inSuite, func(c Case) bool { return !wanted[c.Op.Name] }), nil
 }
 
+// casesAt returns the case in F32, or for an op that has none, one in each of its types.
+func (op *Op) casesAt(shape Shape) []Case {
+	if op.Takes(F32) {
+		return []Case{{Op: op, Shape: shape}}
+	}
+	return seq.Map(op.DTypes, func(d DType) Case { return Case{Op: op, Shape: shape, DType: d} })
+}
+
 // cross pairs each op with each shape that fits it. Every shape must fit some
 // op and, if everyOp is set, every op some shape.
 func cross(opNames, shapeTexts []string, everyOp bool) ([]Case, error) {
@@ -126,9 +143,10 @@ func cross(opNames, shapeTexts []string, everyOp bool) ([]Case, error) {
 				continue
 			}
 			fitted, used[i] = true, true
-			c := Case{Op: op, Shape: shape}
-			if !seen[c.String()] {
-				seen[c.String()], cases = true, append(cases, c)
+			for _, c := range op.casesAt(shape) {
+				if !seen[c.String()] {
+					seen[c.String()], cases = true, append(cases, c)
+				}
 			}
 		}
 		if everyOp && !fitted {

@@ -1,6 +1,7 @@
 package query_test
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -113,5 +114,27 @@ func TestStats_GivesARoofOrTheReasonForNone(t *testing.T) {
 	}
 	if want := "the suite peak has not measured cpu at 3 threads"; rows[1].Roof != nil || rows[1].NoRoof != want {
 		t.Errorf("with three threads the roof is %+v (%s), want none (%s)", rows[1].Roof, rows[1].NoRoof, want)
+	}
+}
+
+func TestStats_HoldsEachTypeToItsOwnCeiling(t *testing.T) {
+	s, db := newDatabase(t, "")
+	work := func(benchmark, dtype string, flops, bytes float64) schema.Result {
+		r, params := storetest.Timed(benchmark, "tuned", 1), schema.Labels{}
+		params.Set("dtype", dtype)
+		r.Backend, r.Params, r.FLOPs, r.Bytes = "cuda", params.Params(), flops, bytes
+		return r
+	}
+	storetest.MustAdd(t, s, storetest.Run(0),
+		work("peak_fma", "", 100, 1), work("peak_fma", "bf16", 100, 1), work("peak_mma", "bf16", 1000, 1), work("peak_copy", "", 0, 100),
+		work("matmul", "", 50, 1), work("matmul", "bf16", 800, 1), work("matmul", "f16", 800, 1))
+
+	var got []string
+	for _, r := range all(t, db.Stats(t.Context(), query.Filter{Benchmarks: []string{"matmul"}}, query.StatsOptions{})) {
+		got = append(got, cmp.Or(r.NoRoof, fmt.Sprint(cmp.Or(r.Roof, &query.Roof{}).Share)))
+	}
+
+	if want := []string{"0.8", "the suite peak measures no FLOPs in f16", "0.5"}; !slices.Equal(got, want) {
+		t.Errorf("the shares in bf16, f16 and f32 are %q, want %q", got, want)
 	}
 }

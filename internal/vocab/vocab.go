@@ -19,8 +19,9 @@ const (
 	LLMBenchmark = "llm"
 	// PackageBenchmark is the failure of a Go package as a whole.
 	PackageBenchmark = "(package)"
-	// PeakFMA and PeakCopy measure a device's ceilings.
+	// PeakFMA, PeakMMA and PeakCopy measure a device's ceilings: those of its vector units, its tensor cores and its memory.
 	PeakFMA  = "peak_fma"
+	PeakMMA  = "peak_mma"
 	PeakCopy = "peak_copy"
 )
 

@@ -20,18 +20,25 @@ type attender struct {
 	nothing      []float32 // a row of zeros
 }
 
-func (r *routines) attentionPass(p *plan) {
-	seq, size := p.Shape[2], p.Shape[3]
-	p.split(len(p.out)/size, 1, p.Spec.FLOPs/minFLOPs, func(from, to int) func() {
+// attentionPass has a piece for each band of each head's queries.
+func (r *routines) attentionPass(p *plan, isCausal bool) {
+	heads, seq, size := p.Shape[0]*p.Shape[1], p.Shape[2], p.Shape[3]
+	workers := p.workers(p.Spec.FLOPs / minFLOPs)
+	rows := min(queryRows, max(tileRows, heads*seq/workers))
+	if isCausal { // a band is scored against all the keys of its last query, and the rest of that square is waste
+		const bandsInHead, fewestRows = 16, 4 * tileRows
+		rows = min(rows, max(fewestRows, seq/bandsInHead))
+	}
+	bands := span{0, seq}.cut(tileRows, (seq+rows-1)/rows)
+	p.share(span{0, heads * len(bands)}.cut(1, workers), func() func(int, int) {
 		a := r.newAttender(seq, size)
-		return func() {
-			for row := from; row < to; {
-				head := row / seq
-				a.load(p.in[1][head*seq*size:], p.in[2][head*seq*size:])
-				for end := min(to, (head+1)*seq); row < end; row = min(end, row+queryRows) {
-					a.attend(view{p.out[row*size:], size}, view{p.in[0][row*size:], size}, min(queryRows, end-row))
-				}
+		return func(piece, previous int) {
+			head, band := piece/len(bands), bands[piece%len(bands)]
+			start := head * seq * size
+			if previous == noPiece || previous/len(bands) != head {
+				a.load(p.in[1][start:], p.in[2][start:])
 			}
+			a.attend(view{p.out[start:], size}.at(band.from, 0), view{p.in[0][start:], size}.at(band.from, 0), band, isCausal)
 		}
 	})
 }
@@ -74,16 +81,31 @@ func transpose(to view, scale float32, a, b, c, d []float32) {
 	}
 }
 
-func (a *attender) attend(out, queries view, rows int) {
-	for i, b := range a.keys {
+// attend solves the queries at some positions.
+func (a *attender) attend(out, queries view, band span, isCausal bool) {
+	rows, keys := band.length(), a.seq
+	if isCausal {
+		keys = min(a.seq, (band.to+a.panel-1)/a.panel*a.panel) // whole panels are the quickest
+	}
+	blocks := (keys + a.span - 1) / a.span
+	for i, b := range a.keys[:blocks] {
+		b.cols = min(b.cols, keys-i*a.span)
 		a.multiply(a.scores.at(0, i*a.span), view{zeros[:], 0}, queries, rows, b, nil)
 	}
+	if isCausal {
+		keys = band.to
+	}
 	for row := range rows {
-		scores := &a.scores.data[row*a.scores.stride]
-		a.softmax(scores, scores, nil, a.seq)
+		scores, visible := a.scores.data[row*a.scores.stride:][:keys], keys
+		if isCausal {
+			visible = band.from + row + 1
+		}
+		a.softmax(&scores[0], &scores[0], nil, visible)
+		clear(scores[visible:])
 	}
 	from := view{a.nothing, 0}
-	for i, b := range a.values {
+	for i, b := range a.values[:(keys+a.span-1)/a.span] {
+		b.depth = min(b.depth, keys-i*a.span)
 		a.multiply(out, from, a.scores.at(0, i*a.span), rows, b, nil)
 		from = out
 	}

@@ -29,6 +29,8 @@ var avx2Routines = routines{
 	peakFMA:    peakFMAAVX2,
 	softmax:    softmaxAVX2,
 	layernorm:  layernormAVX2,
+	rmsnorm:    rmsnormAVX2,
+	dotRows:    dotRowsAVX2,
 	addRows:    addRowsAVX2,
 	fillStrip:  fillStripAVX2,
 	pack:       packAVX2,
@@ -102,6 +104,12 @@ func softmaxAVX2(dst *float32, a *float32, b *float32, n int)
 
 //go:noescape
 func layernormAVX2(dst *float32, x *float32, gain *float32, bias *float32, n int, inverseN float32)
+
+//go:noescape
+func rmsnormAVX2(dst *float32, x *float32, gain *float32, n int, inverseN float32)
+
+//go:noescape
+func dotRowsAVX2(dst *float32, x *float32, b *float32, rows int, n int)
 
 //go:noescape
 func addRowsAVX2(dst *float32, x *float32, b *float32, ldb int, n int)

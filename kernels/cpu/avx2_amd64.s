@@ -2520,11 +2520,11 @@ TEXT ·softmaxAVX2(SB), NOSPLIT, $0-32
 	VMOVUPS fff800000<>+0(SB), Y0
 	VPXOR   Y1, Y1, Y1
 	VMOVUPS fc2ae0000<>+0(SB), Y2
+	MOVQ    a+8(FP), AX
 	VMOVUPS Y0, Y3
 	VMOVUPS Y0, Y4
 	VMOVUPS Y0, Y5
 	VMOVUPS Y0, Y6
-	MOVQ    a+8(FP), AX
 	MOVQ    n+24(FP), BX
 	CMPQ    BX, $+32
 	JL      done1
@@ -2792,6 +2792,7 @@ TEXT ·layernormAVX2(SB), NOSPLIT, $0-44
 	VPXOR        Y1, Y1, Y1
 	VPXOR        Y2, Y2, Y2
 	VBROADCASTSS inverseN+40(FP), Y0
+	MOVQ         x+8(FP), AX
 	VMOVUPS      Y1, Y3
 	VMOVUPS      Y1, Y4
 	VMOVUPS      Y1, Y5
@@ -2800,7 +2801,6 @@ TEXT ·layernormAVX2(SB), NOSPLIT, $0-44
 	VMOVUPS      Y1, Y8
 	VMOVUPS      Y1, Y9
 	VMOVUPS      Y1, Y10
-	MOVQ         x+8(FP), AX
 	MOVQ         n+32(FP), BX
 	CMPQ         BX, $+64
 	JL           done1
@@ -2867,6 +2867,7 @@ done3:
 	VADDPS     Y4, Y3, Y3
 	VADDPS     Y3, Y1, Y1
 	VMULPS     Y0, Y1, Y1
+	MOVQ       x+8(FP), AX
 	VMOVUPS    Y2, Y3
 	VMOVUPS    Y2, Y4
 	VMOVUPS    Y2, Y5
@@ -2875,7 +2876,6 @@ done3:
 	VMOVUPS    Y2, Y8
 	VMOVUPS    Y2, Y9
 	VMOVUPS    Y2, Y10
-	MOVQ       x+8(FP), AX
 	MOVQ       n+32(FP), BX
 	CMPQ       BX, $+64
 	JL         done4
@@ -3049,6 +3049,232 @@ DATA f3727c5ac<>+8(SB)/8, $0x3727c5ac3727c5ac
 DATA f3727c5ac<>+16(SB)/8, $0x3727c5ac3727c5ac
 DATA f3727c5ac<>+24(SB)/8, $0x3727c5ac3727c5ac
 GLOBL f3727c5ac<>(SB), RODATA|NOPTR, $32
+
+// func rmsnormAVX2(dst *float32, x *float32, gain *float32, n int, inverseN float32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·rmsnormAVX2(SB), NOSPLIT, $0-36
+	VPXOR        Y1, Y1, Y1
+	VBROADCASTSS inverseN+32(FP), Y0
+	MOVQ         x+8(FP), AX
+	VMOVUPS      Y1, Y2
+	VMOVUPS      Y1, Y3
+	VMOVUPS      Y1, Y4
+	VMOVUPS      Y1, Y5
+	VMOVUPS      Y1, Y6
+	VMOVUPS      Y1, Y7
+	VMOVUPS      Y1, Y8
+	VMOVUPS      Y1, Y9
+	MOVQ         n+24(FP), BX
+	CMPQ         BX, $+64
+	JL           done1
+
+loop1:
+	VMOVUPS     (AX), Y10
+	VFMADD231PS Y10, Y10, Y2
+	VMOVUPS     32(AX), Y10
+	VFMADD231PS Y10, Y10, Y3
+	VMOVUPS     64(AX), Y10
+	VFMADD231PS Y10, Y10, Y4
+	VMOVUPS     96(AX), Y10
+	VFMADD231PS Y10, Y10, Y5
+	VMOVUPS     128(AX), Y10
+	VFMADD231PS Y10, Y10, Y6
+	VMOVUPS     160(AX), Y10
+	VFMADD231PS Y10, Y10, Y7
+	VMOVUPS     192(AX), Y10
+	VFMADD231PS Y10, Y10, Y8
+	VMOVUPS     224(AX), Y10
+	VFMADD231PS Y10, Y10, Y9
+	ADDQ        $+256, AX
+	ADDQ        $-64, BX
+	CMPQ        BX, $+64
+	JGE         loop1
+
+done1:
+	CMPQ BX, $+8
+	JL   done2
+
+loop2:
+	VMOVUPS     (AX), Y10
+	VFMADD231PS Y10, Y10, Y2
+	ADDQ        $+32, AX
+	ADDQ        $-8, BX
+	CMPQ        BX, $+8
+	JGE         loop2
+
+done2:
+	CMPQ BX, $+1
+	JL   done3
+
+loop3:
+	VBROADCASTSS (AX), Y10
+	VFMADD231PS  Y10, Y10, Y1
+	ADDQ         $+4, AX
+	ADDQ         $-1, BX
+	CMPQ         BX, $+1
+	JGE          loop3
+
+done3:
+	VADDPS      Y6, Y2, Y2
+	VADDPS      Y7, Y3, Y3
+	VADDPS      Y8, Y4, Y4
+	VADDPS      Y9, Y5, Y5
+	VADDPS      Y4, Y2, Y2
+	VADDPS      Y5, Y3, Y3
+	VADDPS      Y3, Y2, Y2
+	VPERM2F128  $0x01, Y2, Y2, Y3
+	VADDPS      Y3, Y2, Y2
+	VPERMILPS   $0x4e, Y2, Y3
+	VADDPS      Y3, Y2, Y2
+	VPERMILPS   $0xb1, Y2, Y3
+	VADDPS      Y3, Y2, Y2
+	VADDPS      Y2, Y1, Y1
+	VFMADD213PS f3727c5ac<>+0(SB), Y0, Y1
+	VMOVUPS     f3f800000<>+0(SB), Y2
+	VSQRTPS     Y1, Y1
+	VDIVPS      Y1, Y2, Y1
+	MOVQ        dst+0(FP), AX
+	MOVQ        x+8(FP), BX
+	MOVQ        gain+16(FP), CX
+	MOVQ        n+24(FP), DX
+	CMPQ        DX, $+32
+	JL          done4
+
+loop4:
+	VMOVUPS (BX), Y3
+	VMOVUPS 32(BX), Y4
+	VMOVUPS 64(BX), Y5
+	VMOVUPS 96(BX), Y6
+	VMULPS  Y1, Y3, Y3
+	VMULPS  Y1, Y4, Y4
+	VMULPS  Y1, Y5, Y5
+	VMULPS  Y1, Y6, Y6
+	VMULPS  (CX), Y3, Y3
+	VMULPS  32(CX), Y4, Y4
+	VMULPS  64(CX), Y5, Y5
+	VMULPS  96(CX), Y6, Y6
+	VMOVUPS Y3, (AX)
+	VMOVUPS Y4, 32(AX)
+	VMOVUPS Y5, 64(AX)
+	VMOVUPS Y6, 96(AX)
+	ADDQ    $+128, AX
+	ADDQ    $+128, BX
+	ADDQ    $+128, CX
+	ADDQ    $-32, DX
+	CMPQ    DX, $+32
+	JGE     loop4
+
+done4:
+	CMPQ DX, $+8
+	JL   done5
+
+loop5:
+	VMOVUPS (BX), Y3
+	VMULPS  Y1, Y3, Y3
+	VMULPS  (CX), Y3, Y3
+	VMOVUPS Y3, (AX)
+	ADDQ    $+32, AX
+	ADDQ    $+32, BX
+	ADDQ    $+32, CX
+	ADDQ    $-8, DX
+	CMPQ    DX, $+8
+	JGE     loop5
+
+done5:
+	CMPQ DX, $+1
+	JL   done6
+
+loop6:
+	VBROADCASTSS (BX), Y3
+	VMULPS       Y1, Y3, Y3
+	VBROADCASTSS (CX), Y4
+	VMULPS       Y4, Y3, Y3
+	VMOVSS       X3, (AX)
+	ADDQ         $+4, AX
+	ADDQ         $+4, BX
+	ADDQ         $+4, CX
+	ADDQ         $-1, DX
+	CMPQ         DX, $+1
+	JGE          loop6
+
+done6:
+	VZEROUPPER
+	RET
+
+// func dotRowsAVX2(dst *float32, x *float32, b *float32, rows int, n int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·dotRowsAVX2(SB), NOSPLIT, $0-40
+	MOVQ dst+0(FP), AX
+	MOVQ b+16(FP), BX
+	MOVQ rows+24(FP), CX
+	CMPQ CX, $+1
+	JL   done1
+
+loop1:
+	VPXOR   Y0, Y0, Y0
+	MOVQ    x+8(FP), DX
+	VMOVUPS Y0, Y1
+	VMOVUPS Y0, Y2
+	MOVQ    n+32(FP), SI
+	CMPQ    SI, $+16
+	JL      done2
+
+loop2:
+	VMOVUPS     (DX), Y3
+	VMOVUPS     32(DX), Y4
+	VFMADD231PS (BX), Y3, Y1
+	VFMADD231PS 32(BX), Y4, Y2
+	ADDQ        $+64, DX
+	ADDQ        $+64, BX
+	ADDQ        $-16, SI
+	CMPQ        SI, $+16
+	JGE         loop2
+
+done2:
+	CMPQ SI, $+8
+	JL   done3
+
+loop3:
+	VMOVUPS     (DX), Y3
+	VFMADD231PS (BX), Y3, Y1
+	ADDQ        $+32, DX
+	ADDQ        $+32, BX
+	ADDQ        $-8, SI
+	CMPQ        SI, $+8
+	JGE         loop3
+
+done3:
+	CMPQ SI, $+1
+	JL   done4
+
+loop4:
+	VBROADCASTSS (DX), Y3
+	VBROADCASTSS (BX), Y4
+	VFMADD231PS  Y4, Y3, Y0
+	ADDQ         $+4, DX
+	ADDQ         $+4, BX
+	ADDQ         $-1, SI
+	CMPQ         SI, $+1
+	JGE          loop4
+
+done4:
+	VADDPS     Y2, Y1, Y1
+	VPERM2F128 $0x01, Y1, Y1, Y2
+	VADDPS     Y2, Y1, Y1
+	VPERMILPS  $0x4e, Y1, Y2
+	VADDPS     Y2, Y1, Y1
+	VPERMILPS  $0xb1, Y1, Y2
+	VADDPS     Y2, Y1, Y1
+	VADDPS     Y1, Y0, Y0
+	VMOVSS     X0, (AX)
+	ADDQ       $+4, AX
+	ADDQ       $-1, CX
+	CMPQ       CX, $+1
+	JGE        loop1
+
+done1:
+	VZEROUPPER
+	RET
 
 // func addRowsAVX2(dst *float32, x *float32, b *float32, ldb int, n int)
 // Requires: AVX, FMA3

@@ -29,6 +29,8 @@ var avx512Routines = routines{
 	peakFMA:    peakFMAAVX512,
 	softmax:    softmaxAVX512,
 	layernorm:  layernormAVX512,
+	rmsnorm:    rmsnormAVX512,
+	dotRows:    dotRowsAVX512,
 	addRows:    addRowsAVX512,
 	fillStrip:  fillStripAVX512,
 	pack:       packAVX512,
@@ -102,6 +104,12 @@ func softmaxAVX512(dst *float32, a *float32, b *float32, n int)
 
 //go:noescape
 func layernormAVX512(dst *float32, x *float32, gain *float32, bias *float32, n int, inverseN float32)
+
+//go:noescape
+func rmsnormAVX512(dst *float32, x *float32, gain *float32, n int, inverseN float32)
+
+//go:noescape
+func dotRowsAVX512(dst *float32, x *float32, b *float32, rows int, n int)
 
 //go:noescape
 func addRowsAVX512(dst *float32, x *float32, b *float32, ldb int, n int)

@@ -3175,11 +3175,11 @@ TEXT ·softmaxAVX512(SB), NOSPLIT, $0-32
 	VMOVUPS fff800000<>+0(SB), Z0
 	VPXORD  Z1, Z1, Z1
 	VMOVUPS fc2ae0000<>+0(SB), Z2
+	MOVQ    a+8(FP), AX
 	VMOVUPS Z0, Z3
 	VMOVUPS Z0, Z4
 	VMOVUPS Z0, Z5
 	VMOVUPS Z0, Z6
-	MOVQ    a+8(FP), AX
 	MOVQ    n+24(FP), BX
 	CMPQ    BX, $+64
 	JL      done1
@@ -3455,6 +3455,7 @@ TEXT ·layernormAVX512(SB), NOSPLIT, $0-44
 	VPXORD       Z1, Z1, Z1
 	VPXORD       Z2, Z2, Z2
 	VBROADCASTSS inverseN+40(FP), Z0
+	MOVQ         x+8(FP), AX
 	VMOVUPS      Z1, Z3
 	VMOVUPS      Z1, Z4
 	VMOVUPS      Z1, Z5
@@ -3463,7 +3464,6 @@ TEXT ·layernormAVX512(SB), NOSPLIT, $0-44
 	VMOVUPS      Z1, Z8
 	VMOVUPS      Z1, Z9
 	VMOVUPS      Z1, Z10
-	MOVQ         x+8(FP), AX
 	MOVQ         n+32(FP), BX
 	CMPQ         BX, $+128
 	JL           done1
@@ -3532,6 +3532,7 @@ done3:
 	VADDPS     Z4, Z3, Z3
 	VADDPS     Z3, Z1, Z1
 	VMULPS     Z0, Z1, Z1
+	MOVQ       x+8(FP), AX
 	VMOVUPS    Z2, Z3
 	VMOVUPS    Z2, Z4
 	VMOVUPS    Z2, Z5
@@ -3540,7 +3541,6 @@ done3:
 	VMOVUPS    Z2, Z8
 	VMOVUPS    Z2, Z9
 	VMOVUPS    Z2, Z10
-	MOVQ       x+8(FP), AX
 	MOVQ       n+32(FP), BX
 	CMPQ       BX, $+128
 	JL         done4
@@ -3720,6 +3720,236 @@ DATA f3727c5ac<>+40(SB)/8, $0x3727c5ac3727c5ac
 DATA f3727c5ac<>+48(SB)/8, $0x3727c5ac3727c5ac
 DATA f3727c5ac<>+56(SB)/8, $0x3727c5ac3727c5ac
 GLOBL f3727c5ac<>(SB), RODATA|NOPTR, $64
+
+// func rmsnormAVX512(dst *float32, x *float32, gain *float32, n int, inverseN float32)
+// Requires: AVX, AVX512F
+TEXT ·rmsnormAVX512(SB), NOSPLIT, $0-36
+	VPXORD       Z1, Z1, Z1
+	VBROADCASTSS inverseN+32(FP), Z0
+	MOVQ         x+8(FP), AX
+	VMOVUPS      Z1, Z2
+	VMOVUPS      Z1, Z3
+	VMOVUPS      Z1, Z4
+	VMOVUPS      Z1, Z5
+	VMOVUPS      Z1, Z6
+	VMOVUPS      Z1, Z7
+	VMOVUPS      Z1, Z8
+	VMOVUPS      Z1, Z9
+	MOVQ         n+24(FP), BX
+	CMPQ         BX, $+128
+	JL           done1
+
+loop1:
+	VMOVUPS     (AX), Z10
+	VFMADD231PS Z10, Z10, Z2
+	VMOVUPS     64(AX), Z10
+	VFMADD231PS Z10, Z10, Z3
+	VMOVUPS     128(AX), Z10
+	VFMADD231PS Z10, Z10, Z4
+	VMOVUPS     192(AX), Z10
+	VFMADD231PS Z10, Z10, Z5
+	VMOVUPS     256(AX), Z10
+	VFMADD231PS Z10, Z10, Z6
+	VMOVUPS     320(AX), Z10
+	VFMADD231PS Z10, Z10, Z7
+	VMOVUPS     384(AX), Z10
+	VFMADD231PS Z10, Z10, Z8
+	VMOVUPS     448(AX), Z10
+	VFMADD231PS Z10, Z10, Z9
+	ADDQ        $+512, AX
+	ADDQ        $-128, BX
+	CMPQ        BX, $+128
+	JGE         loop1
+
+done1:
+	CMPQ BX, $+16
+	JL   done2
+
+loop2:
+	VMOVUPS     (AX), Z10
+	VFMADD231PS Z10, Z10, Z2
+	ADDQ        $+64, AX
+	ADDQ        $-16, BX
+	CMPQ        BX, $+16
+	JGE         loop2
+
+done2:
+	CMPQ BX, $+1
+	JL   done3
+
+loop3:
+	VBROADCASTSS (AX), Z10
+	VFMADD231PS  Z10, Z10, Z1
+	ADDQ         $+4, AX
+	ADDQ         $-1, BX
+	CMPQ         BX, $+1
+	JGE          loop3
+
+done3:
+	VADDPS      Z6, Z2, Z2
+	VADDPS      Z7, Z3, Z3
+	VADDPS      Z8, Z4, Z4
+	VADDPS      Z9, Z5, Z5
+	VADDPS      Z4, Z2, Z2
+	VADDPS      Z5, Z3, Z3
+	VADDPS      Z3, Z2, Z2
+	VSHUFF32X4  $0x4e, Z2, Z2, Z3
+	VADDPS      Z3, Z2, Z2
+	VSHUFF32X4  $0xb1, Z2, Z2, Z3
+	VADDPS      Z3, Z2, Z2
+	VPERMILPS   $0x4e, Z2, Z3
+	VADDPS      Z3, Z2, Z2
+	VPERMILPS   $0xb1, Z2, Z3
+	VADDPS      Z3, Z2, Z2
+	VADDPS      Z2, Z1, Z1
+	VFMADD213PS f3727c5ac<>+0(SB), Z0, Z1
+	VMOVUPS     f3f800000<>+0(SB), Z2
+	VSQRTPS     Z1, Z1
+	VDIVPS      Z1, Z2, Z1
+	MOVQ        dst+0(FP), AX
+	MOVQ        x+8(FP), BX
+	MOVQ        gain+16(FP), CX
+	MOVQ        n+24(FP), DX
+	CMPQ        DX, $+64
+	JL          done4
+
+loop4:
+	VMOVUPS (BX), Z3
+	VMOVUPS 64(BX), Z4
+	VMOVUPS 128(BX), Z5
+	VMOVUPS 192(BX), Z6
+	VMULPS  Z1, Z3, Z3
+	VMULPS  Z1, Z4, Z4
+	VMULPS  Z1, Z5, Z5
+	VMULPS  Z1, Z6, Z6
+	VMULPS  (CX), Z3, Z3
+	VMULPS  64(CX), Z4, Z4
+	VMULPS  128(CX), Z5, Z5
+	VMULPS  192(CX), Z6, Z6
+	VMOVUPS Z3, (AX)
+	VMOVUPS Z4, 64(AX)
+	VMOVUPS Z5, 128(AX)
+	VMOVUPS Z6, 192(AX)
+	ADDQ    $+256, AX
+	ADDQ    $+256, BX
+	ADDQ    $+256, CX
+	ADDQ    $-64, DX
+	CMPQ    DX, $+64
+	JGE     loop4
+
+done4:
+	CMPQ DX, $+16
+	JL   done5
+
+loop5:
+	VMOVUPS (BX), Z3
+	VMULPS  Z1, Z3, Z3
+	VMULPS  (CX), Z3, Z3
+	VMOVUPS Z3, (AX)
+	ADDQ    $+64, AX
+	ADDQ    $+64, BX
+	ADDQ    $+64, CX
+	ADDQ    $-16, DX
+	CMPQ    DX, $+16
+	JGE     loop5
+
+done5:
+	CMPQ DX, $+1
+	JL   done6
+
+loop6:
+	VBROADCASTSS (BX), Z3
+	VMULPS       Z1, Z3, Z3
+	VBROADCASTSS (CX), Z4
+	VMULPS       Z4, Z3, Z3
+	VMOVSS       X3, (AX)
+	ADDQ         $+4, AX
+	ADDQ         $+4, BX
+	ADDQ         $+4, CX
+	ADDQ         $-1, DX
+	CMPQ         DX, $+1
+	JGE          loop6
+
+done6:
+	VZEROUPPER
+	RET
+
+// func dotRowsAVX512(dst *float32, x *float32, b *float32, rows int, n int)
+// Requires: AVX, AVX512F
+TEXT ·dotRowsAVX512(SB), NOSPLIT, $0-40
+	MOVQ dst+0(FP), AX
+	MOVQ b+16(FP), BX
+	MOVQ rows+24(FP), CX
+	CMPQ CX, $+1
+	JL   done1
+
+loop1:
+	VPXORD  Z0, Z0, Z0
+	MOVQ    x+8(FP), DX
+	VMOVUPS Z0, Z1
+	VMOVUPS Z0, Z2
+	MOVQ    n+32(FP), SI
+	CMPQ    SI, $+32
+	JL      done2
+
+loop2:
+	VMOVUPS     (DX), Z3
+	VMOVUPS     64(DX), Z4
+	VFMADD231PS (BX), Z3, Z1
+	VFMADD231PS 64(BX), Z4, Z2
+	ADDQ        $+128, DX
+	ADDQ        $+128, BX
+	ADDQ        $-32, SI
+	CMPQ        SI, $+32
+	JGE         loop2
+
+done2:
+	CMPQ SI, $+16
+	JL   done3
+
+loop3:
+	VMOVUPS     (DX), Z3
+	VFMADD231PS (BX), Z3, Z1
+	ADDQ        $+64, DX
+	ADDQ        $+64, BX
+	ADDQ        $-16, SI
+	CMPQ        SI, $+16
+	JGE         loop3
+
+done3:
+	CMPQ SI, $+1
+	JL   done4
+
+loop4:
+	VBROADCASTSS (DX), Z3
+	VBROADCASTSS (BX), Z4
+	VFMADD231PS  Z4, Z3, Z0
+	ADDQ         $+4, DX
+	ADDQ         $+4, BX
+	ADDQ         $-1, SI
+	CMPQ         SI, $+1
+	JGE          loop4
+
+done4:
+	VADDPS     Z2, Z1, Z1
+	VSHUFF32X4 $0x4e, Z1, Z1, Z2
+	VADDPS     Z2, Z1, Z1
+	VSHUFF32X4 $0xb1, Z1, Z1, Z2
+	VADDPS     Z2, Z1, Z1
+	VPERMILPS  $0x4e, Z1, Z2
+	VADDPS     Z2, Z1, Z1
+	VPERMILPS  $0xb1, Z1, Z2
+	VADDPS     Z2, Z1, Z1
+	VADDPS     Z1, Z0, Z0
+	VMOVSS     X0, (AX)
+	ADDQ       $+4, AX
+	ADDQ       $-1, CX
+	CMPQ       CX, $+1
+	JGE        loop1
+
+done1:
+	VZEROUPPER
+	RET
 
 // func addRowsAVX512(dst *float32, x *float32, b *float32, ldb int, n int)
 // Requires: AVX, AVX512F

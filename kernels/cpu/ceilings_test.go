@@ -33,16 +33,41 @@ func BenchmarkCeilings(b *testing.B) {
 		for _, pair := range pairs {
 			b.Run(fmt.Sprintf("%s/threads=%d/%s", impl.Name, impl.Threads, pair[0]), func(b *testing.B) {
 				byBytes := strings.HasPrefix(pair[1], vocab.PeakCopy)
-				kernel, yardstick := rate(b, impl, pair[0], byBytes), rate(b, impl, pair[1], byBytes)
-				var shares []float64
-				for b.Loop() {
-					shares = append(shares, kernel()/yardstick())
-				}
-				b.ReportMetric(0, "ns/op")
-				b.ReportMetric(stats.Median(shares), "share")
+				reportRatio(b, rate(b, impl, pair[0], byBytes), rate(b, impl, pair[1], byBytes), "share")
 			})
 		}
 	}
+}
+
+// BenchmarkScaling reports a kernel's rate on all cores over its rate on one. They take turns too.
+func BenchmarkScaling(b *testing.B) {
+	impls := Impls(nil)[1:] // each instruction set's plain and fused impl at one thread, and then on all cores
+	for i, alone := range impls {
+		together := slices.IndexFunc(impls[i:], func(impl kernels.Impl) bool { return impl.Name == alone.Name && impl.Threads > alone.Threads })
+		for _, name := range []string{
+			"add 1e7", "relu 1e7", "gelu 4e6", "add_sigmoid 4e6", "softmax 512x4096", "layernorm 2048x4096", "rmsnorm 2048x4096",
+			"matmul 1024x1024", "matmul 32x4096x4096", "matmul 1x4096x4096", "dense_relu 512x1024x1024", "transformer_ffn 128x1024x4096",
+			"attention 1x8x512x64", "attention 1x32x512x128", "attention_causal 1x8x1024x128", "attention_decode 1x32x4096x128",
+			"add 1e5", "softmax 32x2048", "matmul 256x256", "attention 1x8x128x64",
+		} {
+			if op, _, _ := strings.Cut(name, " "); together < 0 || alone.Unavailable != "" || !slices.Contains(alone.Ops, op) {
+				continue
+			}
+			b.Run(alone.Name+"/"+name, func(b *testing.B) {
+				byBytes := !strings.Contains(name, "x")
+				reportRatio(b, rate(b, impls[i+together], name, byBytes), rate(b, alone, name, byBytes), "scaling")
+			})
+		}
+	}
+}
+
+func reportRatio(b *testing.B, over, under func() float64, unit string) {
+	var ratios []float64
+	for b.Loop() {
+		ratios = append(ratios, over()/under())
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(stats.Median(ratios), unit)
 }
 
 // rate returns a function that measures FLOPs or bytes a second for a few milliseconds, after a warm-up.

@@ -81,37 +81,6 @@ type plan struct {
 	team    *team
 }
 
-// Below these amounts of work for each thread, handing it out costs more than it saves.
-const (
-	minElements = 1 << 14
-	minFLOPs    = 1 << 18
-)
-
-// workers returns how many threads can each have one share of work.
-func (p *plan) workers(shares float64) int { return int(max(1, min(float64(p.threads), shares))) }
-
-// split adds a pass over n items, cut at multiples of align into one range for
-// each thread. Prepare returns the work for a range.
-func (p *plan) split(n, align int, shares float64, prepare func(from, to int) func()) {
-	var tasks pass
-	for _, r := range cut(n, align, p.workers(shares)) {
-		tasks = append(tasks, prepare(r.from, r.to))
-	}
-	p.passes = append(p.passes, tasks)
-}
-
-type span struct{ from, to int }
-
-// cut divides n items into at most parts even, non-empty spans, at multiples of align.
-func cut(n, align, parts int) []span {
-	blocks := (n + align - 1) / align
-	spans := make([]span, min(parts, blocks))
-	for i := range spans {
-		spans[i] = span{i * blocks / len(spans) * align, min(n, (i+1)*blocks/len(spans)*align)}
-	}
-	return spans
-}
-
 // cols returns the length of the output's rows.
 func (p *plan) cols() int {
 	_, cols := p.Out[0].Shape.Rows()

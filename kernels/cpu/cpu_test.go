@@ -26,18 +26,19 @@ func TestImpls_MatchTheReference(t *testing.T) {
 	kernelstest.Check(t, Impls([]int{1, 3}), slices.Concat(
 		kernelstest.OddCases(t),
 		// Large enough for several threads and several blocks.
-		kernelstest.Cases(t, "add relu gelu add_sigmoid softmax layernorm", "37x1999"),
+		kernelstest.Cases(t, "add relu gelu add_sigmoid softmax layernorm rmsnorm", "37x1999"),
 		kernelstest.Cases(t, "matmul dense_relu transformer_ffn", "9x1100x530 1x515x1030 200x70x9"),
-		kernelstest.Cases(t, "attention", "1x2x601x7 1x1x3x2100"),
+		kernelstest.Cases(t, "attention attention_causal", "1x2x601x7 1x1x3x2100"),
+		kernelstest.Cases(t, "attention_decode", "1x1x9001x36 2x3x1100x7"),
+		// Large enough for threads to take each other's work.
+		kernelstest.Cases(t, "add gelu softmax", "301x1999"),
+		kernelstest.Cases(t, "dense_relu", "301x1100x300"),
 	))
 }
 
 func TestScalar_MatchesTheReferenceInEveryType(t *testing.T) {
 	for _, dtype := range kernels.DTypes() {
-		cases := seq.Keep(kernelstest.OddCases(t), func(c kernels.Case) bool { return c.Op.Takes(dtype) && slices.Contains(kernels.OpNames(), c.Op.Name) })
-		for i := range cases {
-			cases[i].DType = dtype
-		}
+		cases := kernelstest.InType(dtype, kernelstest.OddCases(t))
 		if scalar := Impls(nil)[0]; len(cases) == 0 || !scalar.Solves(cases[0]) {
 			t.Fatalf("scalar has no case in %s", dtype)
 		}

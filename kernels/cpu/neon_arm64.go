@@ -29,6 +29,8 @@ var neonRoutines = routines{
 	peakFMA:    peakFMANEON,
 	softmax:    softmaxNEON,
 	layernorm:  layernormNEON,
+	rmsnorm:    rmsnormNEON,
+	dotRows:    dotRowsNEON,
 	addRows:    addRowsNEON,
 	fillStrip:  fillStripNEON,
 	pack:       packNEON,
@@ -102,6 +104,12 @@ func softmaxNEON(dst *float32, a *float32, b *float32, n int)
 
 //go:noescape
 func layernormNEON(dst *float32, x *float32, gain *float32, bias *float32, n int, inverseN float32)
+
+//go:noescape
+func rmsnormNEON(dst *float32, x *float32, gain *float32, n int, inverseN float32)
+
+//go:noescape
+func dotRowsNEON(dst *float32, x *float32, b *float32, rows int, n int)
 
 //go:noescape
 func addRowsNEON(dst *float32, x *float32, b *float32, ldb int, n int)

@@ -3237,11 +3237,11 @@ TEXT ·softmaxNEON(SB), NOSPLIT, $0-32
 	VMOV V29.B16, V0.B16
 	VEOR V1.B16, V1.B16, V1.B16
 	VMOV V28.B16, V2.B16
+	MOVD a+8(FP), R0
 	VMOV V0.B16, V3.B16
 	VMOV V0.B16, V4.B16
 	VMOV V0.B16, V5.B16
 	VMOV V0.B16, V6.B16
-	MOVD a+8(FP), R0
 	MOVD n+24(FP), R1
 	CMP $16, R1
 	BLT done1
@@ -3547,6 +3547,7 @@ TEXT ·layernormNEON(SB), NOSPLIT, $0-44
 	VEOR V2.B16, V2.B16, V2.B16
 	FMOVS inverseN+40(FP), F0
 	VDUP V0.S[0], V0.S4
+	MOVD x+8(FP), R0
 	VMOV V1.B16, V3.B16
 	VMOV V1.B16, V4.B16
 	VMOV V1.B16, V5.B16
@@ -3555,7 +3556,6 @@ TEXT ·layernormNEON(SB), NOSPLIT, $0-44
 	VMOV V1.B16, V8.B16
 	VMOV V1.B16, V9.B16
 	VMOV V1.B16, V10.B16
-	MOVD x+8(FP), R0
 	MOVD n+32(FP), R1
 	CMP $32, R1
 	BLT done1
@@ -3613,6 +3613,7 @@ done3:
 	WORD $0x6e23d463 // faddp v3, v3, v3
 	WORD $0x4e23d421 // fadd v1, v1, v3
 	WORD $0x6e20dc21 // fmul v1, v1, v0
+	MOVD x+8(FP), R0
 	VMOV V2.B16, V3.B16
 	VMOV V2.B16, V4.B16
 	VMOV V2.B16, V5.B16
@@ -3621,7 +3622,6 @@ done3:
 	VMOV V2.B16, V8.B16
 	VMOV V2.B16, V9.B16
 	VMOV V2.B16, V10.B16
-	MOVD x+8(FP), R0
 	MOVD n+32(FP), R1
 	CMP $32, R1
 	BLT done4
@@ -3777,6 +3777,218 @@ loop9:
 	CMP $1, R4
 	BGE loop9
 done9:
+	RET
+
+TEXT ·rmsnormNEON(SB), NOSPLIT, $0-36
+	MOVD $0x3727c5ac, R16
+	VDUP R16, V29.S4
+	MOVD $0x3f800000, R16
+	VDUP R16, V28.S4
+	VEOR V1.B16, V1.B16, V1.B16
+	FMOVS inverseN+32(FP), F0
+	VDUP V0.S[0], V0.S4
+	MOVD x+8(FP), R0
+	VMOV V1.B16, V2.B16
+	VMOV V1.B16, V3.B16
+	VMOV V1.B16, V4.B16
+	VMOV V1.B16, V5.B16
+	VMOV V1.B16, V6.B16
+	VMOV V1.B16, V7.B16
+	VMOV V1.B16, V8.B16
+	VMOV V1.B16, V9.B16
+	MOVD n+24(FP), R1
+	CMP $32, R1
+	BLT done1
+loop1:
+	FMOVQ 0(R0), F10
+	WORD $0x4e2acd42 // fmla v2, v10, v10
+	FMOVQ 16(R0), F10
+	WORD $0x4e2acd43 // fmla v3, v10, v10
+	FMOVQ 32(R0), F10
+	WORD $0x4e2acd44 // fmla v4, v10, v10
+	FMOVQ 48(R0), F10
+	WORD $0x4e2acd45 // fmla v5, v10, v10
+	FMOVQ 64(R0), F10
+	WORD $0x4e2acd46 // fmla v6, v10, v10
+	FMOVQ 80(R0), F10
+	WORD $0x4e2acd47 // fmla v7, v10, v10
+	FMOVQ 96(R0), F10
+	WORD $0x4e2acd48 // fmla v8, v10, v10
+	FMOVQ 112(R0), F10
+	WORD $0x4e2acd49 // fmla v9, v10, v10
+	ADD $128, R0
+	SUB $32, R1
+	CMP $32, R1
+	BGE loop1
+done1:
+	CMP $4, R1
+	BLT done2
+loop2:
+	FMOVQ 0(R0), F10
+	WORD $0x4e2acd42 // fmla v2, v10, v10
+	ADD $16, R0
+	SUB $4, R1
+	CMP $4, R1
+	BGE loop2
+done2:
+	CMP $1, R1
+	BLT done3
+loop3:
+	FMOVS 0(R0), F10
+	VDUP V10.S[0], V10.S4
+	WORD $0x4e2acd41 // fmla v1, v10, v10
+	ADD $4, R0
+	SUB $1, R1
+	CMP $1, R1
+	BGE loop3
+done3:
+	WORD $0x4e26d442 // fadd v2, v2, v6
+	WORD $0x4e27d463 // fadd v3, v3, v7
+	WORD $0x4e28d484 // fadd v4, v4, v8
+	WORD $0x4e29d4a5 // fadd v5, v5, v9
+	WORD $0x4e24d442 // fadd v2, v2, v4
+	WORD $0x4e25d463 // fadd v3, v3, v5
+	WORD $0x4e23d442 // fadd v2, v2, v3
+	WORD $0x6e22d442 // faddp v2, v2, v2
+	WORD $0x6e22d442 // faddp v2, v2, v2
+	WORD $0x4e22d421 // fadd v1, v1, v2
+	VMOV V29.B16, V31.B16
+	WORD $0x4e20cc3f // fmla v31, v1, v0
+	VMOV V31.B16, V1.B16
+	VMOV V28.B16, V2.B16
+	WORD $0x6ea1f821 // fsqrt v1, v1, v0
+	WORD $0x6e21fc41 // fdiv v1, v2, v1
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD gain+16(FP), R2
+	MOVD n+24(FP), R3
+	CMP $16, R3
+	BLT done4
+loop4:
+	FMOVQ 0(R1), F3
+	FMOVQ 16(R1), F4
+	FMOVQ 32(R1), F5
+	FMOVQ 48(R1), F6
+	WORD $0x6e21dc63 // fmul v3, v3, v1
+	WORD $0x6e21dc84 // fmul v4, v4, v1
+	WORD $0x6e21dca5 // fmul v5, v5, v1
+	WORD $0x6e21dcc6 // fmul v6, v6, v1
+	FMOVQ 0(R2), F7
+	FMOVQ 16(R2), F8
+	FMOVQ 32(R2), F9
+	FMOVQ 48(R2), F10
+	WORD $0x6e27dc63 // fmul v3, v3, v7
+	WORD $0x6e28dc84 // fmul v4, v4, v8
+	WORD $0x6e29dca5 // fmul v5, v5, v9
+	WORD $0x6e2adcc6 // fmul v6, v6, v10
+	FMOVQ F3, 0(R0)
+	FMOVQ F4, 16(R0)
+	FMOVQ F5, 32(R0)
+	FMOVQ F6, 48(R0)
+	ADD $64, R0
+	ADD $64, R1
+	ADD $64, R2
+	SUB $16, R3
+	CMP $16, R3
+	BGE loop4
+done4:
+	CMP $4, R3
+	BLT done5
+loop5:
+	FMOVQ 0(R1), F3
+	WORD $0x6e21dc63 // fmul v3, v3, v1
+	FMOVQ 0(R2), F4
+	WORD $0x6e24dc63 // fmul v3, v3, v4
+	FMOVQ F3, 0(R0)
+	ADD $16, R0
+	ADD $16, R1
+	ADD $16, R2
+	SUB $4, R3
+	CMP $4, R3
+	BGE loop5
+done5:
+	CMP $1, R3
+	BLT done6
+loop6:
+	FMOVS 0(R1), F3
+	VDUP V3.S[0], V3.S4
+	WORD $0x6e21dc63 // fmul v3, v3, v1
+	FMOVS 0(R2), F4
+	VDUP V4.S[0], V4.S4
+	WORD $0x6e24dc63 // fmul v3, v3, v4
+	FMOVS F3, 0(R0)
+	ADD $4, R0
+	ADD $4, R1
+	ADD $4, R2
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop6
+done6:
+	RET
+
+TEXT ·dotRowsNEON(SB), NOSPLIT, $0-40
+	MOVD dst+0(FP), R0
+	MOVD b+16(FP), R1
+	MOVD rows+24(FP), R2
+	CMP $1, R2
+	BLT done1
+loop1:
+	VEOR V0.B16, V0.B16, V0.B16
+	MOVD x+8(FP), R3
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V2.B16
+	MOVD n+32(FP), R4
+	CMP $8, R4
+	BLT done2
+loop2:
+	FMOVQ 0(R3), F3
+	FMOVQ 16(R3), F4
+	FMOVQ 0(R1), F5
+	FMOVQ 16(R1), F6
+	WORD $0x4e25cc61 // fmla v1, v3, v5
+	WORD $0x4e26cc82 // fmla v2, v4, v6
+	ADD $32, R3
+	ADD $32, R1
+	SUB $8, R4
+	CMP $8, R4
+	BGE loop2
+done2:
+	CMP $4, R4
+	BLT done3
+loop3:
+	FMOVQ 0(R3), F3
+	FMOVQ 0(R1), F4
+	WORD $0x4e24cc61 // fmla v1, v3, v4
+	ADD $16, R3
+	ADD $16, R1
+	SUB $4, R4
+	CMP $4, R4
+	BGE loop3
+done3:
+	CMP $1, R4
+	BLT done4
+loop4:
+	FMOVS 0(R3), F3
+	VDUP V3.S[0], V3.S4
+	FMOVS 0(R1), F4
+	VDUP V4.S[0], V4.S4
+	WORD $0x4e24cc60 // fmla v0, v3, v4
+	ADD $4, R3
+	ADD $4, R1
+	SUB $1, R4
+	CMP $1, R4
+	BGE loop4
+done4:
+	WORD $0x4e22d421 // fadd v1, v1, v2
+	WORD $0x6e21d421 // faddp v1, v1, v1
+	WORD $0x6e21d421 // faddp v1, v1, v1
+	WORD $0x4e21d400 // fadd v0, v0, v1
+	FMOVS F0, 0(R0)
+	ADD $4, R0
+	SUB $1, R2
+	CMP $1, R2
+	BGE loop1
+done1:
 	RET
 
 TEXT ·addRowsNEON(SB), NOSPLIT, $0-40

@@ -32,6 +32,7 @@ type routines struct {
 	geluInner                 mapFunc // gelu(x) = x × sigmoid(geluInner(x))
 	softmax                   mapFunc // of one row
 	layernorm                 func(dst, x, gain, bias *float32, n int, inverseN float32)
+	rmsnorm                   func(dst, x, gain *float32, n int, inverseN float32)
 	peakFMA                   func(dst, a *float32, n, steps int)
 
 	tile1, tile2, tile3, tile4, tile5, tile6 tileFunc // by height
@@ -41,6 +42,8 @@ type routines struct {
 	pack func(dst *float32, stride int, b *float32, ldb, depth, panels int)
 	// addRows adds eight rows of b, weighted by x, to n elements of dst.
 	addRows func(dst, x, b *float32, ldb, n int)
+	// dotRows writes the product of x with each of some rows of b, which have n elements and no gaps.
+	dotRows func(dst, x, b *float32, rows, n int)
 }
 
 // instructionSet is a vector impl. Its routines are nil where it cannot run.

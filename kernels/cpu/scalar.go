@@ -23,10 +23,10 @@ func planScalar(p *plan) {
 		}
 		in, out := seq.Map(p.In, wide), wide(p.Out[0])
 		for i, t := range p.In {
-			p.passes = append(p.passes, pass{func() { t.CopyTo(in[i]) }})
+			p.passes = append(p.passes, pass{tasks: []func(){func() { t.CopyTo(in[i]) }}})
 		}
 		planLoops(p, seq.Map(in, kernels.Values[float32]), kernels.Values[float32](out))
-		p.passes = append(p.passes, pass{func() { out.CopyTo(p.Out[0]) }})
+		p.passes = append(p.passes, pass{tasks: []func(){func() { out.CopyTo(p.Out[0]) }}})
 	}
 }
 
@@ -51,6 +51,8 @@ func planLoops[T float](p *plan, in [][]T, whole []T) {
 		simple(func(out []T, row int) { scalarSoftmax(out, in[0][row*len(out):]) })
 	case "layernorm":
 		simple(func(out []T, row int) { scalarLayernorm(out, in[0][row*len(out):], in[1], in[2]) })
+	case "rmsnorm":
+		simple(func(out []T, row int) { scalarRMSNorm(out, in[0][row*len(out):], in[1]) })
 	case "matmul":
 		simple(func(out []T, row int) { scalarProduct(out, in[0][row*s[1]:][:s[1]], in[1]) })
 	case "dense_relu":
@@ -67,12 +69,16 @@ func planLoops[T float](p *plan, in [][]T, whole []T) {
 				scalarDense(out, hidden, in[3], in[4])
 			}
 		})
-	case "attention":
+	case "attention", "attention_causal", "attention_decode":
+		queries, isCausal := p.Out[0].Shape[2], p.Op.Name == "attention_causal"
 		rows(func() func([]T, int) {
 			scores := make([]T, s[2])
 			return func(out []T, row int) {
-				head := row / s[2] * s[2] * s[3]
-				scalarAttention(out, scores, in[0][row*s[3]:][:s[3]], in[1][head:], in[2][head:])
+				head, visible := row/queries*s[2]*s[3], s[2]
+				if isCausal {
+					visible = row%queries + 1
+				}
+				scalarAttention(out, scores[:visible], in[0][row*s[3]:][:s[3]], in[1][head:], in[2][head:])
 			}
 		})
 	default:
@@ -159,6 +165,18 @@ func scalarLayernorm[T float](out, x, gain, bias []T) {
 	scale := T(1 / math.Sqrt(squares/float64(len(x))+kernels.LayernormEpsilon))
 	for i, v := range x {
 		out[i] = (v-mean)*scale*gain[i] + bias[i]
+	}
+}
+
+func scalarRMSNorm[T float](out, x, gain []T) {
+	x = x[:len(out)]
+	var squares float64
+	for _, v := range x {
+		squares += float64(v * v)
+	}
+	scale := T(1 / math.Sqrt(squares/float64(len(x))+kernels.LayernormEpsilon))
+	for i, v := range x {
+		out[i] = v * scale * gain[i]
 	}
 }
 

@@ -8,7 +8,11 @@ import (
 )
 
 // pass is tasks that may run at once, one for each thread.
-type pass []func()
+type pass struct {
+	tasks []func()
+	// queues are those that the tasks take their work from, if any.
+	queues []queue
+}
 
 // team runs passes one after another. While it is awake its helpers spin,
 // because waking a thread takes longer than a small kernel does.
@@ -35,8 +39,8 @@ const (
 
 func newTeam(passes []pass) *team {
 	t := &team{passes: passes}
-	for _, tasks := range passes {
-		for t.size() < len(tasks) {
+	for _, p := range passes {
+		for t.size() < len(p.tasks) {
 			h := &helper{wake: make(chan struct{}, 1)}
 			t.helpers = append(t.helpers, h)
 			go h.serve()
@@ -49,19 +53,22 @@ func (t *team) size() int { return len(t.helpers) + 1 }
 
 func (t *team) run(n int) {
 	if len(t.passes) == 1 && len(t.helpers) == 0 {
-		task := t.passes[0][0]
+		task := t.passes[0].tasks[0]
 		for range n {
 			task()
 		}
 		return
 	}
 	for range n {
-		for _, tasks := range t.passes {
-			for i, task := range tasks[1:] {
+		for _, p := range t.passes {
+			for i := range p.queues {
+				p.queues[i].next.Store(int64(p.queues[i].from))
+			}
+			for i, task := range p.tasks[1:] {
 				t.helpers[i].ask(task)
 			}
-			tasks[0]()
-			for _, h := range t.helpers[:len(tasks)-1] {
+			p.tasks[0]()
+			for _, h := range t.helpers[:len(p.tasks)-1] {
 				h.finish()
 			}
 		}
@@ -124,9 +131,13 @@ func (h *helper) serve() {
 	}
 }
 
-// await yields now and then, so that more threads than cores still get on.
 func (h *helper) await(state uint32) {
-	for spins := 1; h.state.Load() != state; spins++ {
+	spinUntil(func() bool { return h.state.Load() == state })
+}
+
+// spinUntil yields now and then, so that more threads than cores still get on.
+func spinUntil(done func() bool) {
+	for spins := 1; !done(); spins++ {
 		if spins%(1<<18) == 0 {
 			runtime.Gosched()
 		}

@@ -14,7 +14,7 @@ const lineFloats = 16
 // The ops that planFused and planUnfused have a case for.
 var (
 	fusedOps   = []string{"add_sigmoid", "gelu", "dense_relu", "transformer_ffn"}
-	unfusedOps = append([]string{"add", "sub", "mul", "relu", "softmax", "layernorm", "matmul", "attention", vocab.PeakFMA, vocab.PeakCopy}, fusedOps...)
+	unfusedOps = append(kernels.OpNames(), vocab.PeakFMA, vocab.PeakCopy)
 )
 
 // planUnfused solves a problem with one pass for each simple kernel in it.
@@ -41,10 +41,17 @@ func (r *routines) planUnfused(p *plan) {
 	case "layernorm":
 		inverseN := 1 / float32(p.cols())
 		p.rowPass(out, p.cols(), 2, func(at, n int) { r.layernorm(&out[at], &a[at], &b[0], &in[2][0], n, inverseN) })
+	case "rmsnorm":
+		inverseN := 1 / float32(p.cols())
+		p.rowPass(out, p.cols(), 2, func(at, n int) { r.rmsnorm(&out[at], &a[at], &b[0], n, inverseN) })
 	case "matmul":
 		r.productPass(p, product{m: s[0], k: s[1], n: s[2], a: a, b: b, c: out})
 	case "attention":
-		r.attentionPass(p)
+		r.attentionPass(p, false)
+	case "attention_causal":
+		r.attentionPass(p, true)
+	case "attention_decode":
+		r.decodePass(p)
 	case "add_sigmoid": // equal costs cut a chain's passes alike, so no data moves between cores
 		p.mapPass(r.add, expCost, out, a, b)
 		p.mapPass(r.sigmoid, expCost, out, out, out)

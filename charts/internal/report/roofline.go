@@ -23,13 +23,14 @@ func describeRoof(roof *query.Roof) string {
 // addRooflines draws each result's rate against its intensity, under the ceilings of its hardware.
 func (b *builder) addRooflines() {
 	roofed := seq.Keep(b.entries, func(e *entry) bool {
-		return e.row.Roof != nil && e.row.FLOPs > 0 && e.Benchmark != vocab.PeakFMA // which is the ceiling
+		return e.row.Roof != nil && e.row.FLOPs > 0 && e.Benchmark != vocab.PeakFMA && e.Benchmark != vocab.PeakMMA // which are the ceilings
 	})
 	if len(roofed) == 0 && slices.ContainsFunc(b.entries, func(e *entry) bool { return e.row.NoRoof != "" }) {
 		b.NoRoofline = "There is no roofline, since this hardware's ceilings are not known. `benchdb collect --suite peak` measures them."
 	}
 	hardwareOf := func(e *entry) schema.Series {
-		return schema.Series{Machine: e.Machine, Backend: e.Backend, Device: e.Device, Threads: e.Threads}
+		ofType := schema.Labels{vocab.DType: e.Params.Labels()[vocab.DType]}.Params() // each has its own ceiling
+		return schema.Series{Machine: e.Machine, Backend: e.Backend, Device: e.Device, Threads: e.Threads, Params: ofType}
 	}
 	intensity := func(e *entry) float64 { return e.row.FLOPs / e.row.Bytes }
 	for _, entries := range seq.GroupBy(roofed, hardwareOf) {
@@ -38,6 +39,7 @@ func (b *builder) addRooflines() {
 		if first.Threads > 0 {
 			title += ", " + present.Count(first.Threads, "thread")
 		}
+		title = model.Join(", in ", title, first.Params.Labels()[vocab.DType])
 		chart := model.Chart{
 			ID: fmt.Sprint("roof", hardwareOf(first).ID()), Title: title,
 			About: "A dot is one op at one shape, and each op's best is labelled. Data that fits in a cache has the higher ceiling.",

@@ -20,9 +20,10 @@ func OddCases(tb testing.TB) []kernels.Case {
 	for _, g := range [][2]string{
 		{"add sub mul relu add_sigmoid gelu peak_copy", "1 7 67 1024 4099"},
 		{"peak_fma", "1 403"},
-		{"softmax layernorm", "1x1 3x2 5x31 2x3x129 9x256 3x1028 2x4100 1x9001"},
+		{"softmax layernorm rmsnorm", "1x1 3x2 5x31 2x3x129 9x256 3x1028 2x4100 1x9001"},
 		{"matmul dense_relu transformer_ffn", "1x1x1 1x7x67 5x3x2 13x65x35 32x64x128 131x20x260"},
-		{"attention", "1x1x1x1 2x2x5x3 1x2x67x64 1x1x130x36 1x1x35x128 1x1x33x256 1x1x9x301"},
+		{"attention attention_causal", "1x1x1x1 2x2x5x3 1x2x67x64 1x1x130x36 1x1x35x128 1x1x33x256 1x1x9x301"},
+		{"attention_decode", "1x1x1x1 2x2x5x3 1x2x600x64 1x1x257x128 1x1x35x264 1x1x9x301"},
 	} {
 		cases = append(cases, Cases(tb, g[0], g[1])...)
 	}
@@ -37,6 +38,17 @@ func Cases(tb testing.TB, ops, shapes string) []kernels.Case {
 		tb.Fatal(err)
 	}
 	return cases
+}
+
+// InType returns those of the cases that have a form in a type, in that type.
+func InType(d kernels.DType, cases []kernels.Case) (typed []kernels.Case) {
+	for _, c := range cases {
+		if c.Op.Takes(d) && (c.DType == "" || c.DType == d) {
+			c.DType = d
+			typed = append(typed, c)
+		}
+	}
+	return typed
 }
 
 // Problem returns a case with its first inputs.

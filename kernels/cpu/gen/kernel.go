@@ -140,13 +140,15 @@ func (k *kernel) loop(count gp, step int, body func()) {
 // sweep runs body over the n elements of the named arrays: unroll vectors at a
 // time, then one vector, then one element.
 func (k *kernel) sweep(unroll int, arrays string, body func(p []gp)) {
-	k.scope(func() {
-		var pointers []gp
-		for name := range strings.FieldsSeq(arrays) {
-			pointers = append(pointers, k.arg(name))
-		}
-		k.sweepFrom(unroll, pointers, body)
-	})
+	k.scope(func() { k.sweepFrom(unroll, k.args(arrays), body) })
+}
+
+// args loads each of some parameters, given as words.
+func (k *kernel) args(names string) (loaded []gp) {
+	for name := range strings.FieldsSeq(names) {
+		loaded = append(loaded, k.arg(name))
+	}
+	return loaded
 }
 
 // sweepFrom is sweep for arrays whose addresses are in registers, which it advances.
@@ -170,10 +172,15 @@ func (k *kernel) sweepFrom(unroll int, pointers []gp, body func(p []gp)) {
 // fold sweeps like sweep, and leaves in every lane of total the sum or maximum
 // of what body gathers into its accumulators. Total holds the starting value.
 func (k *kernel) fold(total vecs, op opcode, unroll int, arrays string, body func(p []gp, acc vecs)) {
+	k.scope(func() { k.foldFrom(total, op, unroll, k.args(arrays), body) })
+}
+
+// foldFrom is to fold as sweepFrom is to sweep.
+func (k *kernel) foldFrom(total vecs, op opcode, unroll int, pointers []gp, body func(p []gp, acc vecs)) {
 	k.scope(func() {
 		acc := k.newVecs(unroll)
 		k.set(acc, move, acc, total)
-		k.sweep(unroll, arrays, func(p []gp) {
+		k.sweepFrom(unroll, pointers, func(p []gp) {
 			if k.how == one { // every lane holds the same element, so it stays out of the lanes' sum
 				body(p, total)
 			} else {

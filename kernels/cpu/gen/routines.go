@@ -42,6 +42,8 @@ func routines() []routine {
 		routine{"peakFMA", "dst *float32, a *float32, n int, steps int", peakFMA},
 		routine{"softmax", mapParams, softmax},
 		routine{"layernorm", "dst *float32, x *float32, gain *float32, bias *float32, n int, inverseN float32", layernorm},
+		routine{"rmsnorm", "dst *float32, x *float32, gain *float32, n int, inverseN float32", rmsnorm},
+		routine{"dotRows", "dst *float32, x *float32, b *float32, rows int, n int", dotRows},
 		routine{"addRows", "dst *float32, x *float32, b *float32, ldb int, n int", addRows},
 		routine{"fillStrip", "dst *float32, a *float32, lda int, rows int, n int", fillStrip},
 		routine{"pack", "dst *float32, stride int, b *float32, ldb int, depth int, panels int", pack},
@@ -166,6 +168,28 @@ func layernorm(k *kernel) {
 	k.sweep(4, "dst x gain bias", func(p []gp) {
 		x := k.apply(k.apply(k.read(p[1]), sub, mean), mul, scale)
 		k.write(p[0], k.set(k.read(p[3]), fma, x, k.read(p[2])))
+	})
+}
+
+func rmsnorm(k *kernel) {
+	inverseN, scale := k.newVecs(1), k.filled(1, 0)
+	k.floatParam(inverseN[0], k.index("inverseN"))
+	k.fold(scale, add, 8, "x", func(p []gp, acc vecs) {
+		k.readEach(p[0], acc, func(x, acc vecs) { k.set(acc, fma, x, x) })
+	})
+	k.set(scale, horner, inverseN, c(1e-5))
+	k.set(scale, div, k.filled(1, 1), k.apply(scale, sqrt, scale))
+	k.sweep(4, "dst x gain", func(p []gp) { k.write(p[0], k.apply(k.apply(k.read(p[1]), mul, scale), mul, k.operands(p[2]))) })
+}
+
+// dotRows leaves b's pointer at the next row, as it sweeps each.
+func dotRows(k *kernel) {
+	dst, b := k.arg("dst"), k.arg("b")
+	k.loop(k.arg("rows"), 1, func() {
+		total := k.filled(1, 0)
+		k.foldFrom(total, add, 2, []gp{k.arg("x"), b}, func(p []gp, acc vecs) { k.set(acc, fma, k.read(p[0]), k.operands(p[1])) })
+		k.store(mem{dst, 0}, total[0], one)
+		k.addImm(dst, 4)
 	})
 }
 

@@ -1,6 +1,7 @@
 package analyse
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -44,6 +45,8 @@ func (c Ceilings) peaksOver(r *Result) []*Result {
 	return c[best]
 }
 
+func dtypeOf(r *Result) string { return r.Params.Labels()[vocab.DType] }
+
 // Roof returns the roof over a timing whose work is known. Where that has none, it says why.
 //
 // The bandwidth is the best copy's from the largest footprint that r's bytes fill,
@@ -59,14 +62,17 @@ func (c Ceilings) Roof(r *Result) (roof *Roof, whyNone string) {
 			footprint = max(footprint, p.Bytes)
 		}
 	}
-	var compute, bandwidth float64
+	var bandwidth float64
+	computeIn := map[string]float64{} // by type, of which f32 is ""
 	for _, p := range peaks {
-		if p.Benchmark == vocab.PeakFMA {
-			compute = max(compute, p.PerSecond(p.FLOPs))
+		if dtype := dtypeOf(p); p.Benchmark != vocab.PeakCopy {
+			computeIn[dtype] = max(computeIn[dtype], p.PerSecond(p.FLOPs))
 		} else if p.Bytes >= footprint {
 			bandwidth = max(bandwidth, p.PerSecond(p.Bytes))
 		}
 	}
+	// A type with no ceiling of its own can still be told to be bound by memory.
+	compute := cmp.Or(computeIn[dtypeOf(r)], computeIn[""])
 	if !(compute > 0 && bandwidth > 0) {
 		hardware := strings.TrimSpace(r.Backend + " " + r.Device)
 		if r.Threads > 0 {
@@ -78,7 +84,7 @@ func (c Ceilings) Roof(r *Result) (roof *Roof, whyNone string) {
 	if share := r.PerSecond(r.FLOPs) / compute; share > roof.Share {
 		roof.Share, roof.Bound = share, "compute"
 	}
-	if dtype := r.Params.Labels()[vocab.DType]; dtype != "" && roof.Bound == "compute" {
+	if dtype := dtypeOf(r); computeIn[dtype] == 0 && roof.Bound == "compute" {
 		return nil, "the suite peak measures no FLOPs in " + dtype
 	}
 	return roof, ""

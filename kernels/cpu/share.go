@@ -1,0 +1,116 @@
+package cpu
+
+import (
+	"sync/atomic"
+
+	"golang.org/x/sys/cpu"
+)
+
+// Below these amounts of work for each thread, handing it out costs more than it saves.
+const (
+	minElements = 1 << 14
+	minFLOPs    = 1 << 18
+)
+
+// workers returns how many threads can each have one share of work.
+func (p *plan) workers(shares float64) int { return int(max(1, min(float64(p.threads), shares))) }
+
+type span struct{ from, to int }
+
+func (s span) length() int { return s.to - s.from }
+
+// cut divides s into at most parts even, non-empty spans, at multiples of align from its start.
+func (s span) cut(align, parts int) []span {
+	blocks := (s.length() + align - 1) / align
+	spans := make([]span, min(parts, blocks))
+	for i := range spans {
+		spans[i] = span{s.from + i*blocks/len(spans)*align, min(s.to, s.from+(i+1)*blocks/len(spans)*align)}
+	}
+	return spans
+}
+
+// queue is the pieces that one thread starts on. Any thread may take the next.
+type queue struct {
+	span
+	next atomic.Int64
+	_    cpu.CacheLinePad
+}
+
+// noPiece is what a thread has done before its first piece of a pass.
+const noPiece = -1
+
+// share adds a pass of numbered pieces, with a thread for each span of them. One that has done its own takes what
+// is left of the others', so that no pass waits for a slow core. While all keep pace, each has the same data every time, in its own cache.
+//
+// Prepare is called for each thread. The function that it returns does a piece, and is told which one that thread did before.
+func (p *plan) share(owned []span, prepare func() func(piece, previous int)) {
+	queues := make([]queue, len(owned))
+	isShared := false
+	for i, s := range owned {
+		queues[i].span = s
+		isShared = isShared || len(owned) > 1 && s.length() > 1
+	}
+	var work pass
+	for i, own := range owned {
+		do := prepare()
+		task := func() { takeAll(queues, i, do) }
+		if !isShared { // which spares the smallest problems the cost of the queues
+			task = func() {
+				for piece, previous := own.from, noPiece; piece < own.to; piece, previous = piece+1, piece {
+					do(piece, previous)
+				}
+			}
+		}
+		work.tasks = append(work.tasks, task)
+	}
+	if isShared {
+		work.queues = queues
+	}
+	p.passes = append(p.passes, work)
+}
+
+func takeAll(queues []queue, own int, do func(piece, previous int)) {
+	previous := noPiece
+	for i := range queues {
+		q := &queues[(own+i)%len(queues)]
+		for int(q.next.Load()) < q.to {
+			if piece := int(q.next.Add(1)) - 1; piece < q.to {
+				do(piece, previous)
+				previous = piece
+			}
+		}
+	}
+}
+
+const (
+	// sharesInPiece keeps the cost of taking one to about a hundredth of its time.
+	sharesInPiece = 2
+	// mostPieces for each thread end a pass within a few hundredths of the best.
+	mostPieces = 32
+)
+
+// split adds a pass over n items, cut at multiples of align. They are so many shares of work. Prepare returns the work for a range.
+func (p *plan) split(n, align int, shares float64, prepare func(from, to int) func()) {
+	workers := p.workers(shares)
+	each := int(min(max(shares/float64(workers)/sharesInPiece, 1), mostPieces))
+	if workers == 1 || each == 1 {
+		var whole pass
+		for _, own := range (span{0, n}).cut(align, workers) {
+			whole.tasks = append(whole.tasks, prepare(own.from, own.to))
+		}
+		p.passes = append(p.passes, whole)
+		return
+	}
+	var pieces []func()
+	var owned []span
+	for _, own := range (span{0, n}).cut(align, workers) {
+		first := len(pieces)
+		for _, s := range own.cut(align, each) {
+			pieces = append(pieces, prepare(s.from, s.to))
+		}
+		owned = append(owned, span{first, len(pieces)})
+	}
+	p.share(owned, func() func(int, int) {
+		return func(piece, _ int) { pieces[piece]() }
+	})
+}
