@@ -29,14 +29,19 @@ import (
 
 // gpuBackend is a built-in backend that runs in a worker.
 type gpuBackend struct {
-	name string
+	name  string
+	impls []worker.Impl
 	// host serves it inside `benchdb worker NAME`; nil if it has a program of its own.
 	host func(kernelFiles []string) *gpu.Host
 }
 
 func gpuBackends() []gpuBackend {
 	wgpuHost := func([]string) *gpu.Host { return wgpu.NewHost() }
-	return []gpuBackend{{cuda.Backend, nil}, {wgpu.Backend, wgpuHost}, {opencl.Backend, opencl.NewHost}}
+	return []gpuBackend{
+		{cuda.Backend, cuda.Impls(), nil},
+		{wgpu.Backend, gpu.PortableImpls(), wgpuHost},
+		{opencl.Backend, gpu.PortableImpls(), opencl.NewHost},
+	}
 }
 
 // Serve answers the worker protocol on standard input and output, for the backend

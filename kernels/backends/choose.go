@@ -15,7 +15,6 @@ import (
 	"github.com/benchdb/benchdb/internal/vocab"
 	"github.com/benchdb/benchdb/kernels"
 	"github.com/benchdb/benchdb/kernels/cpu"
-	"github.com/benchdb/benchdb/kernels/internal/gpu"
 	"github.com/benchdb/benchdb/kernels/internal/native"
 	"github.com/benchdb/benchdb/kernels/internal/python"
 	"github.com/benchdb/benchdb/kernels/internal/worker"
@@ -197,12 +196,12 @@ func (s *Set) addGPUs(ctx context.Context, c Choice, files kernelFiles, otherOps
 		if err != nil && hasFiles {
 			return err
 		}
-		for _, builtin := range gpu.BuiltinImpls() {
+		for _, builtin := range b.impls {
 			if err != nil {
 				s.Impls = append(s.Impls, kernels.Impl{Name: builtin.Name, Backend: b.name, Ops: builtin.Ops, Unavailable: err.Error()})
 			}
 			if i := slices.IndexFunc(s.Impls, func(impl kernels.Impl) bool { return impl.Backend == b.name && impl.Name == builtin.Name }); i >= 0 {
-				s.Impls[i].Supports = kernels.BuiltinF32
+				s.Impls[i].Supports = builtin.SupportsBuiltin
 			}
 		}
 	}

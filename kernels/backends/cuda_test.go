@@ -14,6 +14,7 @@ import (
 
 	"github.com/benchdb/benchdb/internal/test/kernelstest"
 	"github.com/benchdb/benchdb/internal/test/testenv"
+	"github.com/benchdb/benchdb/internal/vocab"
 	"github.com/benchdb/benchdb/kernels"
 )
 
@@ -35,8 +36,13 @@ func TestCUDA(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
 	output(t, "../../scripts/cuda", "build", dir+"/benchdb-cuda")
-	output(t, "g++", "-std=c++20", "-O1", "-fsanitize=address", "--param", "asan-stack=0", "-w", "-fno-strict-aliasing", "-shared", "-fPIC",
-		"-Wl,-soname,libcuda.so.1", "-o", dir+"/libcuda.so.1", "../internal/gpu/cuda/testdata/standin.cc")
+	const testdata = "../internal/gpu/cuda/testdata/"
+	compile := func(args ...string) {
+		output(t, append(strings.Fields("g++ -std=c++20 -O1 -fsanitize=address --param asan-stack=0 -w -fno-strict-aliasing -mf16c -fPIC"), args...)...)
+	}
+	compile("-c", "-DHALF=F16", "-DSUFFIX=_f16", "-o", dir+"/f16.o", testdata+"half.cc")
+	compile("-c", "-DHALF=BF16", "-DSUFFIX=_bf16", "-o", dir+"/bf16.o", testdata+"half.cc")
+	compile("-shared", "-Wl,-soname,libcuda.so.1", "-o", dir+"/libcuda.so.1", testdata+"standin.cc", dir+"/f16.o", dir+"/bf16.o")
 	asan := output(t, "g++", "-print-file-name=libasan.so")
 	open := func(fault string, files ...string) (*Set, error) {
 		command := strings.Join(append([]string{
@@ -65,7 +71,32 @@ func TestCUDA(t *testing.T) {
 			t.Errorf("device = %q", impls[0].Device)
 		}
 		kernelstest.Check(t, impls, kernelstest.OddCases(t))
-		kernelstest.Check(t, impls[1:2], slices.Concat(kernelstest.Cases(t, "matmul", "128x48x384 129x35x131"), kernelstest.Cases(t, "softmax layernorm", "1x16388")))
+		kernelstest.Check(t, impls[1:2], slices.Concat(
+			kernelstest.Cases(t, "matmul", "128x48x384 129x35x131"), kernelstest.Cases(t, "softmax layernorm rmsnorm", "1x16388")))
+	})
+	t.Run("half types", func(t *testing.T) {
+		impls := mustOpen("")
+		// These reach what the odd cases do not: the large tile, a band of blocks that is not full, every stage, and 16 elements to a thread.
+		more := slices.Concat(
+			kernelstest.Cases(t, "matmul", "130x264x136 520x8x72"), kernelstest.Cases(t, "softmax layernorm rmsnorm", "5x1032"),
+			kernelstest.Cases(t, "attention attention_causal", "1x1x150x72"), kernelstest.Cases(t, vocab.PeakMMA, "9"))
+		kernelstest.Check(t, impls, kernelstest.InType(kernels.BF16, slices.Concat(kernelstest.OddCases(t), more)))
+		// The two differ only in their conversions and their product.
+		kernelstest.Check(t, impls, kernelstest.InType(kernels.F16, slices.Concat(
+			kernelstest.Cases(t, "add gelu softmax layernorm rmsnorm", "3x72 2x67"), kernelstest.Cases(t, "matmul transformer_ffn", "13x72x40"),
+			kernelstest.Cases(t, "attention_causal attention_decode", "1x2x67x64"))))
+	})
+	t.Run("a stalled host gives no sample", func(t *testing.T) {
+		tuned, _ := mustOpen("stall")[1].Prepare(t.Context(), kernelstest.Problem(t, add[0]))
+		_, _ = tuned.Run(t.Context(), "time", 1) // the first launch is not held
+		if _, err := tuned.Run(t.Context(), "time", 1); err == nil || !strings.Contains(err.Error(), "its time would be the host's") {
+			t.Errorf("Run() = %v", err)
+		}
+	})
+	t.Run("a MIG instance has its own UUID", func(t *testing.T) {
+		if s, err := open("mig"); err != nil || !strings.HasPrefix(s.Env["cuda_uuid"], "MIG-01010101-") {
+			t.Errorf("the environment is %v (%v)", s.Env, err)
+		}
 	})
 	t.Run("faults", func(t *testing.T) {
 		impls, p := mustOpen("naive_add"), kernelstest.Problem(t, add[0])

@@ -62,6 +62,7 @@ type Monitor interface {
 type Host struct {
 	Backend string
 	Driver  Driver
+	Builtin []worker.Impl
 	// Files are users' kernels. Read gives those of one, and readies the driver to bind them.
 	Files []string
 	Read  func(ctx context.Context, path string, otherOps []string) ([]UserKernel, error)
@@ -70,10 +71,10 @@ type Host struct {
 	info  Info
 }
 
-// BuiltinImpls lists the impls that every GPU backend has.
-func BuiltinImpls() []worker.Impl {
+// PortableImpls lists the impls that every GPU backend has.
+func PortableImpls() []worker.Impl {
 	return []worker.Impl{
-		{Name: vocab.Naive, Description: "a thread for each output element or row", Ops: plannedOps},
+		{Name: vocab.Naive, Description: "a thread for each output element or row", Ops: slices.Clone(plannedOps)},
 		{Name: vocab.Tuned, Description: "vector loads, tiles and group reductions", Ops: append([]string{vocab.PeakFMA, vocab.PeakCopy}, plannedOps...)},
 		{Name: Fused, Description: "the tuned kernels, fused", Ops: fusedOps},
 	}
@@ -85,7 +86,7 @@ func (h *Host) Offer(ctx context.Context, otherOps []string) (worker.Offer, erro
 	if err != nil {
 		return worker.Offer{}, err
 	}
-	offer := worker.Offer{Backend: h.Backend, Devices: devices, Impls: BuiltinImpls()}
+	offer := worker.Offer{Backend: h.Backend, Devices: devices, Impls: slices.Clone(h.Builtin)}
 	for _, path := range h.Files {
 		users, err := h.Read(ctx, path, otherOps)
 		if err != nil {
@@ -112,21 +113,19 @@ func (h *Host) plan(impl string, settings schema.Labels, p *kernels.Problem) (Pl
 	if i := slices.IndexFunc(h.users, func(u UserKernel) bool { return u.Is(impl, settings) }); i >= 0 {
 		return h.users[i].plan(p)
 	}
-	switch {
-	case !kernels.BuiltinF32(p.Case):
-		return Plan{}, kernels.Skipf("the built-in kernels know only the built-in ops, in f32")
-	case impl == vocab.Naive:
-		return builtinPlan(p, false, naiveLaunch), nil
+	solves := func(builtin worker.Impl) bool { return builtin.Name == impl && builtin.SupportsBuiltin(p.Case) }
+	if !slices.ContainsFunc(h.Builtin, solves) {
+		return Plan{}, kernels.Skipf("%s has no kernel for %s in %s", impl, p.Op.Name, p.Type())
 	}
-	return builtinPlan(p, impl == Fused, h.Driver.Tune), nil
+	return builtinPlan(p, impl, h.Driver.Tune), nil
 }
 
 // padded leaves room for a whole vector at the end of a buffer.
 func padded(bytes int) int { return 16 * max(1, Ceil(bytes, 16)) }
 
-func (info Info) admit(plan Plan) error {
+func (info Info) admit(plan Plan, d kernels.DType) error {
 	// Kernels index with 32-bit integers, and may step a little past the end.
-	limit := min(info.MaxBuffer, 4*(math.MaxInt32-1<<20))
+	limit := min(info.MaxBuffer, min(4, d.Size())*(math.MaxInt32-1<<20))
 	if size := padded(slices.Max(plan.Bytes)); size > limit {
 		return kernels.Skipf("needs a buffer of %s; the limit on this device is %s", humanize.IBytes(uint64(size)), humanize.IBytes(uint64(limit)))
 	}
@@ -143,7 +142,7 @@ func (info Info) admit(plan Plan) error {
 func (h *Host) Prepare(impl string, settings schema.Labels, p *kernels.Problem) (kernels.Instance, error) {
 	plan, err := h.plan(impl, settings, p)
 	if err == nil {
-		err = h.info.admit(plan)
+		err = h.info.admit(plan, p.Type())
 	}
 	if err != nil {
 		return nil, err

@@ -18,12 +18,14 @@ const Fused = vocab.Tuned + vocab.FusedSuffix
 // output and four integers, and ignores what it does not need:
 //
 //	maps (add, relu, bias, ...)  elements, columns
-//	peak_fma                     elements, steps
-//	softmax, layernorm           rows, columns
+//	peak_fma, peak_mma           elements, steps
+//	softmax, layernorm, rmsnorm  rows, columns
 //	matmul                       M, K, N, epilogue
-//	attention                    batch × heads, sequence, head size
+//	attention                    batch × heads, sequence, head size, whether it is causal
+//	decode, and its two halves   batch × heads, cache length, head size
 type Step struct {
 	Kernel  string
+	DType   kernels.DType
 	Buffers [4]int
 	Args    [4]int
 }
@@ -38,7 +40,7 @@ const (
 
 // Launch is one kernel call.
 type Launch struct {
-	// Source is the Key of a user's file; empty for a built-in kernel.
+	// Source is the Key of a user's file. For a built-in kernel it is empty, or its type if that is not f32.
 	Source      string
 	Kernel      string
 	Grid, Block [2]int // groups, and threads in each
@@ -51,6 +53,9 @@ type Launch struct {
 func (s Step) Launch(kernel string, groups, threads int) Launch {
 	return Launch{Kernel: kernel, Grid: [2]int{groups, 1}, Block: [2]int{threads, 1}, Buffers: s.Buffers[:], Args: s.Args[:]}
 }
+
+// Tiles returns how many squares of some side cover a matmul's output.
+func (s Step) Tiles(side int) int { return Ceil(s.Args[0], side) * Ceil(s.Args[2], side) }
 
 // Plan is all that one operation does. Its buffers are the problem's inputs,
 // then the outputs, then scratch space.
@@ -78,7 +83,7 @@ func naiveLaunch(s Step) Launch {
 		items *= s.Args[2]
 	case "attention":
 		items, threads = items*s.Args[1], 64
-	case "softmax", "layernorm":
+	case "softmax", "layernorm", "rmsnorm", "decode":
 		threads = 64
 	}
 	return s.Launch("naive_"+s.Kernel, Ceil(items, threads), threads)
@@ -91,31 +96,42 @@ func PortableLaunch(s Step) Launch {
 	case "softmax", "layernorm":
 		groups = s.Args[0]
 	case "matmul":
-		groups = Ceil(s.Args[0], 64) * Ceil(s.Args[2], 64)
+		// So many large tiles give every processor of a large device one.
+		const enoughTiles = 128
+		if s.Args[0] > 64 && s.Args[1]%4 == 0 && s.Args[2]%4 == 0 && s.Tiles(128) >= enoughTiles {
+			return s.Launch("tuned_matmul_large", s.Tiles(128), Threads)
+		}
+		groups = s.Tiles(64)
 	case "attention":
-		groups = s.Args[0] * Ceil(s.Args[1], 32) * Ceil(s.Args[2], 128)
+		groups = s.Args[0] * Ceil(s.Args[1], 64) * Ceil(s.Args[2], 128)
 	}
 	return s.Launch("tuned_"+s.Kernel, groups, Threads)
 }
 
-// The ops that builtinPlan knows, besides the peaks.
+// DecodePartKeys is how many of a cache's keys one group takes. Its result is two float32 more than a head's size.
+const DecodePartKeys = 256
+
+// The ops that every backend has, besides the peaks.
 var (
 	fusedOps   = []string{"add_sigmoid", "gelu", "dense_relu", "transformer_ffn"}
 	plannedOps = append([]string{"add", "sub", "mul", "relu", "softmax", "layernorm", "matmul", "attention"}, fusedOps...)
 )
 
 // builtinPlan breaks p into steps. No step writes a buffer that it reads, which WebGPU forbids.
-func builtinPlan(p *kernels.Problem, fused bool, launch func(Step) Launch) Plan {
-	plan, s := newPlan(p), p.Shape
+func builtinPlan(p *kernels.Problem, impl string, tune func(Step) Launch) Plan {
+	plan, s, fused, launch := newPlan(p), p.Shape, impl == Fused, tune
+	if impl == vocab.Naive {
+		launch = naiveLaunch
+	}
 	out, n := len(plan.Bytes)-1, int(p.Spec.Elements())
 	const scratch = -1
 	// step returns the buffer that it writes: to, or new scratch space of that size.
 	step := func(kernel string, to, size int, args [4]int, in ...int) int {
 		if to == scratch {
-			to, plan.Bytes = len(plan.Bytes), append(plan.Bytes, size*kernels.F32.Size())
+			to, plan.Bytes = len(plan.Bytes), append(plan.Bytes, size*p.Type().Size())
 		}
 		in = append(slices.Clone(in), in[0], in[0])
-		plan.Launches = append(plan.Launches, launch(Step{kernel, [4]int{in[0], in[1], in[2], to}, args}))
+		plan.Launches = append(plan.Launches, launch(Step{kernel, p.Type(), [4]int{in[0], in[1], in[2], to}, args}))
 		return to
 	}
 	each := func(kernel string, to int, in ...int) int { return step(kernel, to, n, [4]int{n}, in...) }
@@ -132,14 +148,23 @@ func builtinPlan(p *kernels.Problem, fused bool, launch func(Step) Launch) Plan 
 	}
 	inputs := []int{0, 1, 2}[:min(3, out)]
 	switch name := p.Op.Name; {
-	case name == "softmax" || name == "layernorm":
+	case name == "softmax" || name == "layernorm" || name == "rmsnorm":
 		rows, cols := s.Rows()
 		step(name, out, n, [4]int{rows, cols}, inputs...)
 	case name == "matmul":
 		step(name, out, n, [4]int{s[0], s[1], s[2], plain}, inputs...)
 	case name == "attention":
 		step(name, out, n, [4]int{s[0] * s[1], s[2], s[3]}, inputs...)
-	case name == vocab.PeakFMA:
+	case name == "attention_causal":
+		step("attention", out, n, [4]int{s[0] * s[1], s[2], s[3], 1}, inputs...)
+	case name == "attention_decode" && impl == vocab.Naive:
+		step("decode", out, n, [4]int{s[0] * s[1], s[2], s[3]}, inputs...)
+	case name == "attention_decode":
+		args := [4]int{s[0] * s[1], s[2], s[3]}
+		floats := args[0] * Ceil(s[2], DecodePartKeys) * (s[3] + 2)
+		parts := step("decode_parts", scratch, floats*kernels.F32.Size()/p.Type().Size(), args, inputs...)
+		step("decode_join", out, n, args, parts)
+	case name == vocab.PeakFMA || name == vocab.PeakMMA:
 		step(name, out, n, [4]int{n, kernels.PeakSteps}, inputs...)
 	case name == "dense_relu":
 		dense(out, 0, 1, 2, s[0], s[1], s[2], withBiasRelu)

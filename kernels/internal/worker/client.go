@@ -107,7 +107,7 @@ func (o Offer) DeviceName(index int) string {
 		return ""
 	}
 	d := o.Devices[index]
-	d.Name = vocab.DeviceName(seq.Map(o.Devices, func(d Device) string { return d.Name }), index)
+	d.Name = nameAmongTwins(nvidiaCards, o.Devices, index)
 	if d.Software {
 		d.Name += " (software)"
 	}
@@ -146,7 +146,7 @@ func (c *Client) supports(impl Impl) func(kernels.Case) bool {
 	}
 	return func(k kernels.Case) bool {
 		isRedefined := k.Op.IsBuiltin() && slices.ContainsFunc(c.Defines, func(op Op) bool { return op.Name == k.Op.Name })
-		return !isRedefined && (slices.Contains(impl.DTypes, k.Type()) || len(impl.DTypes) == 0 && k.Type() == kernels.F32)
+		return !isRedefined && impl.Takes(k.Type())
 	}
 }
 

@@ -7,6 +7,7 @@ package worker
 
 import (
 	"maps"
+	"slices"
 
 	"github.com/benchdb/benchdb/kernels"
 	"github.com/benchdb/benchdb/schema"
@@ -129,6 +130,16 @@ type Impl struct {
 // Is reports whether impl has that name and those settings.
 func (impl Impl) Is(name string, settings schema.Labels) bool {
 	return impl.Name == name && maps.Equal(impl.Settings, settings)
+}
+
+// Takes reports whether impl has forms in a type.
+func (impl Impl) Takes(d kernels.DType) bool {
+	return slices.Contains(impl.DTypes, d) || len(impl.DTypes) == 0 && d == kernels.F32
+}
+
+// SupportsBuiltin is the Supports of an impl that knows the built-in ops, and not others of their names.
+func (impl Impl) SupportsBuiltin(c kernels.Case) bool {
+	return c.Op.IsBuiltin() && impl.Takes(c.Type())
 }
 
 // Op is one that a worker defines.

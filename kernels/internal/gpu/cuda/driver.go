@@ -23,8 +23,14 @@ import (
 	"github.com/benchdb/benchdb/schema"
 )
 
-//go:embed kernels/all.ptx
-var builtinPTX string
+var (
+	//go:embed kernels/f32.ptx
+	f32PTX string
+	//go:embed kernels/f16.ptx
+	f16PTX string
+	//go:embed kernels/bf16.ptx
+	bf16PTX string
+)
 
 // oldestCapability is what the embedded PTX needs.
 const oldestCapability = 80
@@ -32,7 +38,7 @@ const oldestCapability = 80
 // NewHost returns the backend, with the users' kernels in the given files. All
 // its calls must come from one OS thread, which owns the CUDA context.
 func NewHost(kernelFiles []string) *gpu.Host {
-	d := &driver{modules: map[string]cu.Module{}, sources: map[string]string{"": builtinPTX}}
+	d := &driver{modules: map[string]cu.Module{}, sources: map[string]string{"": f32PTX, string(kernels.F16): f16PTX, string(kernels.BF16): bf16PTX}}
 	read := func(ctx context.Context, path string, otherOps []string) ([]gpu.UserKernel, error) {
 		users, err := readUserKernels(ctx, path, otherOps, fmt.Sprint("compute_", slices.Min(d.capabilities)))
 		for _, u := range users {
@@ -40,15 +46,17 @@ func NewHost(kernelFiles []string) *gpu.Host {
 		}
 		return users, err
 	}
-	return &gpu.Host{Backend: Backend, Driver: d, Files: kernelFiles, Read: read}
+	return &gpu.Host{Backend: Backend, Driver: d, Builtin: Impls(), Files: kernelFiles, Read: read}
 }
 
 type driver struct {
 	tuner
 	devices      []worker.Device
 	capabilities []int
-	sources      map[string]string // PTX by a launch's Source; "" is the built-in
-	modules      map[string]cu.Module
+	// cards has the UUID of each device's whole card, which is not its own if it is a MIG instance.
+	cards   []string
+	sources map[string]string // PTX by a launch's Source
+	modules map[string]cu.Module
 	timer
 }
 
@@ -62,20 +70,26 @@ func (d *driver) Devices() ([]worker.Device, error) {
 	if err != nil || count == 0 {
 		return nil, errors.Join(errors.New("the NVIDIA driver finds no device"), err)
 	}
-	d.devices, d.capabilities = nil, nil
+	d.devices, d.capabilities, d.cards = nil, nil, nil
 	for i := range count {
 		device := cu.Device(i)
 		name, nameErr := device.Name()
-		uuid, uuidErr := device.UUID()
+		card, cardErr := device.UUID()
+		own, uuidErr := instanceUUID(device)
 		memory, memoryErr := device.TotalMem()
-		if err := errors.Join(nameErr, uuidErr, memoryErr); err != nil {
+		if err := errors.Join(nameErr, cardErr, uuidErr, memoryErr); err != nil {
 			return nil, err
 		}
 		major := attribute(device, cu.ComputeCapabilityMajor)
 		minor := attribute(device, cu.ComputeCapabilityMinor)
 		d.capabilities = append(d.capabilities, 10*major+minor)
+		d.cards = append(d.cards, "GPU-"+card.String())
+		uuid := d.cards[i]
+		if own != card {
+			uuid = "MIG-" + own.String()
+		}
 		d.devices = append(d.devices, worker.Device{
-			Name: name, UUID: "GPU-" + uuid.String(), Software: strings.Contains(strings.ToLower(name), "emulated"),
+			Name: name, UUID: uuid, Software: strings.Contains(strings.ToLower(name), "emulated"),
 			Detail: fmt.Sprintf("compute capability %d.%d, %s", major, minor, humanize.IBytes(uint64(memory))),
 		})
 	}
@@ -91,7 +105,7 @@ func (d *driver) Open(index int) (gpu.Info, error) {
 		Opened:    worker.Opened{Clock: "cuda events", Metrics: []string{schema.MetricTimeCold}, Env: schema.Labels{}},
 		MaxBuffer: 1 << 40, MaxShared: attribute(device, maxSharedOptIn), MaxThreads: attribute(device, cu.MaxThreadsPerBlock),
 	}
-	if monitor, err := nvidia.Open(nvml.New(), d.devices[index].UUID); err != nil {
+	if monitor, err := nvidia.Open(nvml.New(), d.cards[index], d.cards[index] != d.devices[index].UUID); err != nil {
 		info.Warnings = []string{err.Error() + "; clocks, throttling and energy are not recorded"}
 	} else if info.Monitor, info.Env, info.Warnings = monitor, monitor.Env, monitor.Warnings; monitor.HasEnergy {
 		info.Metrics = append(info.Metrics, schema.MetricEnergy)

@@ -43,10 +43,13 @@ type timer struct {
 	stream      cu.Stream
 	start, stop cu.Event
 	hold        call
-	release     *int32
+	flags       *holdFlags
 	evictor     cu.DevicePtr // as large as the L2 cache
 	cacheBytes  int64
 }
+
+// holdFlags are what the host and the kernel "hold" tell each other.
+type holdFlags struct{ released, gaveUp atomic.Int32 }
 
 func (t *timer) open(hold cu.Function, cacheBytes int) error {
 	var errs [5]error
@@ -56,7 +59,7 @@ func (t *timer) open(hold cu.Function, cacheBytes int) error {
 	t.start, errs[1] = cu.MakeEvent(cu.DefaultEvent)
 	t.stop, errs[2] = cu.MakeEvent(cu.DefaultEvent)
 	t.evictor, errs[3] = cu.MemAlloc(t.cacheBytes)
-	t.release, flag, errs[4] = sharedFlag()
+	t.flags, flag, errs[4] = sharedFlags()
 	t.hold = newCall(hold, gpu.Launch{Kernel: "hold", Grid: [2]int{1, 1}, Block: [2]int{1, 1}}, uint64(flag))
 	return errors.Join(errs[:]...)
 }
@@ -69,27 +72,41 @@ type program struct {
 
 func (p *program) Run(n int, cold bool) (time.Duration, error) {
 	if !cold {
-		return gpu.InChunks(n, len(p.calls), p.timed)
+		return gpu.InChunks(n, len(p.calls), func(n int) (time.Duration, error) { return p.whileHeld(n, false) })
 	}
 	var total time.Duration
 	for range n {
-		if err := errors.Join(cu.MemsetD8Async(p.evictor, 0, p.cacheBytes, p.stream), p.stream.Synchronize()); err != nil {
-			return 0, err
-		}
-		elapsed, err := p.timed(1)
-		total += elapsed
+		elapsed, err := p.whileHeld(1, true)
 		if err != nil {
 			return 0, err
 		}
+		total += elapsed
 	}
 	return total, nil
+}
+
+// whileHeld times n operations, and again if the host was so slow to queue them that the time has its delay in it.
+func (p *program) whileHeld(n int, cold bool) (time.Duration, error) {
+	const tries = 3 // one stall is chance, but not so many
+	for range tries {
+		if cold {
+			if err := errors.Join(cu.MemsetD8Async(p.evictor, 0, p.cacheBytes, p.stream), p.stream.Synchronize()); err != nil {
+				return 0, err
+			}
+		}
+		if elapsed, err := p.timed(n); err != nil || p.flags.gaveUp.Load() == 0 {
+			return elapsed, err
+		}
+	}
+	return 0, fmt.Errorf("queueing %s took seconds, %d times in a row, so its time would be the host's", p.calls[0].Kernel, tries)
 }
 
 func (p *program) timed(n int) (time.Duration, error) {
 	// A kernel's first launch may wait for an idle device, so that one is not held.
 	// It is the run that benchdb checks, and never a sample.
 	var err error
-	atomic.StoreInt32(p.release, 0)
+	p.flags.released.Store(0)
+	p.flags.gaveUp.Store(0)
 	if p.primed {
 		err = p.hold.queue(p.stream)
 	}
@@ -100,7 +117,7 @@ func (p *program) timed(n int) (time.Duration, error) {
 	if err == nil {
 		err = p.stop.Record(p.stream)
 	}
-	atomic.StoreInt32(p.release, 1)
+	p.flags.released.Store(1)
 	if err != nil {
 		return 0, err
 	}

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"unsafe"
 
+	"github.com/google/uuid"
 	"gorgonia.org/cu"
 )
 
@@ -29,13 +30,20 @@ func allowShared(fn cu.Function, bytes int) error {
 	return failure("cuFuncSetAttribute", C.cuFuncSetAttribute(handle, C.CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, C.int(bytes)))
 }
 
-// sharedFlag returns a word of host memory that a running kernel can see.
-func sharedFlag() (*int32, cu.DevicePtr, error) {
+// instanceUUID returns that of a MIG instance, or else the card's. The library's own call always gives the card's.
+func instanceUUID(device cu.Device) (uuid.UUID, error) {
+	var id uuid.UUID
+	code := C.cuDeviceGetUuid_v2((*C.CUuuid)(unsafe.Pointer(&id)), C.CUdevice(device))
+	return id, failure("cuDeviceGetUuid_v2", code)
+}
+
+// sharedFlags returns host memory that a running kernel can see.
+func sharedFlags() (*holdFlags, cu.DevicePtr, error) {
 	var host unsafe.Pointer
 	var device C.CUdeviceptr
-	code := C.cuMemHostAlloc(&host, 4, C.CU_MEMHOSTALLOC_DEVICEMAP)
+	code := C.cuMemHostAlloc(&host, C.size_t(unsafe.Sizeof(holdFlags{})), C.CU_MEMHOSTALLOC_DEVICEMAP)
 	if code == C.CUDA_SUCCESS {
 		code = C.cuMemHostGetDevicePointer(&device, host, 0)
 	}
-	return (*int32)(host), cu.DevicePtr(device), failure("mapping host memory", code)
+	return (*holdFlags)(host), cu.DevicePtr(device), failure("mapping host memory", code)
 }

@@ -22,16 +22,18 @@ type Monitor struct {
 	// HasEnergy says that the device counts its energy.
 	HasEnergy bool
 
-	device       nvml.Device
-	reasons      func() (uint64, nvml.Return)
-	defaultClock uint32 // MHz; 0 if unknown
-	details      schema.Labels
-	detailsAt    time.Time
+	device      nvml.Device
+	reasons     func() (uint64, nvml.Return)
+	temperature func() (uint32, nvml.Return)
+	topClock    uint32 // the most MHz that it has been seen to run at
+	details     schema.Labels
+	detailsAt   time.Time
 }
 
 // Open finds a GPU by its UUID, since NVML's order is not CUDA's. Call it before
 // making a context on the device: every process found there is another's.
-func Open(lib nvml.Interface, uuid string) (*Monitor, error) {
+// If only a MIG instance of it is used, the card's energy is not that instance's.
+func Open(lib nvml.Interface, uuid string, isInstance bool) (*Monitor, error) {
 	// After a failed Init, any other call would end the process.
 	if ret := lib.Init(); ret != nvml.SUCCESS {
 		return nil, fmt.Errorf("NVML did not start (code %d)", int32(ret))
@@ -45,12 +47,19 @@ func Open(lib nvml.Interface, uuid string) (*Monitor, error) {
 	if has("nvmlDeviceGetCurrentClocksEventReasons") {
 		m.reasons = device.GetCurrentClocksEventReasons
 	}
-	if has("nvmlDeviceGetTotalEnergyConsumption") {
+	if isInstance {
+		m.Warnings = append(m.Warnings, "this is a MIG instance: clocks and temperature are its whole card's, and energy is not recorded")
+	} else if has("nvmlDeviceGetTotalEnergyConsumption") {
 		_, ret := device.GetTotalEnergyConsumption()
 		m.HasEnergy = ret == nvml.SUCCESS
 	}
-	if has("nvmlDeviceGetDefaultApplicationsClock") {
-		m.defaultClock, _ = device.GetDefaultApplicationsClock(nvml.CLOCK_SM)
+	switch {
+	case has("nvmlDeviceGetTemperatureV"):
+		m.temperature = func() (uint32, nvml.Return) { return temperatureOf(device) }
+	case has("nvmlDeviceGetTemperature"): // which CUDA 13 deprecates
+		m.temperature = func() (uint32, nvml.Return) { return device.GetTemperature(nvml.TEMPERATURE_GPU) }
+	default: // calling what a library lacks would end the process
+		m.temperature = func() (uint32, nvml.Return) { return 0, nvml.ERROR_FUNCTION_NOT_FOUND }
 	}
 	if driver, ret := lib.SystemGetDriverVersion(); ret == nvml.SUCCESS {
 		m.Env["driver"] = driver
@@ -65,23 +74,31 @@ func Open(lib nvml.Interface, uuid string) (*Monitor, error) {
 	return m, nil
 }
 
+func temperatureOf(device nvml.Device) (uint32, nvml.Return) {
+	reading, ret := device.GetTemperatureV().V1()
+	return uint32(reading.Temperature), ret
+}
+
 // slowdowns are the reasons for a lower clock that are not idleness or a user's own setting.
 const slowdowns = nvml.ClocksThrottleReasonSwPowerCap | nvml.ClocksThrottleReasonHwSlowdown |
 	nvml.ClocksThrottleReasonSwThermalSlowdown | nvml.ClocksThrottleReasonHwThermalSlowdown |
 	nvml.ClocksThrottleReasonHwPowerBrakeSlowdown
 
 // State implements gpu.Monitor. A device is throttled when the driver says so,
-// or when it runs below three quarters of its default clock.
+// or when it falls below three quarters of the clock that it has had. One that its user has locked never does.
 func (m *Monitor) State() (bool, schema.Labels) {
 	reasons, _ := m.reasons() // 0 where the device cannot say
 	clock, ret := m.device.GetClockInfo(nvml.CLOCK_SM)
-	throttled := reasons&slowdowns != 0 || ret == nvml.SUCCESS && 4*clock < 3*m.defaultClock
+	if ret == nvml.SUCCESS {
+		m.topClock = max(m.topClock, clock)
+	}
+	throttled := reasons&slowdowns != 0 || ret == nvml.SUCCESS && 4*clock < 3*m.topClock
 	if time.Since(m.detailsAt) > 100*time.Millisecond { // these are slow to read, and slow to move
 		m.details, m.detailsAt = schema.Labels{}, time.Now()
 		if mhz, ret := m.device.GetClockInfo(nvml.CLOCK_MEM); ret == nvml.SUCCESS {
 			m.details["memory_clock_mhz"] = fmt.Sprint(mhz)
 		}
-		if celsius, ret := m.device.GetTemperature(nvml.TEMPERATURE_GPU); ret == nvml.SUCCESS {
+		if celsius, ret := m.temperature(); ret == nvml.SUCCESS {
 			m.details["temperature_c"] = fmt.Sprint(celsius)
 		}
 		if memory, ret := m.device.GetMemoryInfo(); ret == nvml.SUCCESS {

@@ -68,7 +68,7 @@ const (
 // NewHost returns the backend, with the users' kernels in the given files.
 func NewHost(kernelFiles []string) *gpu.Host {
 	d := &driver{sources: map[string]source.Kernel{"": {Path: "kernels.cl", Text: builtinSource}}, programs: map[string]handle{}}
-	return &gpu.Host{Backend: Backend, Driver: d, Files: kernelFiles, Read: d.readUserKernels}
+	return &gpu.Host{Backend: Backend, Driver: d, Builtin: gpu.PortableImpls(), Files: kernelFiles, Read: d.readUserKernels}
 }
 
 type driver struct {

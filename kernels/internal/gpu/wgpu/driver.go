@@ -44,7 +44,9 @@ func source() (string, error) {
 }
 
 // NewHost returns the backend.
-func NewHost() *gpu.Host { return &gpu.Host{Backend: Backend, Driver: &driver{}} }
+func NewHost() *gpu.Host {
+	return &gpu.Host{Backend: Backend, Driver: &driver{}, Builtin: gpu.PortableImpls()}
+}
 
 type driver struct {
 	*api

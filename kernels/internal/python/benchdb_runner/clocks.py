@@ -83,7 +83,9 @@ class CudaClock(Clock):
         self._cuda = self._torch.cuda
 
     def devices(self) -> list[Device]:
-        return [{"name": self._cuda.get_device_name(i)} for i in range(self._cuda.device_count())]
+        cards = [self._cuda.get_device_properties(i) for i in range(self._cuda.device_count())]
+        # An older PyTorch gives no UUID.
+        return [{"name": card.name, "uuid": f"GPU-{card.uuid}" if hasattr(card, "uuid") else ""} for card in cards]
 
     def open(self, device: int) -> None:
         self._cuda.set_device(device)

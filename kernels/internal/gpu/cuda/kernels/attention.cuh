@@ -30,22 +30,24 @@ INLINE void copy_tile(float* tile, const float* from, int rows, int size) {
 // In a product, lane 4g + t holds rows g and g + 8. The order of the terms of a
 // sum is free, and so is the order of the output's columns; both are chosen so
 // that a lane loads neighbours, and scores are already laid out as operands.
-template <int D, int Keys>
+template <int D, int Keys, bool Causal>
 INLINE void attention(PARAMS) {
   constexpr int kStride = D + 8, kValueStride = D + 4;  // free of bank conflicts
   float* const queries = reinterpret_cast<float*>(dynamic_shared);
   float* const keys = queries + 64 * kStride;
   float* const values = keys + Keys * kStride;
   const int seq = y, size = z, tiles = (seq + 63) / 64;
-  const int head = blockIdx.x / tiles * seq * size, first = blockIdx.x % tiles * 64;
+  // Under a mask the last queries have the most keys, so they start first.
+  const int head = blockIdx.x / tiles * seq * size, first = (Causal ? tiles - 1 - blockIdx.x % tiles : blockIdx.x % tiles) * 64;
+  const int end = Causal ? min(seq, first + 64) : seq;
   const int g = threadIdx.x % 32 / 4, t = threadIdx.x % 4, row = threadIdx.x / 32 * 16 + g;
-  const float scale = 1.4426950409f / sqrtf(size);  // for powers of two
+  const float scale = kLog2E / sqrtf(size);  // for powers of two
 
   copy_tile<64, D, kStride>(queries, a + head + first * size, seq - first, size);
   copy_tile<Keys, D, kStride>(keys, b + head, seq, size);
   float o[D / 8][4] = {}, top[2] = {kLowest, kLowest}, sum[2] = {};
 
-  for (int k0 = 0; k0 < seq; k0 += Keys) {
+  for (int k0 = 0; k0 < end; k0 += Keys) {
     wait_for_copies();
     __syncthreads();
     copy_tile<Keys, D, kValueStride>(values, c + head + k0 * size, seq - k0, size);
@@ -66,13 +68,14 @@ INLINE void attention(PARAMS) {
 
     wait_for_copies();
     __syncthreads();
-    if (k0 + Keys < seq) copy_tile<Keys, D, kStride>(keys, b + head + (k0 + Keys) * size, seq - k0 - Keys, size);
+    if (k0 + Keys < end) copy_tile<Keys, D, kStride>(keys, b + head + (k0 + Keys) * size, seq - k0 - Keys, size);
 
     UNROLL for (int half = 0; half < 2; ++half) {
+      const int visible = Causal ? min(seq, first + row + 8 * half + 1) : seq;
       float highest = top[half];
       UNROLL for (int i = 0; i < Keys / 4; ++i) {
         float& score = s[i / 2][2 * half + i % 2];
-        score = k0 + i / 2 * 8 + 2 * t + i % 2 < seq ? (score + small[i / 2][2 * half + i % 2]) * scale : kLowest;
+        score = k0 + i / 2 * 8 + 2 * t + i % 2 < visible ? (score + small[i / 2][2 * half + i % 2]) * scale : kLowest;
         highest = fmaxf(highest, score);
       }
       highest = warp_reduce<true, 4>(highest);
@@ -118,24 +121,9 @@ INLINE void attention(PARAMS) {
   }
 }
 
-KERNEL(attention_64, 128) { attention<64, 64>(a, b, c, out, x, y, z, w); }
-KERNEL(attention_128, 128) { attention<128, 32>(a, b, c, out, x, y, z, w); }
-KERNEL(attention_256, 128) { attention<256, 16>(a, b, c, out, x, y, z, w); }
-
-// For heads too wide for registers: a warp to a query, with its running sum in the output.
-KERNEL(attention_wide, 128) {
-  const int query = blockIdx.x * 4 + threadIdx.x / 32, lane = threadIdx.x % 32;
-  if (query >= x * y) return;
-  const int head = query / y * y * z;
-  a += query * z, out += query * z, b += head, c += head;
-  float top = kLowest, sum = 0;
-  for (int j = 0; j < y; ++j) {
-    float score = 0;
-    for (int d = lane; d < z; d += 32) score += a[d] * b[j * z + d];
-    score = warp_reduce<false>(score) * rsqrtf(z);
-    const float highest = fmaxf(top, score), keep = __expf(top - highest), weight = __expf(score - highest);
-    top = highest, sum = sum * keep + weight;
-    for (int d = lane; d < z; d += 32) out[d] = (j == 0 ? 0.0f : out[d] * keep) + weight * c[j * z + d];
-  }
-  for (int d = lane; d < z; d += 32) out[d] /= sum;
-}
+KERNEL(attention_64, 128) { attention<64, 64, false>(ARGS); }
+KERNEL(attention_128, 128) { attention<128, 32, false>(ARGS); }
+KERNEL(attention_256, 128) { attention<256, 16, false>(ARGS); }
+KERNEL(attention_causal_64, 128) { attention<64, 64, true>(ARGS); }
+KERNEL(attention_causal_128, 128) { attention<128, 32, true>(ARGS); }
+KERNEL(attention_causal_256, 128) { attention<256, 16, true>(ARGS); }

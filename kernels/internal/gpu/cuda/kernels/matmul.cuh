@@ -1,11 +1,5 @@
 #pragma once
 
-INLINE float finish(float sum, const float* bias, int col, int epilogue) {
-  if (epilogue == 0) return sum;
-  sum += bias[col];
-  return epilogue == 1 ? sum : epilogue == 2 ? fmaxf(sum, 0.0f) : gelu(sum);
-}
-
 // Loads four elements of a row, as zeros where they are outside the matrix.
 template <bool Exact>
 INLINE float4 fetch(const float* p, bool row_inside, int cols_left, bool aligned) {
@@ -100,7 +94,7 @@ INLINE void matmul(PARAMS) {
 }
 
 #define MATMUL(name, BM, BN, BK, TM, TN, LanesDown, Exact, Blocks) \
-  KERNEL(name, BM * BN / (TM * TN), Blocks) { matmul<BM, BN, BK, TM, TN, LanesDown, Exact>(a, b, c, out, x, y, z, w); }
+  KERNEL(name, BM * BN / (TM * TN), Blocks) { matmul<BM, BN, BK, TM, TN, LanesDown, Exact>(ARGS); }
 
 MATMUL(matmul_exact, 128, 128, 16, 8, 16, 8, true, 2)
 MATMUL(matmul_medium, 64, 64, 16, 8, 4, 4, false, 3)

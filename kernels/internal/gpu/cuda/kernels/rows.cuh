@@ -1,46 +1,37 @@
 #pragma once
 
-// Softmax and layernorm, a block to a row.
-
-// Each of a kernel's reductions has its own Slot, which spares a barrier.
-template <bool Max, int Slot>
-INLINE float block_reduce(float v) {
-  __shared__ float partial[32];
-  const int lane = threadIdx.x % 32, warps = blockDim.x / 32;
-  v = warp_reduce<Max>(v);
-  if (warps == 1) return v;
-  if (lane == 0) partial[threadIdx.x / 32] = v;
-  __syncthreads();
-  return warp_reduce<Max>(lane < warps ? partial[lane] : Max ? kLowest : 0.0f);
-}
+// Softmax, layernorm and rmsnorm, a block to a row.
 
 // A row that fits in registers, Vectors to a thread, and is read from memory once.
 template <int Vectors>
 struct HeldRow {
-  float v[Vectors][4];
+  float v[Vectors][kVector];
   int cols;
 
-  INLINE HeldRow(const float* row, int cols) : cols(cols) {
+  INLINE HeldRow(const Element* row, int cols) : cols(cols) {
     UNROLL for (int i = 0; i < Vectors; ++i) {
-      if (column(i) < cols) unpack(v[i], load4(row + column(i)));
+      if (column(i) < cols) load_vector(v[i], row + column(i));
     }
   }
-  INLINE int column(int i) const { return 4 * (i * blockDim.x + threadIdx.x); }
+  INLINE int column(int i) const { return kVector * (i * blockDim.x + threadIdx.x); }
   template <class F>
   INLINE void each(F f) {
     UNROLL for (int i = 0; i < Vectors; ++i) {
       if (column(i) < cols) {
-        UNROLL for (int j = 0; j < 4; ++j) f(v[i][j]);
+        UNROLL for (int j = 0; j < kVector; ++j) f(v[i][j]);
       }
     }
   }
   // Stores f(value, gain, bias); what f ignores is never loaded.
   template <class F>
-  INLINE void write(float* row, const float* gain, const float* bias, F f) {
+  INLINE void write(Element* row, const Element* gain, const Element* bias, F f) {
     UNROLL for (int i = 0; i < Vectors; ++i) {
       if (column(i) < cols) {
-        const float4 g = load4(gain + column(i)), s = load4(bias + column(i));
-        store4(row + column(i), make_float4(f(v[i][0], g.x, s.x), f(v[i][1], g.y, s.y), f(v[i][2], g.z, s.z), f(v[i][3], g.w, s.w)));
+        float gains[kVector], biases[kVector];
+        load_vector(gains, gain + column(i));
+        load_vector(biases, bias + column(i));
+        UNROLL for (int j = 0; j < kVector; ++j) v[i][j] = f(v[i][j], gains[j], biases[j]);
+        store_vector(row + column(i), v[i]);
       }
     }
   }
@@ -48,17 +39,17 @@ struct HeldRow {
 
 // A row of any length and alignment, read again for each pass.
 struct StreamedRow {
-  const float* in;
+  const Element* in;
   int cols;
 
-  INLINE StreamedRow(const float* row, int cols) : in(row), cols(cols) {}
+  INLINE StreamedRow(const Element* row, int cols) : in(row), cols(cols) {}
   template <class F>
   INLINE void each(F f) {
-    for (int j = threadIdx.x; j < cols; j += blockDim.x) f(in[j]);
+    for (int j = threadIdx.x; j < cols; j += blockDim.x) f(widen(in[j]));
   }
   template <class F>
-  INLINE void write(float* row, const float* gain, const float* bias, F f) {
-    for (int j = threadIdx.x; j < cols; j += blockDim.x) row[j] = f(in[j], gain[j], bias[j]);
+  INLINE void write(Element* row, const Element* gain, const Element* bias, F f) {
+    for (int j = threadIdx.x; j < cols; j += blockDim.x) store1(row + j, f(widen(in[j]), widen(gain[j]), widen(bias[j])));
   }
 };
 
@@ -85,10 +76,21 @@ INLINE void layernorm(PARAMS) {
   row.write(out + blockIdx.x * y, b, c, [&](float v, float gain, float bias) { return (v - mean) * scale * gain + bias; });
 }
 
-#define ROWS(suffix, Row)                                                             \
-  KERNEL(softmax_##suffix, 1024) { softmax<Row>(a, b, c, out, x, y, z, w); }         \
-  KERNEL(layernorm_##suffix, 1024) { layernorm<Row>(a, b, c, out, x, y, z, w); }
+template <class Row>
+INLINE void rmsnorm(PARAMS) {
+  Row row(a + blockIdx.x * y, y);
+  float squares = 0;
+  row.each([&](float v) { squares += v * v; });
+  const float scale = rsqrtf(block_reduce<false, 0>(squares) / y + kEpsilon);
+  row.write(out + blockIdx.x * y, b, c, [&](float v, float gain, float) { return v * scale * gain; });
+}
 
+#define ROWS(form, Row)                                    \
+  KERNEL(softmax_##form, 1024) { softmax<Row>(ARGS); }     \
+  KERNEL(layernorm_##form, 1024) { layernorm<Row>(ARGS); } \
+  KERNEL(rmsnorm_##form, 1024) { rmsnorm<Row>(ARGS); }
+
+// A thread holds one vector, or 16 elements.
 ROWS(held1, HeldRow<1>)
-ROWS(held4, HeldRow<4>)
+ROWS(held16, HeldRow<16 / kVector>)
 ROWS(streamed, StreamedRow)

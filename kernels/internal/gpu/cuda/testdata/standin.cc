@@ -1,5 +1,6 @@
 // A stand-in libcuda.so.1, for tests only, that launches into the emulator.
-// STANDIN_FAULT makes it fail: "init", "memory", or the name of a kernel.
+// STANDIN_FAULT makes it fail: "init", "memory", "stall" (hold gives up), or the name of a kernel.
+// With "mig", its devices are instances of one card. half.cc has the kernels in the other types.
 #include <dlfcn.h>
 
 #include <chrono>
@@ -37,7 +38,8 @@ int cuInit(unsigned) { return fault("init") ? 100 : 0; }
 int cuDriverGetVersion(int* v) { return give(v, 12020); }
 int cuDeviceGetCount(int* n) { return give(n, 2); }
 int cuDeviceGetName(char* name, int, int) { return strcpy(name, "Emulated CUDA device"), 0; }
-int cuDeviceGetUuid(char* uuid, int device) { return memset(uuid, device, 16), 0; }
+int cuDeviceGetUuid(char* uuid, int device) { return memset(uuid, fault("mig") ? 9 : device, 16), 0; }
+int cuDeviceGetUuid_v2(char* uuid, int device) { return memset(uuid, device, 16), 0; }
 int cuDeviceTotalMem_v2(size_t* bytes, int) { return give(bytes, 1 << 30); }
 int cuDeviceGetAttribute(int* v, int what, int) {
   // Threads, processors, L2 size, compute capability, shared memory.
@@ -73,6 +75,7 @@ int cuLaunchKernel(Function* f, unsigned gx, unsigned gy, unsigned, unsigned bx,
   for (int i = 0; i < (f->name == "hold" ? 1 : f->name == "add" ? 4 : 8); ++i) v[i] = *params[i];
   queue.push_back([=] {
     if (f->name == "hold" && *reinterpret_cast<int*>(v[0]) == 0) sticky_error = 702;  // the host never let go
+    if (f->name == "hold" && fault("stall")) reinterpret_cast<int*>(v[0])[1] = 1;
     using W = uint64_t;  // pointers and integers travel alike
     emulator::body = [&] { reinterpret_cast<void (*)(W, W, W, W, W, W, W, W)>(f->entry)(v[0], v[1], v[2], v[3], v[4], v[5], v[6], v[7]); };
     dynamic_shared = static_cast<float4*>(aligned_alloc(16, shared)), blockDim = {bx, by};

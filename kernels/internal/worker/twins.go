@@ -1,0 +1,37 @@
+package worker
+
+import (
+	"io/fs"
+	"os"
+	"regexp"
+	"slices"
+
+	"github.com/benchdb/benchdb/internal/seq"
+	"github.com/benchdb/benchdb/internal/vocab"
+)
+
+// nvidiaCards has a folder for each of the machine's cards, named by its place on the bus.
+var nvidiaCards = os.DirFS("/proc/driver/nvidia/gpus")
+
+var cardInformation = regexp.MustCompile(`(?ms)^Model:\s*([^\n]*).*^GPU UUID:\s*(\S+)`)
+
+// nameAmongTwins names one of a worker's devices, with an ordinal if it is the second or later of its model.
+//
+// CUDA_VISIBLE_DEVICES can hide the first of two cards from a worker, and the second would then take its history.
+// So a card that the driver lists is counted among all of those.
+func nameAmongTwins(cards fs.FS, devices []Device, index int) string {
+	var models, uuids []string
+	files, _ := fs.Glob(cards, "*/information") // the pattern is well formed
+	for _, file := range files {
+		text, _ := fs.ReadFile(cards, file) // a card that cannot be read is not counted
+		if found := cardInformation.FindSubmatch(text); found != nil {
+			models, uuids = append(models, string(found[1])), append(uuids, string(found[2]))
+		}
+	}
+	own := devices[index]
+	if at := slices.Index(uuids, own.UUID); at >= 0 {
+		twins := len(seq.Keep(models[:at+1], func(model string) bool { return model == models[at] }))
+		return vocab.DeviceName(slices.Repeat([]string{own.Name}, twins), twins-1)
+	}
+	return vocab.DeviceName(seq.Map(devices, func(d Device) string { return d.Name }), index)
+}
