@@ -45,6 +45,8 @@ func TestPortableBackends_MatchTheReference(t *testing.T) {
 			impls := mustOpen(t, Choice{Backends: []string{backend}}).Impls
 			// 65,537 rows are more groups than WebGPU allows in one line.
 			kernelstest.Check(t, impls, append(kernelstest.OddCases(t), kernelstest.Cases(t, "softmax", "65537x2")...))
+			// These have enough tiles for the large one.
+			kernelstest.Check(t, impls[1:], slices.Concat(kernelstest.Cases(t, "matmul", "1930x20x1028"), kernelstest.Cases(t, "dense_relu", "65x4x16388")))
 			if impls[0].Software != strings.HasSuffix(impls[0].Device, "(software)") {
 				t.Errorf("device %q has Software = %v", impls[0].Device, impls[0].Software)
 			}

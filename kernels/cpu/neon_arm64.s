@@ -733,6 +733,7 @@ TEXT ·tile1NEON(SB), NOSPLIT, $0-64
 	BLT done1
 loop1:
 	PRFM 0(R3), PLDL1KEEP
+	PRFM 1024(R1), PLDL1KEEP
 	FMOVQ 0(R1), F4
 	FMOVQ 16(R1), F5
 	FMOVQ 32(R1), F6
@@ -742,6 +743,7 @@ loop1:
 	WORD $0x4f8810a1 // fmla.s[0] v1, v5, v8
 	WORD $0x4f8810c2 // fmla.s[0] v2, v6, v8
 	WORD $0x4f8810e3 // fmla.s[0] v3, v7, v8
+	PRFM 1088(R1), PLDL1KEEP
 	FMOVQ 64(R1), F4
 	FMOVQ 80(R1), F5
 	FMOVQ 96(R1), F6
@@ -762,6 +764,7 @@ done1:
 	BLT done2
 loop2:
 	PRFM 0(R3), PLDL1KEEP
+	PRFM 1024(R1), PLDL1KEEP
 	FMOVQ 0(R1), F4
 	FMOVQ 16(R1), F5
 	FMOVQ 32(R1), F6
@@ -821,6 +824,7 @@ TEXT ·tile2NEON(SB), NOSPLIT, $0-64
 	BLT done1
 loop1:
 	PRFM 0(R3), PLDL1KEEP
+	PRFM 1024(R1), PLDL1KEEP
 	FMOVQ 0(R1), F8
 	FMOVQ 16(R1), F9
 	FMOVQ 32(R1), F10
@@ -835,6 +839,7 @@ loop1:
 	WORD $0x4f8d1125 // fmla.s[0] v5, v9, v13
 	WORD $0x4f8d1146 // fmla.s[0] v6, v10, v13
 	WORD $0x4f8d1167 // fmla.s[0] v7, v11, v13
+	PRFM 1088(R1), PLDL1KEEP
 	FMOVQ 64(R1), F8
 	FMOVQ 80(R1), F9
 	FMOVQ 96(R1), F10
@@ -860,6 +865,7 @@ done1:
 	BLT done2
 loop2:
 	PRFM 0(R3), PLDL1KEEP
+	PRFM 1024(R1), PLDL1KEEP
 	FMOVQ 0(R1), F8
 	FMOVQ 16(R1), F9
 	FMOVQ 32(R1), F10
@@ -944,6 +950,7 @@ TEXT ·tile3NEON(SB), NOSPLIT, $0-64
 	BLT done1
 loop1:
 	PRFM 0(R3), PLDL1KEEP
+	PRFM 1024(R1), PLDL1KEEP
 	FMOVQ 0(R1), F12
 	FMOVQ 16(R1), F13
 	FMOVQ 32(R1), F14
@@ -963,6 +970,7 @@ loop1:
 	WORD $0x4f9011a9 // fmla.s[0] v9, v13, v16
 	WORD $0x4f9011ca // fmla.s[0] v10, v14, v16
 	WORD $0x4f9011eb // fmla.s[0] v11, v15, v16
+	PRFM 1088(R1), PLDL1KEEP
 	FMOVQ 64(R1), F12
 	FMOVQ 80(R1), F13
 	FMOVQ 96(R1), F14
@@ -993,6 +1001,7 @@ done1:
 	BLT done2
 loop2:
 	PRFM 0(R3), PLDL1KEEP
+	PRFM 1024(R1), PLDL1KEEP
 	FMOVQ 0(R1), F12
 	FMOVQ 16(R1), F13
 	FMOVQ 32(R1), F14
@@ -1102,6 +1111,7 @@ TEXT ·tile4NEON(SB), NOSPLIT, $0-64
 	BLT done1
 loop1:
 	PRFM 0(R3), PLDL1KEEP
+	PRFM 1024(R1), PLDL1KEEP
 	FMOVQ 0(R1), F16
 	FMOVQ 16(R1), F17
 	FMOVQ 32(R1), F18
@@ -1126,6 +1136,7 @@ loop1:
 	WORD $0x4f95122d // fmla.s[0] v13, v17, v21
 	WORD $0x4f95124e // fmla.s[0] v14, v18, v21
 	WORD $0x4f95126f // fmla.s[0] v15, v19, v21
+	PRFM 1088(R1), PLDL1KEEP
 	FMOVQ 64(R1), F16
 	FMOVQ 80(R1), F17
 	FMOVQ 96(R1), F18
@@ -1161,6 +1172,7 @@ done1:
 	BLT done2
 loop2:
 	PRFM 0(R3), PLDL1KEEP
+	PRFM 1024(R1), PLDL1KEEP
 	FMOVQ 0(R1), F16
 	FMOVQ 16(R1), F17
 	FMOVQ 32(R1), F18
@@ -1295,6 +1307,7 @@ TEXT ·tile5NEON(SB), NOSPLIT, $0-64
 	BLT done1
 loop1:
 	PRFM 0(R3), PLDL1KEEP
+	PRFM 1024(R1), PLDL1KEEP
 	FMOVQ 0(R1), F20
 	FMOVQ 16(R1), F21
 	FMOVQ 32(R1), F22
@@ -1324,6 +1337,7 @@ loop1:
 	WORD $0x4f9812b1 // fmla.s[0] v17, v21, v24
 	WORD $0x4f9812d2 // fmla.s[0] v18, v22, v24
 	WORD $0x4f9812f3 // fmla.s[0] v19, v23, v24
+	PRFM 1088(R1), PLDL1KEEP
 	FMOVQ 64(R1), F20
 	FMOVQ 80(R1), F21
 	FMOVQ 96(R1), F22
@@ -1364,6 +1378,7 @@ done1:
 	BLT done2
 loop2:
 	PRFM 0(R3), PLDL1KEEP
+	PRFM 1024(R1), PLDL1KEEP
 	FMOVQ 0(R1), F20
 	FMOVQ 16(R1), F21
 	FMOVQ 32(R1), F22
@@ -1523,6 +1538,7 @@ TEXT ·tile6NEON(SB), NOSPLIT, $0-64
 	BLT done1
 loop1:
 	PRFM 0(R3), PLDL1KEEP
+	PRFM 1024(R1), PLDL1KEEP
 	FMOVQ 0(R1), F24
 	FMOVQ 16(R1), F25
 	FMOVQ 32(R1), F26
@@ -1557,6 +1573,7 @@ loop1:
 	WORD $0x4f9d1335 // fmla.s[0] v21, v25, v29
 	WORD $0x4f9d1356 // fmla.s[0] v22, v26, v29
 	WORD $0x4f9d1377 // fmla.s[0] v23, v27, v29
+	PRFM 1088(R1), PLDL1KEEP
 	FMOVQ 64(R1), F24
 	FMOVQ 80(R1), F25
 	FMOVQ 96(R1), F26
@@ -1591,6 +1608,7 @@ loop1:
 	WORD $0x4f9d1335 // fmla.s[0] v21, v25, v29
 	WORD $0x4f9d1356 // fmla.s[0] v22, v26, v29
 	WORD $0x4f9d1377 // fmla.s[0] v23, v27, v29
+	PRFM 1152(R1), PLDL1KEEP
 	FMOVQ 128(R1), F24
 	FMOVQ 144(R1), F25
 	FMOVQ 160(R1), F26
@@ -1625,6 +1643,7 @@ loop1:
 	WORD $0x4f9d1335 // fmla.s[0] v21, v25, v29
 	WORD $0x4f9d1356 // fmla.s[0] v22, v26, v29
 	WORD $0x4f9d1377 // fmla.s[0] v23, v27, v29
+	PRFM 1216(R1), PLDL1KEEP
 	FMOVQ 192(R1), F24
 	FMOVQ 208(R1), F25
 	FMOVQ 224(R1), F26
@@ -1659,6 +1678,7 @@ loop1:
 	WORD $0x4f9d1335 // fmla.s[0] v21, v25, v29
 	WORD $0x4f9d1356 // fmla.s[0] v22, v26, v29
 	WORD $0x4f9d1377 // fmla.s[0] v23, v27, v29
+	PRFM 1280(R1), PLDL1KEEP
 	FMOVQ 256(R1), F24
 	FMOVQ 272(R1), F25
 	FMOVQ 288(R1), F26
@@ -1693,6 +1713,7 @@ loop1:
 	WORD $0x4f9d1335 // fmla.s[0] v21, v25, v29
 	WORD $0x4f9d1356 // fmla.s[0] v22, v26, v29
 	WORD $0x4f9d1377 // fmla.s[0] v23, v27, v29
+	PRFM 1344(R1), PLDL1KEEP
 	FMOVQ 320(R1), F24
 	FMOVQ 336(R1), F25
 	FMOVQ 352(R1), F26
@@ -1727,6 +1748,7 @@ loop1:
 	WORD $0x4f9d1335 // fmla.s[0] v21, v25, v29
 	WORD $0x4f9d1356 // fmla.s[0] v22, v26, v29
 	WORD $0x4f9d1377 // fmla.s[0] v23, v27, v29
+	PRFM 1408(R1), PLDL1KEEP
 	FMOVQ 384(R1), F24
 	FMOVQ 400(R1), F25
 	FMOVQ 416(R1), F26
@@ -1761,6 +1783,7 @@ loop1:
 	WORD $0x4f9d1335 // fmla.s[0] v21, v25, v29
 	WORD $0x4f9d1356 // fmla.s[0] v22, v26, v29
 	WORD $0x4f9d1377 // fmla.s[0] v23, v27, v29
+	PRFM 1472(R1), PLDL1KEEP
 	FMOVQ 448(R1), F24
 	FMOVQ 464(R1), F25
 	FMOVQ 480(R1), F26
@@ -1795,6 +1818,7 @@ loop1:
 	WORD $0x4f9d1335 // fmla.s[0] v21, v25, v29
 	WORD $0x4f9d1356 // fmla.s[0] v22, v26, v29
 	WORD $0x4f9d1377 // fmla.s[0] v23, v27, v29
+	PRFM 1536(R1), PLDL1KEEP
 	FMOVQ 512(R1), F24
 	FMOVQ 528(R1), F25
 	FMOVQ 544(R1), F26
@@ -1829,6 +1853,7 @@ loop1:
 	WORD $0x4f9d1335 // fmla.s[0] v21, v25, v29
 	WORD $0x4f9d1356 // fmla.s[0] v22, v26, v29
 	WORD $0x4f9d1377 // fmla.s[0] v23, v27, v29
+	PRFM 1600(R1), PLDL1KEEP
 	FMOVQ 576(R1), F24
 	FMOVQ 592(R1), F25
 	FMOVQ 608(R1), F26
@@ -1863,6 +1888,7 @@ loop1:
 	WORD $0x4f9d1335 // fmla.s[0] v21, v25, v29
 	WORD $0x4f9d1356 // fmla.s[0] v22, v26, v29
 	WORD $0x4f9d1377 // fmla.s[0] v23, v27, v29
+	PRFM 1664(R1), PLDL1KEEP
 	FMOVQ 640(R1), F24
 	FMOVQ 656(R1), F25
 	FMOVQ 672(R1), F26
@@ -1897,6 +1923,7 @@ loop1:
 	WORD $0x4f9d1335 // fmla.s[0] v21, v25, v29
 	WORD $0x4f9d1356 // fmla.s[0] v22, v26, v29
 	WORD $0x4f9d1377 // fmla.s[0] v23, v27, v29
+	PRFM 1728(R1), PLDL1KEEP
 	FMOVQ 704(R1), F24
 	FMOVQ 720(R1), F25
 	FMOVQ 736(R1), F26
@@ -1931,6 +1958,7 @@ loop1:
 	WORD $0x4f9d1335 // fmla.s[0] v21, v25, v29
 	WORD $0x4f9d1356 // fmla.s[0] v22, v26, v29
 	WORD $0x4f9d1377 // fmla.s[0] v23, v27, v29
+	PRFM 1792(R1), PLDL1KEEP
 	FMOVQ 768(R1), F24
 	FMOVQ 784(R1), F25
 	FMOVQ 800(R1), F26
@@ -1965,6 +1993,7 @@ loop1:
 	WORD $0x4f9d1335 // fmla.s[0] v21, v25, v29
 	WORD $0x4f9d1356 // fmla.s[0] v22, v26, v29
 	WORD $0x4f9d1377 // fmla.s[0] v23, v27, v29
+	PRFM 1856(R1), PLDL1KEEP
 	FMOVQ 832(R1), F24
 	FMOVQ 848(R1), F25
 	FMOVQ 864(R1), F26
@@ -1999,6 +2028,7 @@ loop1:
 	WORD $0x4f9d1335 // fmla.s[0] v21, v25, v29
 	WORD $0x4f9d1356 // fmla.s[0] v22, v26, v29
 	WORD $0x4f9d1377 // fmla.s[0] v23, v27, v29
+	PRFM 1920(R1), PLDL1KEEP
 	FMOVQ 896(R1), F24
 	FMOVQ 912(R1), F25
 	FMOVQ 928(R1), F26
@@ -2033,6 +2063,7 @@ loop1:
 	WORD $0x4f9d1335 // fmla.s[0] v21, v25, v29
 	WORD $0x4f9d1356 // fmla.s[0] v22, v26, v29
 	WORD $0x4f9d1377 // fmla.s[0] v23, v27, v29
+	PRFM 1984(R1), PLDL1KEEP
 	FMOVQ 960(R1), F24
 	FMOVQ 976(R1), F25
 	FMOVQ 992(R1), F26
@@ -2078,6 +2109,7 @@ done1:
 	BLT done2
 loop2:
 	PRFM 0(R3), PLDL1KEEP
+	PRFM 1024(R1), PLDL1KEEP
 	FMOVQ 0(R1), F24
 	FMOVQ 16(R1), F25
 	FMOVQ 32(R1), F26

@@ -196,6 +196,9 @@ func dotRows(k *kernel) {
 // panelVectors is the width of a tile: its accumulators take three quarters of the registers.
 func panelVectors(m machine) int { return (m.registers() + 2) / 8 }
 
+// panelAhead is how many bytes of a panel are fetched before their turn. Intel's cores do not bring it from the second-level cache soon enough by themselves.
+const panelAhead = 1024
+
 func tile(k *kernel, rows int) {
 	k.width = panelVectors(k)
 	acc := make([]vecs, rows)
@@ -222,6 +225,9 @@ func tile(k *kernel, rows int) {
 			k.loop(depth, unroll, func() {
 				k.prefetch(mem{next, 0})
 				for step := range unroll {
+					for line := 0; line < k.width*k.bytes(); line += 64 {
+						k.prefetch(mem{b, step*k.width*k.bytes() + line + panelAhead})
+					}
 					for j := range row {
 						k.load(row[j], mem{b, (step*k.width + j) * k.bytes()}, whole)
 					}

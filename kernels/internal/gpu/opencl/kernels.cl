@@ -6,6 +6,7 @@
                      __global const float* restrict c, __global float* restrict out, int x, int y, int z, int w)
 #define TUNED(name) __attribute__((reqd_work_group_size(256, 1, 1))) KERNEL(tuned_##name)
 #define SYNC barrier(CLK_LOCAL_MEM_FENCE)
+#define UNROLL _Pragma("unroll")
 #define LOWEST -3.0e38f
 #define EPSILON 1e-5f
 #define SIGMOID(v) (1.0f / (1.0f + exp(-(v))))
@@ -116,6 +117,45 @@ KERNEL(naive_matmul) {
   out[i] = sum;
 }
 
+// What a matmul does to four sums before it stores them.
+float4 finish(float4 sums, float4 bias, int epilogue) {
+  if (epilogue == 0) return sums;
+  sums += bias;
+  return epilogue == 1 ? sums : epilogue == 2 ? fmax(sums, 0.0f) : GELU(sums);
+}
+
+// A group computes 128×128 of the output from slabs of 8, and a thread 8×8 of that: two sets of four rows, by two of four columns.
+// The next slab comes from memory while this one is multiplied. Four must divide the terms and the columns.
+TUNED(matmul_large) {
+  __local float4 sa[2][8][33], sb[2][8][32];  // a's is transposed, and padded to spread its stores over the banks
+  const int t = get_local_id(0), tx = t % 16, ty = t / 16, across = (z + 127) / 128;
+  const int top = get_group_id(0) / across * 128, left = get_group_id(0) % across * 128;
+  // Rows and columns past the edge repeat the last, and are never stored.
+  const int a_row = t / 2, a_term = t % 2 * 4, b_term = t / 32, b_col = t % 32;
+  __global const float4* const from_a = (__global const float4*)(a + min(top + a_row, x - 1) * y);
+  __global const float4* const from_b = (__global const float4*)(b + min(left + 4 * b_col, z - 4));
+  float4 next_a = a_term < y ? from_a[a_term / 4] : 0.0f, next_b = b_term < y ? from_b[b_term * (z / 4)] : 0.0f;
+  float4 sums[8][2];
+  UNROLL for (int i = 0; i < 8; ++i) sums[i][0] = sums[i][1] = 0.0f;
+  for (int k0 = 8, slab = 0; k0 < y + 8; k0 += 8, slab ^= 1) {
+    __local float* const column = (__local float*)sa[slab][a_term] + a_row;
+    column[0] = next_a.x, column[132] = next_a.y, column[2 * 132] = next_a.z, column[3 * 132] = next_a.w;
+    sb[slab][b_term][b_col] = next_b;
+    SYNC;
+    next_a = k0 + a_term < y ? from_a[(k0 + a_term) / 4] : 0.0f;
+    next_b = k0 + b_term < y ? from_b[(k0 + b_term) * (z / 4)] : 0.0f;
+    UNROLL for (int k = 0; k < 8; ++k) {
+      const float4 upper = sa[slab][k][ty], lower = sa[slab][k][ty + 16], near = sb[slab][k][tx], far = sb[slab][k][tx + 16];
+      const float factors[8] = {upper.x, upper.y, upper.z, upper.w, lower.x, lower.y, lower.z, lower.w};
+      UNROLL for (int i = 0; i < 8; ++i) sums[i][0] += factors[i] * near, sums[i][1] += factors[i] * far;
+    }
+  }
+  UNROLL for (int i = 0; i < 16; ++i) {
+    const int row = top + i / 8 * 64 + 4 * ty + i / 2 % 4, col = left + i % 2 * 64 + 4 * tx;
+    if (row < x && col < z) *(__global float4*)(out + row * z + col) = finish(sums[i / 2][i % 2], w == 0 ? 0.0f : vload4(0, c + col), w);
+  }
+}
+
 // A group computes 64×64 of the output from slabs of 16, and a thread 4×4 of that.
 TUNED(matmul) {
   __local float sa[64][17];
@@ -141,8 +181,7 @@ TUNED(matmul) {
     vstore4(sums[i], 0, v);
     for (int j = 0; j < 4; ++j) {
       if (top + 16 * i >= x || left + j >= z) continue;
-      const float sum = w == 0 ? v[j] : v[j] + c[left + j];
-      out[(top + 16 * i) * z + left + j] = w < 2 ? sum : w == 2 ? fmax(sum, 0.0f) : GELU(sum);
+      out[(top + 16 * i) * z + left + j] = finish(v[j], w == 0 ? 0.0f : c[left + j], w).x;
     }
   }
 }
@@ -165,55 +204,82 @@ KERNEL(naive_attention) {
   for (int d = 0; d < z; ++d) out[d] /= sum;
 }
 
-// A group takes 32 queries through the keys, 64 at a time, with a running
-// softmax, and writes up to 128 columns of their output.
+// Gives the elements of a head at four places, as zeros where they are outside it.
+float4 gather(__global const float* head, int4 rows, int4 cols, int seq, int size) {
+  const int4 i = min(rows, seq - 1) * size + min(cols, size - 1);
+  return select((float4)(0), (float4)(head[i.x], head[i.y], head[i.z], head[i.w]), (rows < seq) & (cols < size));
+}
+
+// Adds to each of four vectors a multiple of one.
+#define ADD_OUTER(sums, vector, factors) \
+  sums[0] += vector * factors.x, sums[1] += vector * factors.y, sums[2] += vector * factors.z, sums[3] += vector * factors.w
+
+// A group takes 64 queries through the keys, 64 at a time, with a running softmax, and writes up to 128 columns of their output.
+// A thread has four of the queries, one in each part of a vector, with four of the keys and eight of the columns.
 TUNED(attention) {
-  __local float queries[32][17], keys[64][17], scores[32][65];
+  __local float4 near[16][17], far[16][17], weights[64][17];
   const int tx = get_local_id(0) % 16, ty = get_local_id(0) / 16, group = get_group_id(0);
-  const int chunks = (z + 127) / 128, tiles = (y + 31) / 32;
-  const int head = group / chunks / tiles * y * z, first = group / chunks % tiles * 32 + ty, left = group % chunks * 128 + tx;
-  float2 top = LOWEST, sum = 0, o[8];
-  for (int j = 0; j < 8; ++j) o[j] = 0;
+  const int chunks = (z + 127) / 128, tiles = (y + 63) / 64, head = group / chunks / tiles * y * z, left = group % chunks * 128;
+  const int4 spread = (int4)(0, 16, 32, 48), rows = group / chunks % tiles * 64 + ty + spread;
+  a += head, b += head, c += head, out += head;
+  float4 top = LOWEST, sum = 0, o_near[4], o_far[4];
+  UNROLL for (int j = 0; j < 4; ++j) o_near[j] = o_far[j] = 0;
   for (int k0 = 0; k0 < y; k0 += 64) {
-    float2 s[4] = {(float2)(0), (float2)(0), (float2)(0), (float2)(0)};
+    float4 s[4] = {(float4)(0), (float4)(0), (float4)(0), (float4)(0)};
     for (int d0 = 0; d0 < z; d0 += 16) {
-      for (int i = 0; i < 64; i += 16) {
-        if (i < 32) queries[ty + i][tx] = first + i < y && d0 + tx < z ? a[head + (first + i) * z + d0 + tx] : 0.0f;
-        keys[ty + i][tx] = k0 + ty + i < y && d0 + tx < z ? b[head + (k0 + ty + i) * z + d0 + tx] : 0.0f;
+      near[tx][ty] = gather(a, rows, d0 + tx, y, z) * rsqrt((float)z);
+      far[tx][ty] = gather(b, k0 + ty + spread, d0 + tx, y, z);
+      SYNC;
+      UNROLL for (int d = 0; d < 16; ++d) {
+        const float4 queries = near[d][ty], keys = far[d][tx];
+        ADD_OUTER(s, queries, keys);
       }
       SYNC;
-      for (int d = 0; d < 16; ++d) {
-        for (int j = 0; j < 4; ++j) s[j] += (float2)(queries[ty][d], queries[ty + 16][d]) * keys[tx + 16 * j][d];
-      }
-      SYNC;
     }
-    for (int j = 0; j < 4; ++j) {
-      s[j] *= rsqrt((float)z);
-      scores[ty][tx + 16 * j] = s[j].x, scores[ty + 16][tx + 16 * j] = s[j].y;
+
+    float4 highest = top;
+    UNROLL for (int j = 0; j < 4; ++j) {
+      if (k0 + tx + 16 * j >= y) s[j] = LOWEST;
+      highest = fmax(highest, s[j]);
     }
+    near[tx][ty] = highest;
     SYNC;
-    const int count = min(64, y - k0);
-    float2 highest = top;
-    for (int k = 0; k < count; ++k) highest = fmax(highest, (float2)(scores[ty][k], scores[ty + 16][k]));
-    SYNC;
-    for (int j = 0; j < 4; ++j) {
-      const float2 weight = exp(s[j] - highest);
-      scores[ty][tx + 16 * j] = weight.x, scores[ty + 16][tx + 16 * j] = weight.y;
-    }
-    SYNC;
-    const float2 keep = exp(top - highest);
+    UNROLL for (int other = 0; other < 16; ++other) highest = fmax(highest, near[other][ty]);
+    const float4 keep = exp(top - highest);
     top = highest, sum *= keep;
-    for (int j = 0; j < 8; ++j) o[j] *= keep;
-    for (int k = 0; k < count; ++k) {
-      const float2 weight = (float2)(scores[ty][k], scores[ty + 16][k]);
-      sum += weight;
-      for (int j = 0; j < 8; ++j) o[j] += weight * c[head + (k0 + k) * z + min(left + 16 * j, z - 1)];
+    UNROLL for (int j = 0; j < 4; ++j) {
+      const float4 weight = exp(s[j] - highest);
+      weights[tx + 16 * j][ty] = weight;
+      sum += weight, o_near[j] *= keep, o_far[j] *= keep;
     }
     SYNC;
+
+    for (int k1 = 0; k1 < 64; k1 += 16) {
+      near[ty][tx] = gather(c, k0 + k1 + ty, left + tx + spread, y, z);
+      far[ty][tx] = gather(c, k0 + k1 + ty, left + 64 + tx + spread, y, z);
+      SYNC;
+      UNROLL for (int k = 0; k < 16; ++k) {
+        const float4 weight = weights[k1 + k][ty], values = near[k][tx];
+        ADD_OUTER(o_near, weight, values);
+        if (left + 64 < z) {
+          const float4 more = far[k][tx];
+          ADD_OUTER(o_far, weight, more);
+        }
+      }
+      SYNC;
+    }
   }
-  for (int j = 0; j < 8; ++j) {
-    const int d = left + 16 * j;
-    if (d < z && first < y) out[head + first * z + d] = o[j].x / sum.x;
-    if (d < z && first + 16 < y) out[head + (first + 16) * z + d] = o[j].y / sum.y;
+
+  near[tx][ty] = sum;
+  SYNC;
+  sum = 0;
+  UNROLL for (int other = 0; other < 16; ++other) sum += near[other][ty];
+  UNROLL for (int j = 0; j < 8; ++j) {
+    const int d = left + tx + 16 * j;
+    const float4 v = (j < 4 ? o_near[j % 4] : o_far[j % 4]) / sum;
+    const float each[4] = {v.x, v.y, v.z, v.w};
+    UNROLL for (int i = 0; i < 4; ++i) {
+      if (d < z && rows.x + 16 * i < y) out[(rows.x + 16 * i) * z + d] = each[i];
+    }
   }
 }

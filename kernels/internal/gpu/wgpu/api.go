@@ -6,10 +6,8 @@ import (
 	"github.com/benchdb/benchdb/kernels/internal/gpu"
 )
 
-// The part of webgpu.h and wgpu.h that is used, as wgpu-native 27 lays it out.
-// Blank fields stay zero.
-
-const supportedMajor = 27
+// The part of webgpu.h and wgpu.h that is used, as wgpu-native 29 lays it out.
+// Blank fields stay zero. Release 27 reads less of some structs, and release.go has the rest of what differs.
 
 type handle = uintptr
 
@@ -24,8 +22,8 @@ type api struct {
 	DevicePoll                           func(device handle, wait uint32, submission handle)
 	DeviceCreateBuffer                   func(device handle, d *bufferDescriptor) gpu.Buffer
 	DeviceCreateShaderModule             func(device handle, d *shaderDescriptor) handle
-	DeviceCreateBindGroupLayout          func(device handle, d *list[layoutEntry]) handle
-	DeviceCreatePipelineLayout           func(device handle, d *list[handle]) handle
+	DeviceCreateBindGroupLayout          func(device handle, d *list[uintptr]) handle
+	DeviceCreatePipelineLayout           func(device handle, d *layoutDescriptor) handle
 	DeviceCreateComputePipeline          func(device handle, d *pipelineDescriptor) handle
 	DeviceCreateBindGroup                func(device handle, d *bindGroupDescriptor) handle
 	DeviceCreateQuerySet                 func(device handle, d *querySetDescriptor) handle
@@ -50,7 +48,7 @@ type api struct {
 
 const (
 	cpuAdapter                                                     = 3
-	timestampFeature, timestampQuery                               = 3, 2
+	timestampQuery                                                 = 2
 	wgslSource, allowSpontaneous, mapSuccess, outOfMemoryError     = 2, 3, 1, 3
 	computeStage, uniformBinding, storageBinding, readOnlyBinding  = 4, 2, 3, 4
 	mapRead, copySource, copyTarget, uniform, storage, queryResult = 1, 4, 8, 0x40, 0x80, 0x200
@@ -84,6 +82,7 @@ type adapterInfo struct {
 	_                         uintptr
 	_, _, device, description stringView
 	backend, kind, _, _       uint32
+	_, _                      uint32 // sizes of subgroups
 }
 
 type limits struct {
@@ -95,6 +94,7 @@ type limits struct {
 	_                        [5]uint32
 	maxShared, maxThreads    uint32
 	_, _, _, maxGroupsPerRow uint32
+	_                        uint32 // immediates
 }
 
 type deviceDescriptor struct {
@@ -123,10 +123,9 @@ type shaderDescriptor struct {
 	_      stringView
 }
 
-type layoutEntry struct {
-	_, binding, visibility uintptr
-	_, bufferKind, _       uintptr
-	_                      [8]uintptr // sampler, texture and storage texture
+type layoutDescriptor struct {
+	groups list[handle]
+	_      uint32 // immediates
 }
 
 type pipelineDescriptor struct {
@@ -156,11 +155,12 @@ type querySetDescriptor struct {
 }
 
 type timestampWrites struct {
+	_          uintptr
 	set        handle
 	begin, end uint32
 }
 
 type passDescriptor struct {
 	_          header
-	timestamps *timestampWrites
+	timestamps unsafe.Pointer
 }

@@ -24,7 +24,7 @@ import (
 // Backend is this backend's name.
 const Backend = "wgpu"
 
-const install = "install wgpu-native 27.0.4 (conda-forge has it) and name its library file in BENCHDB_WGPU_LIBRARY"
+const install = "install wgpu-native 29 or 27 (conda-forge has 27.0.4) and name its library file in BENCHDB_WGPU_LIBRARY"
 
 //go:embed *.wgsl
 var sources embed.FS
@@ -51,6 +51,7 @@ func NewHost() *gpu.Host {
 type driver struct {
 	*api
 	version  string
+	release  release
 	adapters []handle
 	limits   limits
 
@@ -78,9 +79,10 @@ func (d *driver) load() error {
 		return errors.New("no wgpu-native library; " + install)
 	}
 	v := probe.GetVersion()
-	// A build from source may leave its version 0.
 	d.version = fmt.Sprintf("%d.%d.%d", v>>24, v>>16&255, v>>8&255)
-	if v != 0 && v>>24 != supportedMajor {
+	_, lacksStableHeader := dynlib.Load[struct{ HasInstanceFeature func() }]("wgpu", names...)
+	var known bool
+	if d.release, known = releaseOf(v, lacksStableHeader == nil); !known {
 		return fmt.Errorf("wgpu-native is version %s; %s", d.version, install)
 	}
 	if d.api, err = dynlib.Load[api]("wgpu", names...); err != nil {
@@ -144,8 +146,8 @@ func (d *driver) Open(index int) (gpu.Info, error) {
 		MaxBuffer: int(min(d.limits.maxBuffer, d.limits.maxStorageBinding, math.MaxInt)), MaxThreads: int(d.limits.maxThreads),
 	}
 	request := &deviceDescriptor{limits: &d.limits, onError: purego.NewCallback(d.onError)}
-	if d.AdapterHasFeature(adapter, timestampFeature) != 0 {
-		request.features = list[uint32]{count: 1, items: new(uint32(timestampFeature))}
+	if d.AdapterHasFeature(adapter, d.release.timestampFeature()) != 0 {
+		request.features = list[uint32]{count: 1, items: new(d.release.timestampFeature())}
 		info.Clock = "device timestamps"
 	}
 	d.AdapterRequestDevice(adapter, request, callbackInfo{Mode: allowSpontaneous, Callback: purego.NewCallback(func(_ uint32, device handle) uintptr {
@@ -161,15 +163,16 @@ func (d *driver) Open(index int) (gpu.Info, error) {
 		return 0
 	})
 	if request.features.count > 0 {
-		d.timestamps = &timestampWrites{d.DeviceCreateQuerySet(d.device, &querySetDescriptor{kind: timestampQuery, count: 2}), 0, 1}
+		d.timestamps = &timestampWrites{set: d.DeviceCreateQuerySet(d.device, &querySetDescriptor{kind: timestampQuery, count: 2}), end: 1}
 		d.ticks = d.buffer(queryResult|copySource, 16)
 	}
-	var entries []layoutEntry
-	for i, kind := range []uintptr{readOnlyBinding, readOnlyBinding, readOnlyBinding, storageBinding, uniformBinding} {
-		entries = append(entries, layoutEntry{binding: uintptr(i), visibility: computeStage, bufferKind: kind})
+	var entries []uintptr
+	kinds := []uintptr{readOnlyBinding, readOnlyBinding, readOnlyBinding, storageBinding, uniformBinding}
+	for binding, kind := range kinds {
+		entries = append(entries, d.release.layoutEntry(uintptr(binding), kind)...)
 	}
-	d.groupLayout = d.DeviceCreateBindGroupLayout(d.device, &list[layoutEntry]{count: len(entries), items: &entries[0]})
-	d.layout = d.DeviceCreatePipelineLayout(d.device, &list[handle]{count: 1, items: &d.groupLayout})
+	d.groupLayout = d.DeviceCreateBindGroupLayout(d.device, &list[uintptr]{count: len(kinds), items: &entries[0]})
+	d.layout = d.DeviceCreatePipelineLayout(d.device, &layoutDescriptor{groups: list[handle]{count: 1, items: &d.groupLayout}})
 	code, err := source()
 	d.module = d.DeviceCreateShaderModule(d.device, &shaderDescriptor{source: &shaderSource{kind: wgslSource, code: view(code)}})
 	return info, errors.Join(err, d.check())

@@ -119,6 +119,18 @@ fn scatter(start: i32, cols: vec4<i32>, width: i32, v: vec4<f32>) {
   }
 }
 
+// Gives a vector times each of four factors.
+fn outer(v: vec4<f32>, factors: vec4<f32>) -> mat4x4<f32> { return mat4x4(factors.x * v, factors.y * v, factors.z * v, factors.w * v); }
+
+// What a matmul does to the sums of four columns before it stores them.
+fn finish(sums: vec4<f32>, cols: vec4<i32>) -> vec4<f32> {
+  if arg.w == 0 { return sums; }
+  let v = sums + gather_c(0, cols, arg.z);
+  if arg.w == 2 { return max(v, vec4(0.0)); }
+  if arg.w == 3 { return gelu(v); }
+  return v;
+}
+
 // Slabs of 16 terms: [term][thread], each of a thread's four rows or columns.
 var<workgroup> slab_a: array<array<vec4<f32>, 17>, 16>;
 var<workgroup> slab_b: array<array<vec4<f32>, 17>, 16>;
@@ -138,19 +150,64 @@ const spread = vec4(0, 16, 32, 48);
     slab_b[ty][tx] = gather_b(0, vec4(k0 + ty), cols, arg.yz);
     workgroupBarrier();
     for (var k = 0; k < 16; k++) {
-      let p = slab_a[k][ty];
-      let q = slab_b[k][tx];
-      sums += mat4x4(p.x * q, p.y * q, p.z * q, p.w * q);
+      sums += outer(slab_b[k][tx], slab_a[k][ty]);
     }
     workgroupBarrier();
   }
   for (var i = 0; i < 4; i++) {
-    var v = sums[i];
-    if arg.w > 0 { v += gather_c(0, cols, arg.z); }
-    if arg.w == 2 { v = max(v, vec4(0.0)); }
-    if arg.w == 3 { v = gelu(v); }
-    if rows[i] < arg.x { scatter(rows[i] * arg.z, cols, arg.z, v); }
+    if rows[i] < arg.x { scatter(rows[i] * arg.z, cols, arg.z, finish(sums[i], cols)); }
   }
+}
+
+// Two slabs of 8 terms, each of 128 rows or columns. That of a is transposed.
+var<workgroup> wide_a: array<array<vec4<f32>, 33>, 16>;  // padded, to spread its stores over the banks
+var<workgroup> wide_b: array<array<vec4<f32>, 32>, 16>;
+
+fn store_rows(top: i32, left: i32, sums: mat4x4<f32>) {
+  for (var i = 0; i < 4; i++) {
+    if top + i < arg.x && left < arg.z { out4[((top + i) * arg.z + left) / 4] = finish(sums[i], left + vec4(0, 1, 2, 3)); }
+  }
+}
+
+// A group computes 128×128 of the output, and a thread four squares of 4×4 in that.
+// The next slab comes from memory while this one is multiplied. Four must divide the terms and the columns.
+@compute @workgroup_size(256) fn tuned_matmul_large(at: Place) {
+  let t = i32(at.thread);
+  let tx = t % 16;
+  let ty = t / 16;
+  let across = (arg.z + 127) / 128;
+  let top = group_of(at) / across * 128;
+  let left = group_of(at) % across * 128;
+  let a_rows = top + t / 8 * 4 + vec4(0, 1, 2, 3);
+  let b_cols = left + t % 32 * 4 + vec4(0, 1, 2, 3);
+  var next_a = gather_a(0, a_rows, vec4(t % 8), arg.xy);
+  var next_b = gather_b(0, vec4(t / 32), b_cols, arg.yz);
+  var upper_near: mat4x4<f32>;
+  var upper_far: mat4x4<f32>;
+  var lower_near: mat4x4<f32>;
+  var lower_far: mat4x4<f32>;
+  for (var k0 = 8; k0 < arg.y + 8; k0 += 8) {
+    let slab = k0 & 8;
+    wide_a[slab + t % 8][t / 8] = next_a;
+    wide_b[slab + t / 32][t % 32] = next_b;
+    workgroupBarrier();
+    next_a = gather_a(0, a_rows, vec4(k0 + t % 8), arg.xy);
+    next_b = gather_b(0, vec4(k0 + t / 32), b_cols, arg.yz);
+    for (var k = 0; k < 8; k++) {
+      let upper = wide_a[slab + k][ty];
+      let lower = wide_a[slab + k][ty + 16];
+      let near = wide_b[slab + k][tx];
+      let far = wide_b[slab + k][tx + 16];
+      upper_near += outer(near, upper);
+      upper_far += outer(far, upper);
+      lower_near += outer(near, lower);
+      lower_far += outer(far, lower);
+    }
+  }
+  store_rows(top + 4 * ty, left + 4 * tx, upper_near);
+  store_rows(top + 4 * ty, left + 64 + 4 * tx, upper_far);
+  store_rows(top + 64 + 4 * ty, left + 4 * tx, lower_near);
+  store_rows(top + 64 + 4 * ty, left + 64 + 4 * tx, lower_far);
 }
 
 @compute @workgroup_size(64) fn naive_attention(at: Place) {
@@ -174,58 +231,81 @@ const spread = vec4(0, 16, 32, 48);
   for (var d = 0; d < arg.z; d++) { out[row + d] /= sum; }
 }
 
-// Holds two queries' scores for each key, and shares no memory with the slabs.
-var<workgroup> scores: array<array<vec2<f32>, 65>, 16>;
+// Holds four queries' weights for each key.
+var<workgroup> weights: array<array<vec4<f32>, 17>, 64>;
 
-// A group takes 32 queries through the keys, 64 at a time, with a running
-// softmax, and writes up to 128 columns of their output.
+fn each_times(m: mat4x4<f32>, v: vec4<f32>) -> mat4x4<f32> { return mat4x4(m[0] * v, m[1] * v, m[2] * v, m[3] * v); }
+
+// A group takes 64 queries through the keys, 64 at a time, with a running softmax, and writes up to 128 columns of their output.
+// A thread has four of the queries, one in each part of a vector, with four of the keys and eight of the columns.
 @compute @workgroup_size(256) fn tuned_attention(at: Place) {
   let tx = i32(at.thread % 16);
   let ty = i32(at.thread / 16);
   let chunks = (arg.z + 127) / 128;
-  let tiles = (arg.y + 31) / 32;
+  let tiles = (arg.y + 63) / 64;
   let group = group_of(at);
   if group >= arg.x * tiles * chunks { return; }
   let head = group / chunks / tiles * arg.y * arg.z;
-  let rows = group / chunks % tiles * 32 + ty + spread.xyxy;
-  let cols = group % chunks * 128 + tx + spread;
-  var top = vec2(lowest);
-  var sum = vec2(0.0);
-  var o: mat4x4<f32>;  // each query's columns, then those 64 further on
+  let rows = group / chunks % tiles * 64 + ty + spread;
+  let left = group % chunks * 128;
+  let cols = left + tx + spread;
+  var top = vec4(lowest);
+  var sum = vec4(0.0);
+  var near: mat4x4<f32>;
+  var far: mat4x4<f32>;  // the columns 64 further on
   for (var k0 = 0; k0 < arg.y; k0 += 64) {
-    var s = mat4x2<f32>();  // wgpu zeroes a bare variable only once, not on each turn
+    var s = mat4x4<f32>();  // wgpu zeroes a bare variable only once, not on each turn
     for (var d0 = 0; d0 < arg.z; d0 += 16) {
       slab_a[tx][ty] = gather_a(head, rows, vec4(d0 + tx), arg.yz) * inverseSqrt(f32(arg.z));
       slab_b[tx][ty] = gather_b(head, k0 + ty + spread, vec4(d0 + tx), arg.yz);
       workgroupBarrier();
-      for (var d = 0; d < 16; d++) {
-        let q = slab_a[d][ty].xy;
-        let key = slab_b[d][tx];
-        s += mat4x2(q * key.x, q * key.y, q * key.z, q * key.w);
+      for (var d = 0; d < 16; d++) { s += outer(slab_a[d][ty], slab_b[d][tx]); }
+      workgroupBarrier();
+    }
+
+    var highest = top;
+    for (var j = 0; j < 4; j++) {
+      if k0 + tx + 16 * j < arg.y { highest = max(highest, s[j]); }
+    }
+    slab_a[tx][ty] = highest;
+    workgroupBarrier();
+    for (var other = 0; other < 16; other++) { highest = max(highest, slab_a[other][ty]); }
+    let keep = exp(max(top - highest, vec4(-80.0)));
+    top = highest;
+    sum *= keep;
+    near = each_times(near, keep);
+    far = each_times(far, keep);
+    for (var j = 0; j < 4; j++) {
+      let weight = select(vec4(0.0), exp(min(s[j] - highest, vec4(0.0))), k0 + tx + 16 * j < arg.y);
+      weights[tx + 16 * j][ty] = weight;
+      sum += weight;
+    }
+    workgroupBarrier();
+
+    for (var k1 = 0; k1 < 64; k1 += 16) {
+      let values = head + min(k0 + k1 + ty, arg.y - 1) * arg.z;  // those past the end have no weight
+      slab_a[ty][tx] = gather_c(values, cols, arg.z);
+      slab_b[ty][tx] = gather_c(values, cols + 64, arg.z);
+      workgroupBarrier();
+      for (var k = 0; k < 16; k++) {
+        let weight = weights[k1 + k][ty];
+        near += outer(weight, slab_a[k][tx]);
+        if left + 64 < arg.z { far += outer(weight, slab_b[k][tx]); }
       }
       workgroupBarrier();
     }
-    for (var j = 0; j < 4; j++) { scores[ty][tx + 16 * j] = s[j]; }
-    workgroupBarrier();
-    let count = min(64, arg.y - k0);
-    var highest = top;
-    for (var k = 0; k < count; k++) { highest = max(highest, scores[ty][k]); }
-    workgroupBarrier();
-    for (var j = 0; j < 4; j++) { scores[ty][tx + 16 * j] = exp(s[j] - highest); }
-    workgroupBarrier();
-    let keep = exp(max(top - highest, vec2(-80.0)));
-    top = highest;
-    sum *= keep;
-    o = mat4x4(o[0] * keep.x, o[1] * keep.y, o[2] * keep.x, o[3] * keep.y);
-    for (var k = 0; k < count; k++) {
-      let weight = scores[ty][k];
-      let near = gather_c(head + (k0 + k) * arg.z, cols, arg.z);
-      let far = gather_c(head + (k0 + k) * arg.z, cols + 64, arg.z);
-      sum += weight;
-      o += mat4x4(near * weight.x, near * weight.y, far * weight.x, far * weight.y);
-    }
   }
+
+  slab_a[tx][ty] = sum;
+  workgroupBarrier();
+  sum = vec4(0.0);
+  for (var other = 0; other < 16; other++) { sum += slab_a[other][ty]; }
+  var near_rows = transpose(near);
+  var far_rows = transpose(far);
   for (var i = 0; i < 4; i++) {
-    if rows[i] < arg.y { scatter(head + rows[i] * arg.z, cols + i / 2 * 64, arg.z, o[i] / sum[i % 2]); }
+    if rows[i] < arg.y {
+      scatter(head + rows[i] * arg.z, cols, arg.z, near_rows[i] / sum[i]);
+      scatter(head + rows[i] * arg.z, cols + 64, arg.z, far_rows[i] / sum[i]);
+    }
   }
 }

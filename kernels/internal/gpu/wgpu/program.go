@@ -21,14 +21,14 @@ type program struct {
 	dispatches []dispatch
 }
 
-// attentionShared is the group memory that tuned_attention declares, the most of any kernel.
-const attentionShared = 2*16*17*16 + 16*65*8
+// groupMemory has the bytes that kernels declare, where that is more than the 16 KiB that every device has.
+var groupMemory = map[string]uint32{"tuned_attention": (2*16 + 64) * 17 * 16, "tuned_matmul_large": (33 + 32) * 16 * 16}
 
 func (d *driver) Bind(launches []gpu.Launch, buffers []gpu.Buffer) (gpu.Program, error) {
 	p := &program{driver: d}
 	for _, l := range launches {
-		if l.Kernel == "tuned_attention" && d.limits.maxShared < attentionShared {
-			return nil, kernels.Skipf("needs %d bytes of group memory; this device allows %d", attentionShared, d.limits.maxShared)
+		if d.limits.maxShared < groupMemory[l.Kernel] {
+			return nil, kernels.Skipf("needs %d bytes of group memory; this device allows %d", groupMemory[l.Kernel], d.limits.maxShared)
 		}
 		if d.pipelines[l.Kernel] == 0 {
 			d.pipelines[l.Kernel] = d.DeviceCreateComputePipeline(d.device, &pipelineDescriptor{layout: d.layout, module: d.module, entry: view(l.Kernel)})
@@ -56,7 +56,7 @@ func (p *program) Run(n int, _ bool) (time.Duration, error) {
 
 func (p *program) timed(n int) (time.Duration, error) {
 	commands := p.encode(func(encoder handle) {
-		pass := p.CommandEncoderBeginComputePass(encoder, &passDescriptor{timestamps: p.timestamps})
+		pass := p.CommandEncoderBeginComputePass(encoder, &passDescriptor{timestamps: p.release.timestampsAt(p.timestamps)})
 		for i := range n * len(p.dispatches) {
 			d := p.dispatches[i%len(p.dispatches)]
 			p.ComputePassEncoderSetPipeline(pass, d.pipeline)
