@@ -1,82 +1,107 @@
-#!/usr/bin/env python3
-"""A benchdb worker that times PyTorch's own ops, in float32 with TF32 off.
+"""A benchdb worker that times PyTorch's own ops. In float32, TF32 is off.
 
-    benchdb collect --worker "python3 examples/torch_worker.py"
+    benchdb collect --worker "python3 examples/torch_worker.py" --dtype f32,bf16
 """
+
 import json
+import math
 import sys
 import time
 from collections.abc import Callable
+from typing import TypedDict
 
 import torch
 import torch.nn.functional as F
 
 torch.backends.cuda.matmul.allow_tf32 = False
 CUDA = torch.cuda.is_available()
+DTYPES = {"f32": torch.float32, "f16": torch.float16, "bf16": torch.bfloat16}
+EPSILON = 1e-5
 
-# For each op: the function, and the shapes of its inputs given the problem's.
-OPS: dict[str, tuple[Callable[..., torch.Tensor], Callable[[list[int]], list[list[int]]]]] = {
-    "add": (torch.add, lambda s: [s, s]),
-    "sub": (torch.sub, lambda s: [s, s]),
-    "mul": (torch.mul, lambda s: [s, s]),
-    "relu": (torch.relu, lambda s: [s]),
-    "gelu": (lambda x: F.gelu(x, approximate="tanh"), lambda s: [s]),
-    "add_sigmoid": (lambda a, b: torch.sigmoid(a + b), lambda s: [s, s]),
-    "peak_copy": (torch.clone, lambda s: [s]),
-    "matmul": (torch.mm, lambda s: [s[:2], s[1:]]),
-    "softmax": (lambda x: torch.softmax(x, -1), lambda s: [s]),
-    "layernorm": (lambda x, gain, bias: F.layer_norm(x, gain.shape, gain, bias), lambda s: [s, s[-1:], s[-1:]]),
-    "attention": (F.scaled_dot_product_attention, lambda s: [s, s, s]),
+OPS: dict[str, Callable[..., torch.Tensor]] = {
+    "add": torch.add,
+    "sub": torch.sub,
+    "mul": torch.mul,
+    "relu": torch.relu,
+    "gelu": lambda x: F.gelu(x, approximate="tanh"),
+    "add_sigmoid": lambda a, b: torch.sigmoid(a + b),
+    "peak_copy": torch.clone,
+    "matmul": torch.mm,
+    "softmax": lambda x: torch.softmax(x, -1),
+    "layernorm": lambda x, gain, bias: F.layer_norm(x, gain.shape, gain, bias, EPSILON),
+    "rmsnorm": lambda x, gain: F.rms_norm(x, gain.shape, gain, EPSILON),
+    "attention": F.scaled_dot_product_attention,
+    "attention_causal": lambda q, k, v: F.scaled_dot_product_attention(q, k, v, is_causal=True),
+    "attention_decode": F.scaled_dot_product_attention,
 }
 
 
-def elapsed_ns(operation: Callable[[], torch.Tensor], iterations: int) -> float:
+class Layout(TypedDict):
+    dtype: str
+    shape: list[int]
+
+
+def read_tensor(layout: Layout) -> torch.Tensor:
+    dtype = DTYPES[layout["dtype"]]
+    data = bytearray(sys.stdin.buffer.read(dtype.itemsize * math.prod(layout["shape"])))
+    return torch.frombuffer(data, dtype=dtype).reshape(layout["shape"])
+
+
+def elapsed_ns(op: str, inputs: list[torch.Tensor], iterations: int) -> tuple[float, torch.Tensor]:
+    """Returns the time of so many operations, and the output of the last."""
+    function = OPS[op]
     if not CUDA:
         begin = time.perf_counter_ns()
         for _ in range(iterations):
-            operation()
-        return time.perf_counter_ns() - begin
-    start, stop = torch.cuda.Event(enable_timing=True), torch.cuda.Event(enable_timing=True)
+            output = function(*inputs)
+        return time.perf_counter_ns() - begin, output
+    cuda = sys.modules["torch"].cuda  # whose events have no types
+    start, stop = cuda.Event(enable_timing=True), cuda.Event(enable_timing=True)
     # Keep the device busy while Python queues the work, so that its delay is not timed.
-    torch.cuda._sleep(200_000 + 60_000 * iterations)
+    cuda._sleep(200_000 + 60_000 * iterations)
     start.record()
     for _ in range(iterations):
-        operation()
+        output = function(*inputs)
     stop.record()
     stop.synchronize()
-    return start.elapsed_time(stop) * 1e6
+    return start.elapsed_time(stop) * 1e6, output
 
 
 def main() -> None:
-    stdin, stdout = sys.stdin.buffer, sys.stdout.buffer
+    op, output = "", torch.empty(0)
     inputs: list[torch.Tensor] = []
-    for line in stdin:
+    output_layouts: list[Layout] = []
+    for line in sys.stdin.buffer:
         request = json.loads(line)
-        reply, payload = {"id": request["id"]}, b""
-        match request["call"]:
-            case "hello":
-                devices = [{"name": torch.cuda.get_device_name(i)} for i in range(torch.cuda.device_count())]
-                reply |= {"protocol": 1, "backend": "cuda" if CUDA else "cpu", "devices": devices,
-                          "impls": [{"name": "torch", "ops": list(OPS)}]}
-            case "open":
-                if CUDA:
-                    torch.cuda.set_device(request["device"])
-                reply |= {"clock": "cuda events" if CUDA else "monotonic", "env": {"torch": torch.__version__}}
-            case "load":
-                function, shapes = OPS[request["op"]]
-                inputs = [
-                    torch.frombuffer(bytearray(stdin.read(4 * n)), dtype=torch.float32).reshape(shape).to("cuda" if CUDA else "cpu")
-                    for n, shape in zip(request["inputs"], shapes(request["shape"]))
-                ]
-            case "run":
-                reply["elapsed_ns"] = elapsed_ns(lambda: function(*inputs), request["iterations"])
-            case "output":
-                payload = function(*inputs).contiguous().cpu().numpy().tobytes()
-                reply["floats"] = len(payload) // 4
-            case "unload":
-                inputs = []
-        stdout.write(json.dumps(reply).encode() + b"\n" + payload)
-        stdout.flush()
+        call, reply, payload = request["call"], {"id": request["id"]}, b""
+        if call == "hello":
+            cards = [torch.cuda.get_device_properties(i) for i in range(torch.cuda.device_count())]
+            ops = [name for name in OPS if name not in request.get("ops", [])]  # a user's op of that name is another
+            reply |= {
+                "protocol": 2,
+                "backend": "cuda" if CUDA else "cpu",
+                "devices": [{"name": card.name, "uuid": f"GPU-{card.uuid}"} for card in cards],
+                "impls": [{"name": "torch", "ops": ops, "dtypes": list(DTYPES)}],
+            }
+        elif call == "open":
+            if CUDA:
+                torch.cuda.set_device(request["device"])
+            reply |= {"clock": "cuda events" if CUDA else "monotonic", "env": {"torch": torch.__version__}}
+        elif call == "load":
+            op, output_layouts = request["op"], request["outputs"]
+            inputs = [read_tensor(layout).to("cuda" if CUDA else "cpu") for layout in request["tensors"]]
+        elif call == "update":
+            for tensor, layout in zip(inputs, request["tensors"]):
+                tensor.copy_(read_tensor(layout))
+        elif call == "run":
+            reply["elapsed_ns"], output = elapsed_ns(op, inputs, request["iterations"])
+        elif call == "output":
+            reply["tensors"] = output_layouts
+            payload = output.contiguous().cpu().view(torch.uint8).numpy().tobytes()
+        elif call == "unload":
+            inputs = []
+        sys.stdout.buffer.write(json.dumps(reply).encode() + b"\n" + payload)
+        sys.stdout.buffer.flush()
 
 
 if __name__ == "__main__":

@@ -34,6 +34,7 @@ func TestScripts(t *testing.T) {
 			env.Vars = append(env.Vars, "ROOT="+root, "GOCACHE="+goCache, "HOME="+env.WorkDir, "GIT_CEILING_DIRECTORIES="+filepath.Dir(env.WorkDir),
 				"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.com", "GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.com")
 			env.Setenv("BENCHDB_PYTHON", os.Getenv("BENCHDB_PYTHON"))
+			env.Setenv("PYTHON", python())
 			env.Setenv("TORCHINDUCTOR_CACHE_DIR", filepath.Join(filepath.Dir(goCache), "benchdb-torch")) // spares a minute of compiling
 			env.Setenv("KERNELS", filepath.Join(root, "cmd/benchdb/testdata/kernels"))
 			return nil

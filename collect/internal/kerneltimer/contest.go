@@ -136,13 +136,14 @@ func (c *contest) checkedRound(ctx context.Context, s sampler.Settings, round []
 		if err == nil && e.impl.Reloads { // its first operation may compile again
 			_, err = e.run(ctx, 1)
 		}
+		batchesBefore := e.batches
 		if err == nil {
 			runtime.GC() // of what the checks have left
 			turnStart := time.Now()
 			err = e.TakeTurn(ctx, s)
 			inTurns += time.Since(turnStart)
 		}
-		if err == nil && e.isStanding() {
+		if hasRun := e.batches > batchesBefore; err == nil && e.isStanding() && hasRun { // a long operation may get no warm-up
 			err = c.check(ctx, e, whenRunAgain)
 		}
 		e.refuse(ctx, err)

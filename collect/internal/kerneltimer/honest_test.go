@@ -4,7 +4,9 @@ import (
 	"context"
 	"slices"
 	"testing"
+	"time"
 
+	"github.com/benchdb/benchdb/collect/internal/sampler"
 	"github.com/benchdb/benchdb/internal/test/kernelstest"
 	"github.com/benchdb/benchdb/kernels"
 	"github.com/benchdb/benchdb/kernels/cpu"
@@ -94,4 +96,21 @@ func TestTime_SaysWhenTheOutputsDoNotFollowTheInputs(t *testing.T) {
 	r := timings(t, caseOf("zeros", 8, zeros), goImpl("go", "zeros", zeros))[0]
 
 	checkOutcome(t, r, schema.OK, "the same for all inputs")
+}
+
+func TestTime_RefusesNoImplThatIsTooSlowToWarmUp(t *testing.T) {
+	slow := goImpl("slow", "add", func(s kernels.Shape, in [][]float32, out []float32) {
+		time.Sleep(10 * sampler.LongOperation)
+		add(s, in, out)
+	})
+	s, sink := fixedSamples(1), &memorySink{}
+	s.Warmup, s.Budget, s.EnergyWindow = 0, time.Minute, 0
+
+	if err := Time(t.Context(), s, kernelstest.Cases(t, "add", "8"), []kernels.Impl{slow}, sink); err != nil {
+		t.Fatal(err)
+	}
+
+	if r := sink.results[0]; r.Status != schema.OK {
+		t.Errorf("it is %s: %s", r.Status, r.Note)
+	}
 }

@@ -92,6 +92,7 @@ class DefinedOp(TypedDict):
 
 class Device(TypedDict):
     name: str
+    uuid: str
 
 
 class Reply(TypedDict, total=False):
