@@ -26,9 +26,10 @@ def reference(x: Matrix) -> Matrix:
 def blocked(x: Matrix, block: int) -> Matrix:
     """Take a few rows at a time, so that they are still in the cache for the second pass."""
     out = np.empty_like(x)
+    sum_type = np.promote_types(x.dtype, np.float32)  # a half type would overflow
     for start in range(0, len(x), block):
         rows = x[start : start + block]
-        mean_square = np.einsum("ij,ij->i", rows, rows, dtype=np.float32) / x.shape[1]
+        mean_square = np.einsum("ij,ij->i", rows, rows, dtype=sum_type) / x.shape[1]
         np.multiply(rows, 1 / np.sqrt(mean_square + EPSILON)[:, None], out=out[start : start + block])
     return out
 
