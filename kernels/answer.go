@@ -135,11 +135,12 @@ func (a answer) faultElsewhere(got Tensor, b bounds) string {
 	return ""
 }
 
-// agrees reports whether another answer, of the same rows, is within the bounds.
-func (a answer) agrees(other answer, b bounds) bool {
-	return slices.EqualFunc(a.pieces, other.pieces, func(mine, theirs piece) bool {
-		return wholeAnswer(mine.Tensor).compare(theirs.Tensor, b).Fault == ""
-	})
+// distance returns the largest relative error of another answer, of the same rows; NaN if there is no telling.
+func (a answer) distance(other answer, b bounds) (largest float64) {
+	for i, mine := range a.pieces {
+		largest = max(largest, wholeAnswer(mine.Tensor).compare(other.pieces[i].Tensor, b).MaxError)
+	}
+	return largest
 }
 
 // hasFinite reports whether a can tell a right output from one that was never written.

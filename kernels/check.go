@@ -49,6 +49,14 @@ func (t *typicalSizes) add(sizes []float64) {
 	}
 }
 
+// of returns an output's typical size, or 0 if there have only been hard inputs.
+func (t *typicalSizes) of(output int) float64 {
+	if output >= len(t.ofOutput) {
+		return 0
+	}
+	return t.ofOutput[output]
+}
+
 // IsChecked reports whether p has outputs, and so a reference.
 func (p *Problem) IsChecked() bool { return p.Op.IsBuiltin() || p.Op.Reference != nil }
 
@@ -123,10 +131,8 @@ func (p *Problem) checkOutput(ctx context.Context, i int, got Tensor) Accuracy {
 			}
 		}
 	}
-	if p.draw.Hard != "" && p.isIllConditioned(ctx, i) {
-		anyFinite := p.bounds(i)
-		anyFinite.tolerance = math.MaxFloat64
-		return want.compare(got, anyFinite)
+	if p.draw.Hard != "" {
+		return want.compare(got, p.conditionedBounds(ctx, i))
 	}
 	return a
 }
@@ -145,7 +151,7 @@ func (p *Problem) bounds(i int) bounds {
 	}
 	b := bounds{
 		tolerance: cmp.Or(p.givenTolerance(i), tolerance),
-		magnitude: cmp.Or(p.Spec.Magnitude, max(p.typical.ofOutput[i], own.smallest), 1),
+		magnitude: cmp.Or(p.Spec.Magnitude, max(p.typical.of(i), own.smallest), 1),
 		largest:   cmp.Or(own.largest, math.MaxFloat64),
 	}
 	if p.draw.Hard != "" {
@@ -187,14 +193,24 @@ func (p *Problem) survey(ctx context.Context, want answer) bool {
 	return true
 }
 
-// isIllConditioned reports whether a few roundings of the inputs move an output by much of its tolerance.
-// No impl could then be held to its values.
-func (p *Problem) isIllConditioned(ctx context.Context, i int) bool {
-	const share = 0.25
+// conditionedBounds widens an output's bounds by how far a few roundings of the inputs move it, since no impl can do better.
+func (p *Problem) conditionedBounds(ctx context.Context, i int) bounds {
+	const (
+		margin        = 8   // an honest impl rounds several times, and one nudge may move the output less than another
+		widestTelling = 0.5 // past this, the values say nothing, and need only be finite
+	)
 	b := p.bounds(i)
-	b.tolerance *= share
 	others := p.ask(ctx, &p.known.nudged, nudged)
-	return others != nil && !p.known.answers[i].agrees(others[i], b)
+	if others == nil {
+		return b
+	}
+	allowed := margin * p.known.answers[i].distance(others[i], b)
+	movesAnIndex := b.tolerance == 0 && allowed > 0 // one index is no nearer than another
+	if movesAnIndex || !(allowed <= widestTelling) {
+		allowed = math.MaxFloat64
+	}
+	b.tolerance = max(b.tolerance, allowed)
+	return b
 }
 
 // ask returns the answers to the inputs with each floating one changed, or nil. It asks once for each draw.

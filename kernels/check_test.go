@@ -150,3 +150,37 @@ func TestSelect_RejectsWhatCannotBeTimed(t *testing.T) {
 		}
 	}
 }
+
+// rmsnormWith returns the output of an rmsnorm of one row that adds an epsilon of its own.
+func rmsnormWith(p *kernels.Problem, epsilon float64) []kernels.Tensor {
+	n := p.Shape.Elements()
+	x, gain := make([]float64, n), make([]float64, n)
+	p.Inputs[0].Read(x, 0)
+	p.Inputs[1].Read(gain, 0)
+	squares := 0.0
+	for _, value := range x {
+		squares += value * value
+	}
+	for i := range x {
+		x[i] *= gain[i] / math.Sqrt(squares/float64(n)+epsilon)
+	}
+	out := p.NewOutputs()
+	out[0].Write(x, 0)
+	return out
+}
+
+func TestCheck_FindsAWrongEpsilonInEveryType(t *testing.T) {
+	for _, dtype := range []kernels.DType{kernels.F32, kernels.F16, kernels.BF16} {
+		c := kernelstest.Cases(t, "rmsnorm", "1x896")[0]
+		c.DType = dtype
+		p := kernelstest.Problem(t, c)
+		if err := p.Redraw(t.Context(), kernels.Draw{Seed: 2, Hard: kernels.Small}); err != nil {
+			t.Fatal(err)
+		}
+		for epsilon, passes := range map[float64]bool{1e-5: true, 0: false, 1e-3: false} {
+			if fault := check(t, p, rmsnormWith(p, epsilon)).Fault; (fault == "") != passes {
+				t.Errorf("%s with an epsilon of %g has the fault %q", dtype, epsilon, fault)
+			}
+		}
+	}
+}

@@ -30,6 +30,9 @@ func Fastest(rows seq.Stream[query.FastestRow]) *table.Table {
 		if other.Backend == r.Backend {
 			other.Backend = ""
 		}
+		if other.Threads == 1 && other.Impl == r.Impl && r.Threads > 1 { // or it would seem to be the winner itself
+			return table.Text(other.ImplName() + " ×1")
+		}
 		return table.Text(other.ImplName())
 	})
 	against := func(baseline string) table.Column[row] {

@@ -2,6 +2,7 @@ package present
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/stats"
@@ -20,8 +21,8 @@ func Speedup(rows seq.Stream[query.SpeedupRow], b query.Baseline) *table.Table {
 		[]table.Column[row]{
 			both("base_p50", "baseline", func(r row) table.Cell {
 				cell := table.Number(r.Base.Typical(), r.Unit)
-				if b == query.DefaultBaseline && r.Base.Impl == vocab.Reference {
-					return cell.As(vocab.Reference + ", " + cell.String())
+				if !namesBase(b, r) {
+					return cell.As(r.Base.Impl + ", " + cell.String())
 				}
 				return cell
 			}),
@@ -46,6 +47,12 @@ func Speedup(rows seq.Stream[query.SpeedupRow], b query.Baseline) *table.Table {
 				return table.Cell{}
 			}),
 		}), rows)
+}
+
+// namesBase reports whether a table's title, or the row itself, says which impl its baseline is.
+func namesBase(b query.Baseline, r query.SpeedupRow) bool {
+	isOwn := r.Impl == r.Base.Impl || r.Impl == r.Base.Impl+vocab.FusedSuffix
+	return isOwn || slices.Contains(strings.Split(string(b), ","), "impl="+r.Base.Impl)
 }
 
 // SpeedupSummary lays out the summary of speedups, which may be nil.

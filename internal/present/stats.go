@@ -141,7 +141,10 @@ func NoteUnmeasured(t *table.Table, r query.StatsRow) {
 	t.Note(note)
 }
 
-// roofNotes says why some rows have no roofline share, once any other has one.
+// clearlyOverTheRoof is past the few percent by which two timings of one kernel differ.
+const clearlyOverTheRoof = 1.02
+
+// roofNotes says why some rows have no roofline share, once any other has one; and what too large a share means.
 type roofNotes struct {
 	anyHasOne bool
 	reasons   []string
@@ -150,6 +153,9 @@ type roofNotes struct {
 func (n *roofNotes) add(t *table.Table, r query.StatsRow) {
 	if r.NoRoof != "" && !slices.Contains(n.reasons, r.NoRoof) {
 		n.reasons = append(n.reasons, r.NoRoof)
+	}
+	if r.Roof != nil && r.Roof.Share > clearlyOverTheRoof {
+		t.Note("A share over 100% passes a measured ceiling. If the machine was busy then, run collect --suite peak again.")
 	}
 	if n.anyHasOne = n.anyHasOne || r.Roof != nil; n.anyHasOne {
 		for _, reason := range n.reasons {

@@ -1,6 +1,7 @@
 package backends
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -95,15 +96,17 @@ func (s *Set) dropUnsolved(c Choice) error {
 	var unsolved []string
 	for _, cases := range seq.GroupBy(s.Cases, opAndType) {
 		k := cases[0]
-		if isNamed := len(c.DTypes) > 0 || !k.Op.IsBuiltin(); isNamed && !slices.ContainsFunc(cases, s.isSolved) {
+		if isNamed := len(c.DTypes) > 0 || len(c.Ops) > 0 || !k.Op.IsBuiltin(); isNamed && !slices.ContainsFunc(cases, s.isSolved) {
 			unsolved = append(unsolved, opAndType(k))
 		}
 	}
-	if s.Cases = seq.Keep(s.Cases, s.isSolved); len(s.Cases) == 0 {
-		return misuse.Errorf("%s", strings.Join(append(s.Warnings, "none of the chosen impls solves any of the chosen ops"), "; "))
+	s.Cases = seq.Keep(s.Cases, s.isSolved)
+	if len(unsolved) > 0 || len(s.Cases) == 0 {
+		what := cmp.Or(strings.Join(unsolved, ", "), "any of the chosen ops")
+		s.Warnings = append(s.Warnings, "none of the chosen impls solves "+what)
 	}
-	if len(unsolved) > 0 {
-		s.Warnings = append(s.Warnings, "none of the chosen impls solves "+strings.Join(unsolved, ", "))
+	if len(s.Cases) == 0 {
+		return misuse.Errorf("%s; benchdb devices lists the impls", strings.Join(s.Warnings, "; "))
 	}
 	s.warnOfIdleImpls(c)
 	return nil
