@@ -1,0 +1,161 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/benchdb/benchdb/internal/test/llmtest"
+	"github.com/benchdb/benchdb/internal/test/testenv"
+)
+
+// step is a command of a console block, and the output that the page shows under it.
+type step struct{ command, output string }
+
+func (s step) String() string { return "$ " + s.command + "\n" + s.output }
+
+func stepsOf(page string) (steps []step) {
+	commandLine := regexp.MustCompile(`^((?:.*\\\n)*.*)\n`)
+	for _, block := range blocksOf(page, "console") {
+		for _, text := range regexp.MustCompile(`(?m)^\$ `).Split(block, -1)[1:] {
+			match := commandLine.FindStringSubmatch(text)
+			steps = append(steps, step{command: match[1], output: text[len(match[0]):]})
+		}
+	}
+	return steps
+}
+
+// terminal is where a reader types one page's commands.
+type terminal struct {
+	program
+	// standIns has the URL that takes the place of each one on the page.
+	standIns map[string]string
+}
+
+// enter returns a command's standard output, and then its exit status unless that is 0.
+func (t *terminal) enter(command string) (output, stderr string) {
+	if folder, ok := strings.CutPrefix(command, "cd "); ok {
+		t.dir = t.path(folder)
+		return "", ""
+	}
+	for shown, actual := range t.standIns {
+		command = strings.ReplaceAll(command, shown, actual)
+	}
+	var messages strings.Builder
+	cmd := exec.CommandContext(t.Context(), "sh", "-c", command)
+	cmd.Dir, cmd.Stderr = t.dir, &messages
+	cmd.Env = append(os.Environ(), "BENCHDB_DB=",
+		"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.com", "GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.com")
+	out, err := cmd.Output()
+	if err != nil {
+		out = fmt.Appendf(out, "[%v]\n", err)
+	}
+	return string(out), messages.String()
+}
+
+func withReleasedDatabase(t *terminal) { releasedDatabase(t.program) }
+
+func withGit(t *terminal) { testenv.Program(t, "git") }
+
+func withNumPy(t *terminal) {
+	if exec.CommandContext(t.Context(), python(), "-c", "import numpy").Run() != nil {
+		testenv.Missing(t, "NumPy")
+	}
+}
+
+func withTwoServers(t *terminal) {
+	fourSlots := &llmtest.Server{Slots: 4, Prefill: 20 * time.Millisecond, Gap: 5 * time.Millisecond}
+	eightSlower := &llmtest.Server{Slots: 8, Prefill: 20 * time.Millisecond, Gap: 8 * time.Millisecond}
+	t.standIns = map[string]string{"http://127.0.0.1:8001": fourSlots.Start(t), "http://127.0.0.1:8002": eightSlower.Start(t)}
+}
+
+// transcripts has, for each page with console blocks, what its reader starts with. Timings differ from run to run,
+// so the page and a fresh run need only agree on exit statuses, and on the patterns that the page's prose relies on.
+var transcripts = map[string]struct {
+	start func(*terminal)
+	says  []string
+}{
+	"docs/tutorial.md": {withGit, []string{`n +p50 .* cv`, `detects +verdict`, `Count .* regressed`, `gained in wordcount\.Count`}},
+	"docs/ci.md":       {withGit, []string{`1 regressed`, `\| Count`}},
+	"docs/kernels.md":  {withNumPy, []string{`winner .* vs reference`, `rows=512`}},
+	"docs/llm.md":      {withTwoServers, []string{`TTFT p50 .* TPOT p50`, `16 at once: old/cpu is not ranked`}},
+	"docs/commands.md": {withReleasedDatabase, []string{`p99\.9`, `scalar +simd`}},
+	"docs/formats.md":  {withReleasedDatabase, nil},
+	"docs/scale.md":    {withReleasedDatabase, nil},
+}
+
+// replay runs a page's commands, and returns the page with fresh output under each one that shows any.
+func (t *terminal) replay(page string) string {
+	status := regexp.MustCompile(`\[[^\n]+\]\n$`)
+	for _, shown := range stepsOf(page) {
+		output, stderr := t.enter(shown.command)
+		if status.FindString(output) != status.FindString(shown.output) {
+			t.Errorf("another exit status from %s\n%s%s", shown.command, output, stderr)
+		}
+		if shown.output != "" {
+			page = strings.Replace(page, shown.String(), step{shown.command, output}.String(), 1)
+		}
+	}
+	return page
+}
+
+// record rewrites a page if BENCHDB_RECORD is set, and reports whether it did.
+func record(t *testing.T, name, page string) bool {
+	if os.Getenv("BENCHDB_RECORD") == "" {
+		return false
+	}
+	program{t, testenv.Root()}.write(name, page)
+	return true
+}
+
+func TestDocs_TranscriptsAreTrue(t *testing.T) {
+	t.Parallel()
+	for name, page := range manual(t) {
+		if name == readme || len(stepsOf(page)) == 0 {
+			continue
+		}
+		t.Run(filepath.Base(name), func(t *testing.T) {
+			transcript, listed := transcripts[name]
+			if !listed {
+				t.Fatal("it has a console block, so list it in transcripts")
+			}
+			reader := &terminal{program: newProgram(t)}
+			reader.output("cp", "-r", filepath.Join(testenv.Root(), "examples"), ".")
+			transcript.start(reader)
+			fresh := reader.replay(page)
+			if record(t, name, fresh) {
+				page = fresh
+			}
+			for _, pattern := range transcript.says {
+				for _, text := range []string{page, fresh} {
+					if printed := fmt.Sprint(stepsOf(text)); !regexp.MustCompile(pattern).MatchString(printed) {
+						t.Errorf("no %q in\n%s", pattern, printed)
+					}
+				}
+			}
+		})
+	}
+	t.Run(readme, readmeQuotesTheGuides)
+}
+
+func readmeQuotesTheGuides(t *testing.T) {
+	pages := manual(t)
+	inGuides := map[string]step{}
+	for name := range transcripts {
+		for _, s := range stepsOf(pages[name]) {
+			inGuides[s.command] = s
+		}
+	}
+	quoting := pages[readme]
+	for _, s := range stepsOf(quoting) {
+		quoting = strings.Replace(quoting, s.String(), inGuides[s.command].String(), 1)
+	}
+	if quoting != pages[readme] && !record(t, readme, quoting) {
+		t.Error("it shows output that no guide does; run the test with BENCHDB_RECORD=1")
+	}
+}
