@@ -6,8 +6,10 @@ import (
 	"go/token"
 	"go/types"
 	"io/fs"
+	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -30,14 +32,16 @@ var mayImport = map[string]string{
 	"cmd/benchdb/internal/starter": "collect",
 	"cmd/benchdb-cuda":             "kernels/backends",
 	"examples/ownkernel":           ".",
+	"examples/wordcount":           "",
 	"examples/readresults":         "charts query",
 
-	"kernels":                     "internal/buffer",
-	"kernels/cpu":                 "kernels internal/buffer",
+	"kernels":                     "kernels/internal/formula internal/buffer",
+	"kernels/internal/formula":    "",
+	"kernels/cpu":                 "kernels kernels/internal/formula internal/buffer",
 	"kernels/cpu/gen":             "",
 	"kernels/backends":            "kernels kernels/cpu kernels/internal/* internal/cpuinfo internal/proc",
-	"kernels/internal/worker":     "kernels internal/proc",
-	"kernels/internal/gpu":        "kernels kernels/internal/source kernels/internal/worker internal/buffer",
+	"kernels/internal/worker":     "kernels internal/checksum internal/proc",
+	"kernels/internal/gpu":        "kernels kernels/internal/formula kernels/internal/source kernels/internal/worker internal/buffer internal/checksum",
 	"kernels/internal/source":     "kernels kernels/internal/worker",
 	"kernels/internal/native":     "kernels kernels/internal/gpu/dynlib kernels/internal/source kernels/internal/worker internal/scratch",
 	"kernels/internal/python":     "kernels internal/scratch",
@@ -57,7 +61,7 @@ var mayImport = map[string]string{
 	"collect/internal/sched":       "internal/proc",
 	"collect/internal/host":        "internal/cpuinfo",
 	"collect/internal/importer":    "internal/formats internal/store",
-	"collect/internal/kerneltimer": "collect/internal/host collect/internal/sampler kernels",
+	"collect/internal/kerneltimer": "collect/internal/host collect/internal/sampler kernels internal/checksum",
 	"collect/internal/llm":         "collect/internal/sampler internal/proc",
 	"collect/internal/sampler":     "kernels internal/proc",
 
@@ -77,6 +81,7 @@ var mayImport = map[string]string{
 
 	"internal/atomicfile": "internal/proc",
 	"internal/buffer":     "",
+	"internal/checksum":   "kernels",
 	"internal/cpuinfo":    "",
 	"internal/formats":    "internal/atomicfile internal/git internal/proc",
 	"internal/git":        forJobs,
@@ -193,6 +198,19 @@ func TestPackages_ExportNoInternalType(t *testing.T) {
 				}
 				return true
 			})
+		}
+	}
+}
+
+func TestArchitecture_NamesEveryPackage(t *testing.T) {
+	page, err := os.ReadFile("docs/architecture.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for dir := range sourceFiles(t) {
+		name := regexp.MustCompile("[`/]" + regexp.QuoteMeta(path.Base(dir)) + "`")
+		if dir != "." && !name.Match(page) {
+			t.Errorf("docs/architecture.md does not name %s", dir)
 		}
 	}
 }

@@ -47,14 +47,8 @@ func (o ReadOptions) stdin() io.Reader {
 
 // Read returns the runs in a result file, or in those of a folder, and stores nothing.
 // A folder that holds none gives none, and no error.
-func Read(path string, o ReadOptions) (records []schema.Record, warnings []string, err error) {
-	return ReadContext(context.Background(), path, o)
-}
-
-// ReadContext is like [Read], but stops once ctx ends, even while it waits for a pipe.
-func ReadContext(ctx context.Context, path string, o ReadOptions) (
-	records []schema.Record, warnings []string, err error,
-) {
+// It stops once ctx ends, even while it waits for a pipe.
+func Read(ctx context.Context, path string, o ReadOptions) (records []schema.Record, warnings []string, err error) {
 	if err := o.Validate(); err != nil {
 		return nil, nil, err
 	}
@@ -63,7 +57,7 @@ func ReadContext(ctx context.Context, path string, o ReadOptions) (
 		return nil, nil, err
 	}
 	for _, in := range inputs {
-		more, err := in.ReadContext(ctx, o.stdin(), o.formats(), func(r schema.Record) error {
+		more, err := in.Read(ctx, o.stdin(), o.formats(), func(r schema.Record) error {
 			records = append(records, r)
 			return nil
 		})

@@ -1,11 +1,9 @@
 package kernels
 
-import "math"
+import (
+	"math"
 
-// Constants of GELU's tanh form: x/2 × (1 + tanh(GELUScale × (x + GELUCubic × x³))).
-const (
-	GELUScale = 0.7978845608028654 // √(2/π)
-	GELUCubic = 0.044715
+	"github.com/benchdb/benchdb/kernels/internal/formula"
 )
 
 func addOp() *builtin { return simpleMap("add", 2, func(a, b float64) float64 { return a + b }) }
@@ -31,7 +29,9 @@ func geluOp() *builtin {
 	return elementwise("gelu", 1, 9, func(a, _ float64) float64 { return gelu(a) })
 }
 
-func gelu(x float64) float64 { return x / 2 * (1 + math.Tanh(GELUScale*(x+GELUCubic*x*x*x))) }
+func gelu(x float64) float64 {
+	return x / 2 * (1 + math.Tanh(formula.GELUScale*(x+formula.GELUCubic*x*x*x)))
+}
 
 // elementwise returns an op that maps one or two inputs through f. An op of
 // several FLOPs an element is a chain, and is allowed the error of one.

@@ -43,8 +43,8 @@ func (op *Op) IsBuiltin() bool { return op.builtin != nil }
 // Takes reports whether op has cases in a type.
 func (op *Op) Takes(d DType) bool { return op.DTypes == nil || slices.Contains(op.DTypes, d) }
 
-// Fit returns shape as op takes it. For three axes, n×n stands for n×n×n.
-func (op *Op) Fit(shape Shape) (Shape, error) {
+// fit returns shape as op takes it. For three axes, n×n stands for n×n×n.
+func (op *Op) fit(shape Shape) (Shape, error) {
 	if len(op.Axes) == 3 && len(shape) == 2 && shape[0] == shape[1] {
 		return Shape{shape[0], shape[0], shape[0]}, nil
 	}

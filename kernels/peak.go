@@ -1,9 +1,9 @@
 package kernels
 
-import "github.com/benchdb/benchdb/internal/vocab"
-
-// PeakSteps is the number of steps that peak_fma and peak_mma make for each element.
-const PeakSteps = 4096
+import (
+	"github.com/benchdb/benchdb/internal/vocab"
+	"github.com/benchdb/benchdb/kernels/internal/formula"
+)
 
 // peakOps lists the ops that measure a device's ceilings.
 func peakOps() []*builtin {
@@ -17,12 +17,12 @@ func peakOps() []*builtin {
 
 // steppedOp returns one whose every step is so many multiply-adds. They add 1/1024 in a register, so the answer shows that all were made.
 func steppedOp(name string, products float64) *builtin {
-	op := elementwise(name, 1, 1, func(a, _ float64) float64 { return a + PeakSteps/1024 })
+	op := elementwise(name, 1, 1, func(a, _ float64) float64 { return a + formula.PeakSteps/1024 })
 	plain := op.spec
 	op.hard = nil
 	op.spec = func(s Shape) Spec {
 		spec := plain(s)
-		spec.FLOPs *= 2 * products * PeakSteps
+		spec.FLOPs *= 2 * products * formula.PeakSteps
 		return spec
 	}
 	return op

@@ -44,9 +44,9 @@ func ExpandRange(text string) ([]string, error) {
 	return append(sizes, strconv.Itoa(to)), nil
 }
 
-// ExpandShapes spells out the shapes that have a range for an axis. Axes with the same
+// expandShapes spells out the shapes that have a range for an axis. Axes with the same
 // range move together, as in 64..256x64..256, and other ranges are crossed.
-func ExpandShapes(texts []string) (shapes []string, err error) {
+func expandShapes(texts []string) (shapes []string, err error) {
 	for _, text := range texts {
 		axes := splitAxes(text)
 		expanded := [][]string{axes}

@@ -16,8 +16,8 @@ func TestExpandShapes_SpellsOutRanges(t *testing.T) {
 		"64..128x64..128": "64x64 128x128",
 		"1..2x64..128":    "1x64 1x128 2x64 2x128",
 	} {
-		if got, err := ExpandShapes([]string{text}); err != nil || strings.Join(got, " ") != want {
-			t.Errorf("ExpandShapes(%s) = %v, %v; want %s", text, got, err, want)
+		if got, err := expandShapes([]string{text}); err != nil || strings.Join(got, " ") != want {
+			t.Errorf("expandShapes(%s) = %v, %v; want %s", text, got, err, want)
 		}
 	}
 }
@@ -27,8 +27,8 @@ func TestExpandShapes_RefusesBadAndHugeRanges(t *testing.T) {
 		"8..4": "bad range", "0..4": "bad range", "4..": "bad range", "1..4:0": "bad range",
 		"1..1e9:1": "over 10000", "1..200:1x1..300:1": "over 10000",
 	} {
-		if _, err := ExpandShapes([]string{text}); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("ExpandShapes(%s) = %v, want an error with %q", text, err, want)
+		if _, err := expandShapes([]string{text}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("expandShapes(%s) = %v, want an error with %q", text, err, want)
 		}
 	}
 }

@@ -3,10 +3,9 @@ package kernels
 import (
 	"math"
 	"slices"
-)
 
-// LayernormEpsilon is added to the variance, and in rmsnorm to the mean square.
-const LayernormEpsilon = 1e-5
+	"github.com/benchdb/benchdb/kernels/internal/formula"
+)
 
 // sumTolerance allows for adding n float32 terms one after another, which is
 // the least accurate order in use. TF32 and half precision miss it.
@@ -68,7 +67,7 @@ func layernormOp() *builtin {
 			for _, v := range x {
 				variance += (float64(v) - mean) * (float64(v) - mean) / n
 			}
-			scale := 1 / math.Sqrt(variance+LayernormEpsilon)
+			scale := 1 / math.Sqrt(variance+formula.NormEpsilon)
 			for i, v := range x {
 				out[i] = (float64(v)-mean)*scale*float64(in[1][i]) + float64(in[2][i])
 			}
@@ -92,7 +91,7 @@ func rmsnormOp() *builtin {
 			for _, v := range x {
 				squares += float64(v) * float64(v)
 			}
-			scale := 1 / math.Sqrt(squares/float64(len(x))+LayernormEpsilon)
+			scale := 1 / math.Sqrt(squares/float64(len(x))+formula.NormEpsilon)
 			for i, v := range x {
 				out[i] = float64(v) * scale * float64(in[1][i])
 			}

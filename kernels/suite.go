@@ -77,7 +77,7 @@ func Select(suiteName string, opNames, shapeTexts []string) ([]Case, error) {
 	if i < 0 {
 		return nil, misuse.Unknown("suite", suiteName, SuiteNames())
 	}
-	shapeTexts, err := ExpandShapes(shapeTexts)
+	shapeTexts, err := expandShapes(shapeTexts)
 	if err != nil {
 		return nil, err
 	}
@@ -138,7 +138,7 @@ func cross(opNames, shapeTexts []string, everyOp bool) ([]Case, error) {
 			if err != nil {
 				return nil, err
 			}
-			shape, misfits[i] = op.Fit(shape)
+			shape, misfits[i] = op.fit(shape)
 			if misfits[i] != nil {
 				continue
 			}

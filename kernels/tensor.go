@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"iter"
 	"math"
-	"math/bits"
 
 	"github.com/x448/float16"
 
@@ -42,14 +41,6 @@ func NewTensor(l Layout) Tensor { return Tensor{l, buffer.Alloc[byte](int(l.Byte
 // Layouts returns that of each tensor.
 func Layouts(tensors []Tensor) []Layout {
 	return seq.Map(tensors, func(t Tensor) Layout { return t.Layout })
-}
-
-// Checksum tells whether any of some tensors has changed, within one process.
-func Checksum(tensors []Tensor) (sum uint64) {
-	for _, t := range tensors {
-		sum = bits.RotateLeft64(sum, 1) ^ buffer.Checksum(t.Data)
-	}
-	return sum
 }
 
 // Values returns t's own memory as a slice. For F16 and BF16, uint16 gives the bits.

@@ -139,12 +139,8 @@ func (db *DB) Compare(ctx context.Context, base, next Side, f Filter, o CompareO
 	return j.decide(ctx, base, next)
 }
 
-// Compare is like [DB.Compare] for two sides that hold their records, with no database and so no history.
-func Compare(base, next Side, f Filter, o CompareOptions) (*Comparison, error) {
-	return Options{}.Compare(context.Background(), base, next, f, o)
-}
-
-// Compare is like the function [Compare], with the repository and the decisions of these options. It opens no database.
+// Compare is like [DB.Compare] for two sides that hold their records. It uses the repository and the decisions
+// of these options. It opens no database, and so has no history.
 func (with Options) Compare(ctx context.Context, base, next Side, f Filter, o CompareOptions) (*Comparison, error) {
 	for _, side := range []Side{base, next} {
 		if side.Records == nil {

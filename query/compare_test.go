@@ -136,7 +136,7 @@ func TestCompare_OrdersRowsAndGates(t *testing.T) {
 	base := inMemory(steady("broken", 1), steady("gone", 1), steady("same", 1), steady("slower", 1))
 	next := inMemory(broken, steady("fresh", 1), steady("same", 1), steady("slower", 2))
 
-	c, err := query.Compare(base, next, query.Filter{}, query.CompareOptions{})
+	c, err := query.Options{}.Compare(t.Context(), base, next, query.Filter{}, query.CompareOptions{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -161,7 +161,7 @@ func TestCompare_AppliesTheLastThresholdThatMatches(t *testing.T) {
 		{Benchmark: "Scan*", MinEffect: new(0.5)},
 	}}
 
-	c, err := query.Compare(base, next, query.Filter{}, o)
+	c, err := query.Options{}.Compare(t.Context(), base, next, query.Filter{}, o)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -172,7 +172,7 @@ func TestCompare_AppliesTheLastThresholdThatMatches(t *testing.T) {
 }
 
 func TestCompare_NeedsADatabaseForAName(t *testing.T) {
-	_, err := query.Compare(query.Side{Name: "main"}, inMemory(), query.Filter{}, query.CompareOptions{})
+	_, err := query.Options{}.Compare(t.Context(), query.Side{Name: "main"}, inMemory(), query.Filter{}, query.CompareOptions{})
 	if !errors.Is(err, query.ErrNoDatabase) {
 		t.Errorf("Compare() = %v, want ErrNoDatabase", err)
 	}

@@ -31,7 +31,7 @@ func errorOf[Row any](rows iter.Seq2[Row, error]) error {
 func TestQuestions_RefuseOptionsThatMakeNoSense(t *testing.T) {
 	db, ctx, f := rivals(t), t.Context(), query.Filter{}
 	badThresholds := []query.Threshold{{Better: "faster"}}
-	_, compareErr := query.Compare(inMemory(), inMemory(), f, query.CompareOptions{Alpha: 2})
+	_, compareErr := query.Options{}.Compare(t.Context(), inMemory(), inMemory(), f, query.CompareOptions{Alpha: 2})
 	for option, err := range map[string]error{
 		"percentile": errorOf(db.Stats(ctx, f, query.StatsOptions{Percentiles: []float64{-1}})),
 		"top":        errorOf(db.Speedup(ctx, f, query.SpeedupOptions{Top: -1})),

@@ -152,7 +152,7 @@ func TestCompare_SuggestsARenameOnlyForALikeBenchmark(t *testing.T) {
 	} {
 		base := query.Side{Records: []schema.Record{atCommit(0, "c0", storetest.Timed(c.gone, "", 100))}}
 		next := query.Side{Records: []schema.Record{atCommit(1, "c1", storetest.Timed(c.fresh, "", c.level))}}
-		got, err := query.Compare(base, next, query.Filter{}, query.CompareOptions{})
+		got, err := query.Options{}.Compare(t.Context(), base, next, query.Filter{}, query.CompareOptions{})
 		if err != nil || strings.Contains(fmt.Sprint(got.Warnings), "[[rename]]") != c.want {
 			t.Errorf("%+v gives %q, %v", c, got.Warnings, err)
 		}

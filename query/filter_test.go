@@ -54,7 +54,7 @@ func TestFilter_SelectsTheSameInADatabaseAndInAFile(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		inFile, err := query.Compare(file, file, f, query.CompareOptions{})
+		inFile, err := query.Options{}.Compare(t.Context(), file, file, f, query.CompareOptions{})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -57,12 +57,7 @@ type PivotCell struct {
 // mostColumns is more than any screen holds, and bounds what is read.
 const mostColumns = 100
 
-// Pivot is like [DB.Pivot] for runs that are in memory, given oldest first.
-func Pivot(ctx context.Context, records []schema.Record, f Filter, o PivotOptions) (*Pivoted, error) {
-	return Options{}.Pivot(ctx, records, f, o)
-}
-
-// Pivot is like the function [Pivot], with the renames of these options. It opens no database.
+// Pivot is like [DB.Pivot] for runs that are in memory, given oldest first. It uses the renames of these options, and opens no database.
 func (with Options) Pivot(ctx context.Context, records []schema.Record, f Filter, o PivotOptions) (*Pivoted, error) {
 	if err := with.Decisions.Validate(); err != nil {
 		return nil, err

@@ -52,7 +52,7 @@ func TestCompare_JudgesATailAsFarAsItsSamplesAllow(t *testing.T) {
 		rng := rand.New(rand.NewPCG(1, 1))
 		base, next := latencies(rng, test.rounds, test.each, never), latencies(rng, test.rounds, test.each, test.isLate)
 
-		c, err := query.Compare(inMemory(base), inMemory(next), query.Filter{}, query.CompareOptions{Thresholds: by(test.statistic)})
+		c, err := query.Options{}.Compare(t.Context(), inMemory(base), inMemory(next), query.Filter{}, query.CompareOptions{Thresholds: by(test.statistic)})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -68,7 +68,7 @@ func TestCompare_SaysThatASourceLacksTheStatistic(t *testing.T) {
 	onlyMean.Reported = schema.NewReported()
 	onlyMean.Reported.Mean = 100
 
-	c, err := query.Compare(inMemory(onlyMean), inMemory(onlyMean), query.Filter{}, query.CompareOptions{Thresholds: by("p99")})
+	c, err := query.Options{}.Compare(t.Context(), inMemory(onlyMean), inMemory(onlyMean), query.Filter{}, query.CompareOptions{Thresholds: by("p99")})
 
 	if err != nil || c.Rows[0].Note != "no p99 of time was reported" || c.Gate() != "nothing was compared" {
 		t.Errorf("Compare() = %+v, %v; want a row that says what is missing", c, err)
@@ -78,7 +78,7 @@ func TestCompare_SaysThatASourceLacksTheStatistic(t *testing.T) {
 func TestCompare_GivesPairsFiguresThatAgree(t *testing.T) {
 	base, next := storetest.Timed("sort", "", 100, 100, 100, 200, 200), storetest.Timed("sort", "", 98, 98, 190, 140, 150)
 
-	c, err := query.Compare(inMemory(base), inMemory(next), query.Filter{}, query.CompareOptions{Paired: true})
+	c, err := query.Options{}.Compare(t.Context(), inMemory(base), inMemory(next), query.Filter{}, query.CompareOptions{Paired: true})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -49,14 +49,14 @@ type TrendPoint struct {
 	Notes []string
 }
 
-// HasSpeedup reports whether any point was measured against a baseline.
-func (t Trend) HasSpeedup() bool {
+// hasSpeedup reports whether any point was measured against a baseline.
+func (t Trend) hasSpeedup() bool {
 	return slices.ContainsFunc(t.Points, func(p TrendPoint) bool { return !math.IsNaN(p.Speedup) })
 }
 
 // Values returns what the trend follows at each point: the speedup if it has any, else P50.
 func (t Trend) Values() []float64 {
-	if t.HasSpeedup() {
+	if t.hasSpeedup() {
 		return seq.Map(t.Points, func(p TrendPoint) float64 { return p.Speedup })
 	}
 	return seq.Map(t.Points, func(p TrendPoint) float64 { return p.P50 })
@@ -81,7 +81,7 @@ func (db *DB) Trend(ctx context.Context, f Filter, o TrendOptions) iter.Seq2[Tre
 			}
 			withRivals, selects := f.withRivals()
 			baseline = &parsed
-			toRead, wanted = withRivals, func(t Trend) bool { return selects(&t.Series) && t.HasSpeedup() }
+			toRead, wanted = withRivals, func(t Trend) bool { return selects(&t.Series) && t.hasSpeedup() }
 		}
 		return db.eachLine(ctx, toRead, thresholds, func(l *line) error {
 			return histories(ctx, l, func(batch []analyse.History) ([]Trend, error) {

@@ -10,12 +10,14 @@ type Summary struct {
 	Min, P50, P90, P95, P99, Max, Mean, Stddev, CV float64
 }
 
-// SummaryNames are the column names of [Summary.Fields].
-var SummaryNames = [...]string{"min", "p50", "p90", "p95", "p99", "max", "mean", "stddev", "cv"}
+// SummaryNames returns the column names of [Summary.Fields].
+func SummaryNames() []string {
+	return []string{"min", "p50", "p90", "p95", "p99", "max", "mean", "stddev", "cv"}
+}
 
 // Fields returns the figures in the order of [SummaryNames].
-func (s *Summary) Fields() [len(SummaryNames)]*float64 {
-	return [...]*float64{&s.Min, &s.P50, &s.P90, &s.P95, &s.P99, &s.Max, &s.Mean, &s.Stddev, &s.CV}
+func (s *Summary) Fields() []*float64 {
+	return []*float64{&s.Min, &s.P50, &s.P90, &s.P95, &s.P99, &s.Max, &s.Mean, &s.Stddev, &s.CV}
 }
 
 // Statistic names the figure that queries rank and compare by: "p50", or "mean"
@@ -52,7 +54,7 @@ func (r *Reported) MarshalJSON() ([]byte, error) {
 	known := map[string]float64{}
 	for i, field := range r.Fields() {
 		if Finite(*field) {
-			known[SummaryNames[i]] = *field
+			known[SummaryNames()[i]] = *field
 		}
 	}
 	return json.Marshal(known)
@@ -66,7 +68,7 @@ func (r *Reported) UnmarshalJSON(data []byte) error {
 	}
 	*r = *NewReported()
 	for i, field := range r.Fields() {
-		if v := known[SummaryNames[i]]; v != nil {
+		if v := known[SummaryNames()[i]]; v != nil {
 			*field = *v
 		}
 	}

@@ -106,7 +106,7 @@ func readSide(out *output, path string, o collect.ReadOptions) ([]schema.Record,
 	if sameFile(path, out.path) {
 		return nil, misuse.Errorf("%s is one of the sides; write somewhere else", out.path)
 	}
-	records, warnings, err := collect.ReadContext(out.cmd.Context(), path, o)
+	records, warnings, err := collect.Read(out.cmd.Context(), path, o)
 	warn(out.cmd, warnings...)
 	return records, err
 }

@@ -1,8 +1,14 @@
 package main
 
 import (
+	"fmt"
+	"go/importer"
+	"go/token"
+	"go/types"
+	"io"
+	"maps"
 	"os"
-	"path/filepath"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -10,46 +16,120 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+	"go.yaml.in/yaml/v3"
 
+	"github.com/benchdb/benchdb/cmd/benchdb/internal/config"
+	"github.com/benchdb/benchdb/internal/formats"
+	"github.com/benchdb/benchdb/internal/present"
+	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/test/testenv"
+	"github.com/benchdb/benchdb/query"
+	"github.com/benchdb/benchdb/schema"
 )
 
-// surface lists all that programs may rely on: commands, flags, JSON keys, view columns and exported Go declarations.
-func surface(t *testing.T) (lines []string) {
-	var walk func(*cobra.Command)
-	walk = func(cmd *cobra.Command) {
-		lines = append(lines, "command "+cmd.CommandPath())
-		cmd.LocalFlags().VisitAll(func(f *pflag.Flag) {
-			if lines = append(lines, "flag "+cmd.CommandPath()+" --"+f.Name); f.Shorthand != "" {
-				lines = append(lines, "flag "+cmd.CommandPath()+" -"+f.Shorthand)
-			}
-		})
-		for _, sub := range cmd.Commands() {
-			walk(sub)
-		}
-	}
-	walk(newRoot())
+// surface lists all that programs may rely on.
+func surface(t *testing.T) []string {
+	project, withResults := program{t, testenv.Root()}, newProgram(t)
+	releasedDatabase(withResults)
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(
+		commandsAndFlags(newRoot()),
+		outputKeys(withResults),
+		viewColumns(withResults),
+		prefixed("toml ", tomlKeys(reflect.TypeFor[config.File]())),
+		prefixed("import --from ", formats.Names()),
+		prefixed("export --to ", slices.Collect(maps.Keys(formats.Writers()))),
+		actionNames(project),
+		workerKeys(project),
+		rootDeclarations(project),
+		partsDeclarations(project),
+	))))
+}
 
-	p := newProgram(t)
-	releasedDatabase(p)
-	for _, command := range []string{"devices --backend cpu", "runs", "stats", "fastest", "speedup", "speedup --summary", "trend", "compare c1 c12", "changes", "matrix"} {
-		header, _, _ := strings.Cut(p.run(strings.Fields(command+" --format csv")...), "\n")
-		for key := range strings.SplitSeq(header, ",") {
-			lines = append(lines, "key "+command+": "+key)
-		}
-	}
-	for _, key := range regexp.MustCompile(`"\w+":`).FindAllString(p.run("export", "--to", "json"), -1) {
-		lines = append(lines, "key export: "+strings.Trim(key, `":`))
-	}
-	for _, view := range []string{"runs", "series", "results", "samples"} {
-		header, _, _ := strings.Cut(p.run("sql", "SELECT * FROM "+view+" LIMIT 0", "--format", "csv"), "\n")
-		for column := range strings.SplitSeq(header, ",") {
-			lines = append(lines, "column "+view+"."+column)
-		}
-	}
+func prefixed(prefix string, names []string) []string {
+	return seq.Map(names, func(name string) string { return prefix + name })
+}
 
+// captures returns the first group of each match of a pattern.
+func captures(pattern, text string) []string {
+	return seq.Map(regexp.MustCompile(pattern).FindAllStringSubmatch(text, -1), func(match []string) string { return match[1] })
+}
+
+func commandsAndFlags(cmd *cobra.Command) []string {
+	lines := []string{"command " + cmd.CommandPath()}
+	cmd.LocalFlags().VisitAll(func(f *pflag.Flag) {
+		lines = append(lines, "flag "+cmd.CommandPath()+" --"+f.Name)
+		if f.Shorthand != "" {
+			lines = append(lines, "flag "+cmd.CommandPath()+" -"+f.Shorthand)
+		}
+	})
+	for _, sub := range cmd.Commands() {
+		lines = append(lines, commandsAndFlags(sub)...)
+	}
+	return lines
+}
+
+func (p program) csvHeader(args ...string) []string {
+	header, _, _ := strings.Cut(p.run(append(args, "--format", "csv")...), "\n")
+	return strings.Split(header, ",")
+}
+
+// outputKeys leaves out ab and gate, which have the rows of compare; and collect, which has those of stats or matrix.
+func outputKeys(p program) (lines []string) {
+	for _, command := range []string{
+		"devices --backend cpu", "runs", "stats", "fastest", "speedup", "speedup --summary", "trend", "trend --points",
+		"compare c1 c12", "changes", "matrix", "pivot --rows benchmark --columns impl",
+	} {
+		lines = append(lines, prefixed("key "+command+": ", p.csvHeader(strings.Fields(command)...))...)
+	}
+	for _, header := range present.Culprit("", schema.Git{}, query.CompareRow{}, nil).Headers {
+		if header.Key != "" {
+			lines = append(lines, "key bisect: "+header.Key)
+		}
+	}
+	return append(lines, prefixed("key export: ", captures(`"(\w+)":`, p.run("export", "--to", "json")))...)
+}
+
+func viewColumns(p program) (lines []string) {
+	for _, view := range []string{"runs", "series", "results", "samples", "requests"} {
+		lines = append(lines, prefixed("column "+view+".", p.csvHeader("sql", "SELECT * FROM "+view+" LIMIT 0"))...)
+	}
+	return lines
+}
+
+func tomlKeys(of reflect.Type) (keys []string) {
+	if of.Kind() == reflect.Slice || of.Kind() == reflect.Map {
+		of = of.Elem()
+	}
+	if of.Kind() != reflect.Struct {
+		return nil
+	}
+	for _, field := range reflect.VisibleFields(of) {
+		if key := field.Tag.Get("toml"); key != "" && key != "-" {
+			keys = append(keys, key)
+			keys = append(keys, prefixed(key+".", tomlKeys(field.Type))...)
+		}
+	}
+	return keys
+}
+
+func actionNames(project program) []string {
+	var action struct{ Inputs, Outputs map[string]yaml.Node }
+	if err := yaml.Unmarshal([]byte(project.output("cat", "action.yml")), &action); err != nil {
+		project.Fatal(err)
+	}
+	return append(
+		prefixed("action input ", slices.Collect(maps.Keys(action.Inputs))),
+		prefixed("action output ", slices.Collect(maps.Keys(action.Outputs)))...)
+}
+
+func workerKeys(project program) []string {
+	return prefixed("key worker: ", captures(`json:"(\w+)`, project.output("cat", "kernels/internal/worker/protocol.go")))
+}
+
+// rootDeclarations are spelled as the first release listed them.
+func rootDeclarations(project program) (lines []string) {
 	owner := ""
-	for line := range strings.Lines(program{t, "../.."}.output("go", "doc", "-all", ".")) {
+	for line := range strings.Lines(project.output("go", "doc", "-all", ".")) {
 		declaration := strings.Join(strings.Fields(line), " ")
 		if strings.HasPrefix(line, "type ") {
 			owner = strings.Fields(line)[1]
@@ -60,7 +140,57 @@ func surface(t *testing.T) (lines []string) {
 			lines = append(lines, "go "+owner+"."+declaration)
 		}
 	}
-	return slices.Compact(slices.Sorted(slices.Values(lines)))
+	return lines
+}
+
+func partsDeclarations(project program) (lines []string) {
+	compiled := importer.ForCompiler(token.NewFileSet(), "gc", func(path string) (io.ReadCloser, error) {
+		return os.Open(strings.TrimSpace(project.output("go", "list", "-export", "-f", "{{.Export}}", path)))
+	})
+	for _, folder := range []string{"schema", "kernels", "kernels/cpu", "kernels/backends", "collect", "query", "charts"} {
+		part, err := compiled.Import("github.com/benchdb/benchdb/" + folder)
+		if err != nil {
+			project.Fatal(err)
+		}
+		for _, name := range seq.Keep(part.Scope().Names(), token.IsExported) {
+			lines = append(lines, prefixed("go "+part.Name()+"."+name, declarations(part.Scope().Lookup(name)))...)
+		}
+	}
+	return lines
+}
+
+// declarations returns what follows an object's name: its type, or else each of its exported fields and methods.
+func declarations(object types.Object) []string {
+	named, isType := object.(*types.TypeName)
+	if !isType {
+		return []string{" " + spell(object.Type())}
+	}
+	var lines []string
+	if fields, isStruct := named.Type().Underlying().(*types.Struct); isStruct {
+		lines = append(lines, " struct")
+		for i := range fields.NumFields() {
+			if field := fields.Field(i); field.Exported() {
+				lines = append(lines, fmt.Sprintf(".%s %s", field.Name(), spell(field.Type())))
+			}
+			for _, key := range captures(`json:"(\w+)`, fields.Tag(i)) {
+				lines = append(lines, " key "+key)
+			}
+		}
+	} else { // an interface is one line, since a new method would break its implementations
+		lines = append(lines, " "+spell(named.Type().Underlying()))
+	}
+	for method := range named.Type().(*types.Named).Methods() {
+		if method.Exported() {
+			lines = append(lines, fmt.Sprintf(".%s %s", method.Name(), spell(method.Type())))
+		}
+	}
+	return lines
+}
+
+// spell leaves out the names of parameters, which no program relies on.
+func spell(t types.Type) string {
+	parameterName := regexp.MustCompile(`(\(|, )\w+ `)
+	return parameterName.ReplaceAllString(types.TypeString(t, (*types.Package).Name), "$1")
 }
 
 // With BENCHDB_UPDATE set, what is new is added to the list. Nothing ever leaves it.
@@ -79,82 +209,5 @@ func TestPromises_NothingDisappears(t *testing.T) {
 		_ = os.WriteFile(path, []byte(strings.Join(all, "\n")+"\n"), 0o644)
 	default:
 		t.Errorf("%s lacks what is new; run the test with BENCHDB_UPDATE=1", path)
-	}
-}
-
-// buildInOwnModule builds one of the examples as a module of its own, which no internal package is open to.
-func buildInOwnModule(p program, example string) {
-	source, err := os.ReadFile(filepath.Join(testenv.Root(), "examples", example, "main.go"))
-	if err != nil {
-		p.Fatal(err)
-	}
-	p.write("main.go", string(source))
-	p.write("go.mod", "module example.com/mine\n\ngo 1.26.0\n")
-	p.output("go", "work", "init", ".", testenv.Root())
-	p.output("go", "build", "-o", "mine", ".")
-}
-
-func TestAPI_RecordsFromASeparateModule(t *testing.T) {
-	t.Parallel()
-	p := newProgram(t)
-	buildInOwnModule(p, "ownkernel")
-	p.output("env", "BENCHDB_DB=", "./mine")
-	if got := p.run("speedup", "--impl", "mine", "--format", "csv"); !strings.Contains(got, ",relu,") {
-		t.Errorf("speedup = %s", got)
-	}
-}
-
-func TestAPI_ReadsFromASeparateModule(t *testing.T) {
-	t.Parallel()
-	p := newProgram(t)
-	releasedDatabase(p)
-	buildInOwnModule(p, "readresults")
-	got := p.output("env", "BENCHDB_DB=", "./mine", "sort", "c12", "c1")
-	for _, want := range []string{"scalar: measured at 12 commits", "simd: a step of +", "at c7", "simd: improved"} {
-		if !strings.Contains(got, want) {
-			t.Errorf("%s\nlacks %q", got, want)
-		}
-	}
-	if page, err := os.ReadFile(p.path("report.html")); err != nil || !strings.Contains(string(page), "2 series") {
-		t.Errorf("no report of the two series: %v", err)
-	}
-}
-
-// Loading GPU drivers would tie a program to the system's C library, even without cgo.
-func TestAPI_LoadsNoDriverUnlessBackendsAreImported(t *testing.T) {
-	t.Parallel()
-	list := []string{"env", "GOOS=linux", "go", "list", "-deps", ".", "./schema", "./kernels", "./collect", "./query", "./charts"}
-	if imports := (program{t, testenv.Root()}).output(list...); strings.Contains(imports, "purego") {
-		t.Error("purego is linked in")
-	}
-}
-
-// Every block of SQL in the docs must give rows, and every block of TOML must load. Every line that
-// starts with benchdb must parse; those in a block marked "console" also run.
-func TestDocs_ExamplesWork(t *testing.T) {
-	t.Parallel()
-	p := newProgram(t)
-	releasedDatabase(p)
-	pages, _ := filepath.Glob("../../docs/*.md")
-	for _, page := range append(pages, "../../README.md") {
-		text, _ := os.ReadFile(page)
-		for _, block := range regexp.MustCompile("(?s)```(\\w+)\n(.*?)```").FindAllStringSubmatch(string(text), -1) {
-			switch block[1] {
-			case "sql":
-				if p.run("sql", block[2], "--format", "json") == "[]\n" {
-					t.Errorf("%s: no rows from %s", page, block[2])
-				}
-			case "toml":
-				p.write("example.toml", block[2])
-				p.run("changes", "--config", "example.toml")
-			}
-			for _, line := range regexp.MustCompile(`(?m)^\s*(\$ )?benchdb [^#|&>\n]*`).FindAllString(strings.ReplaceAll(block[2], "\\\n", ""), -1) {
-				if command, runs := strings.CutPrefix(strings.TrimSpace(line), "$ "); runs {
-					p.output("sh", "-c", command)
-				} else {
-					p.output("sh", "-c", command+" --help")
-				}
-			}
-		}
 	}
 }

@@ -2,7 +2,6 @@
 package buffer
 
 import (
-	"hash/maphash"
 	"unsafe"
 )
 
@@ -40,8 +39,3 @@ func AsBytes[T Number](values []T) []byte {
 func As[T Number](data []byte) []T {
 	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(data))), len(data)/int(unsafe.Sizeof(T(0))))
 }
-
-var checksumSeed = maphash.MakeSeed()
-
-// Checksum tells whether memory has changed, within one process.
-func Checksum(data []byte) uint64 { return maphash.Bytes(checksumSeed, data) }

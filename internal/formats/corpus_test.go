@@ -1,6 +1,7 @@
 package formats_test
 
 import (
+	"context"
 	"math"
 	"strconv"
 	"strings"
@@ -18,7 +19,7 @@ func readPath(t *testing.T, path string) (records []schema.Record, warnings []st
 	if err != nil || len(inputs) != 1 {
 		t.Fatalf("Find() = %v, %v", inputs, err)
 	}
-	if warnings, err = inputs[0].Read(nil, formats.Options{}, func(r schema.Record) error {
+	if warnings, err = inputs[0].Read(context.Background(), nil, formats.Options{}, func(r schema.Record) error {
 		records = append(records, r)
 		return nil
 	}); err != nil {

@@ -136,7 +136,7 @@ func samplesOf(values *rapid.Generator[float64]) *rapid.Generator[schema.Sample]
 func drawReported(t *rapid.T) *schema.Reported {
 	r := schema.NewReported()
 	for i, figure := range r.Fields() {
-		*figure = rapid.OneOf(rapid.Just(math.NaN()), anyFigure).Draw(t, schema.SummaryNames[i])
+		*figure = rapid.OneOf(rapid.Just(math.NaN()), anyFigure).Draw(t, schema.SummaryNames()[i])
 	}
 	return r
 }

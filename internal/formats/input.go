@@ -40,15 +40,10 @@ func (in Input) Name() string {
 // IsStray reports whether err only says that a file which was found in a folder is no result file.
 func (in Input) IsStray(err error) bool { return in.Found && errors.Is(err, ErrNoResults) }
 
-// Read is [Input.ReadContext] with nothing to stop it.
-func (in Input) Read(stdin io.Reader, o Options, emit func(schema.Record) error) (warnings []string, err error) {
-	return in.ReadContext(context.Background(), stdin, o, emit)
-}
-
-// ReadContext emits the runs in an input. A run that is new to benchdb has no RecordedAt, and as its UID
+// Read emits the runs in an input. A run that is new to benchdb has no RecordedAt, and as its UID
 // a digest of its content. One with no date of its own takes the file's.
 // Once ctx ends it returns that error, even while it waits for a pipe.
-func (in Input) ReadContext(
+func (in Input) Read(
 	ctx context.Context, stdin io.Reader, o Options, emit func(schema.Record) error,
 ) (warnings []string, err error) {
 	s := &source{Options: o, name: in.Name(), dir: filepath.Dir(in.Path), emit: emit, stop: ctx.Done()}

@@ -34,7 +34,7 @@ func TestMessages_RepeatOnlyAShortPiece(t *testing.T) {
 		`[{"benchdb_export":1,"started_at":"LONG"}]`,
 	} {
 		long := strings.NewReader(strings.ReplaceAll(text, "LONG", strings.Repeat("X", 20_000)))
-		said, err := formats.Input{Path: "-"}.ReadContext(t.Context(), long, formats.Options{}, discard)
+		said, err := formats.Input{Path: "-"}.Read(t.Context(), long, formats.Options{}, discard)
 		if err != nil {
 			said = append(said, err.Error())
 		}
@@ -94,7 +94,7 @@ func rewriteFooter(t *testing.T, path string, change func(*parquetformat.RowGrou
 func TestParquet_RefusesWhatIsPastALimit(t *testing.T) {
 	refuses := func(runFile, want string) {
 		t.Helper()
-		_, err := formats.Input{Path: runFile}.ReadContext(t.Context(), nil, formats.Options{}, discard)
+		_, err := formats.Input{Path: runFile}.Read(t.Context(), nil, formats.Options{}, discard)
 		if said := fmt.Sprint(err); !strings.Contains(said, "run-a.parquet: ") || !strings.Contains(said, want) {
 			t.Errorf("got %.500s, want %q", said, want)
 		}

@@ -111,8 +111,8 @@ type parquetResult struct {
 	Flags      []string  `parquet:"sample_flags,list"`
 }
 
-func (row *parquetResult) summary() [len(schema.SummaryNames)]**float64 {
-	return [...]**float64{&row.Min, &row.P50, &row.P90, &row.P95, &row.P99, &row.Max, &row.Mean, &row.Stddev, &row.CV}
+func (row *parquetResult) summary() []**float64 {
+	return []**float64{&row.Min, &row.P50, &row.P90, &row.P95, &row.P99, &row.Max, &row.Mean, &row.Stddev, &row.CV}
 }
 
 func newParquetResult(run *schema.Run, r *schema.Result) parquetResult {

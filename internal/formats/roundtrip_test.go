@@ -1,6 +1,7 @@
 package formats_test
 
 import (
+	"context"
 	"os"
 	"slices"
 	"strings"
@@ -233,7 +234,7 @@ func mustReadDataSet(t rapid.TB, dir string) []schema.Record {
 		return nil
 	}
 	for _, input := range inputs {
-		if _, err := input.Read(nil, formats.Options{}, keep); err != nil {
+		if _, err := input.Read(context.Background(), nil, formats.Options{}, keep); err != nil {
 			t.Fatalf("Read(%s) = %v; want no error", input.Path, err)
 		}
 	}

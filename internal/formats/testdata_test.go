@@ -308,7 +308,7 @@ func spellMetric(r schema.Result) string {
 	if r.Reported != nil {
 		for i, figure := range r.Reported.Fields() {
 			if schema.Finite(*figure) {
-				text += " " + schema.SummaryNames[i] + "=" + spellFigure(*figure)
+				text += " " + schema.SummaryNames()[i] + "=" + spellFigure(*figure)
 			}
 		}
 	}

@@ -86,7 +86,7 @@ func typical(r query.StatsRow) table.Cell {
 // summaryColumns are the stored figures, then the percentiles that were asked for.
 func summaryColumns(percentiles []float64) []table.Column[query.StatsRow] {
 	var columns []table.Column[query.StatsRow]
-	for i, name := range schema.SummaryNames {
+	for i, name := range schema.SummaryNames() {
 		columns = append(columns, key(name, func(r query.StatsRow) table.Cell {
 			if name == "cv" {
 				return table.Number(r.CV, table.Percent)

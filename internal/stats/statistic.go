@@ -68,5 +68,5 @@ func (s Statistic) In(summary *schema.Summary) float64 {
 	if s.IsTypical() {
 		return summary.Typical()
 	}
-	return *summary.Fields()[slices.Index(schema.SummaryNames[:], string(s))]
+	return *summary.Fields()[slices.Index(schema.SummaryNames(), string(s))]
 }

@@ -30,7 +30,7 @@ func (s *Store) Check(ctx context.Context) (results int, err error) {
 		FROM result_row r LEFT JOIN sample_pack p ON p.result = r.id`, nil, func(rows *sql.Rows) error {
 		var id, n int
 		var p pack
-		var stored storedSummary
+		stored := make(storedSummary, len(schema.SummaryNames()))
 		results++
 		if err := rows.Scan(&id, &n, &p.divisor, &p.perRound, (*sql.RawBytes)(&p.numbers),
 			&stored[0], &stored[1], &stored[2], &stored[3], &stored[4], &stored[5], &stored[6], &stored[7], &stored[8]); err != nil {
@@ -80,10 +80,10 @@ func (s *Store) orphanFaults(ctx context.Context) (faults []error, err error) {
 	return faults, err
 }
 
-type storedSummary [len(schema.SummaryNames)]sql.NullFloat64
+type storedSummary []sql.NullFloat64
 
 // mismatches says how a result's summary and count differ from what its samples give.
-func (stored *storedSummary) mismatches(n int, samples []schema.Sample) []string {
+func (stored storedSummary) mismatches(n int, samples []schema.Sample) []string {
 	if len(samples) != n {
 		return []string{fmt.Sprintf("should have %d samples, and has %d that can be read", n, len(samples))}
 	}
@@ -94,7 +94,7 @@ func (stored *storedSummary) mismatches(n int, samples []schema.Sample) []string
 		got := stored[i]
 		if got.Valid != schema.Finite(*want) || got.Valid && math.Abs(got.Float64-*want) > rounding*math.Abs(*want) {
 			mismatches = append(mismatches,
-				fmt.Sprintf("has %s %g, and its samples give %g", schema.SummaryNames[i], got.Float64, *want))
+				fmt.Sprintf("has %s %g, and its samples give %g", schema.SummaryNames()[i], got.Float64, *want))
 		}
 	}
 	return mismatches

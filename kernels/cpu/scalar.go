@@ -5,6 +5,7 @@ import (
 
 	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/kernels"
+	"github.com/benchdb/benchdb/kernels/internal/formula"
 )
 
 type float interface{ float32 | float64 }
@@ -130,7 +131,7 @@ func scalarAddSigmoid[T float](out, a, b []T) {
 
 func scalarGELU[T float](out, a, _ []T) {
 	for i, x := range a[:len(out)] {
-		out[i] = x / 2 * (1 + T(math.Tanh(float64(kernels.GELUScale*(x+kernels.GELUCubic*x*x*x)))))
+		out[i] = x / 2 * (1 + T(math.Tanh(float64(formula.GELUScale*(x+formula.GELUCubic*x*x*x)))))
 	}
 }
 
@@ -162,7 +163,7 @@ func scalarLayernorm[T float](out, x, gain, bias []T) {
 	for _, v := range x {
 		squares += float64((v - mean) * (v - mean))
 	}
-	scale := T(1 / math.Sqrt(squares/float64(len(x))+kernels.LayernormEpsilon))
+	scale := T(1 / math.Sqrt(squares/float64(len(x))+formula.NormEpsilon))
 	for i, v := range x {
 		out[i] = (v-mean)*scale*gain[i] + bias[i]
 	}
@@ -174,7 +175,7 @@ func scalarRMSNorm[T float](out, x, gain []T) {
 	for _, v := range x {
 		squares += float64(v * v)
 	}
-	scale := T(1 / math.Sqrt(squares/float64(len(x))+kernels.LayernormEpsilon))
+	scale := T(1 / math.Sqrt(squares/float64(len(x))+formula.NormEpsilon))
 	for i, v := range x {
 		out[i] = v * scale * gain[i]
 	}

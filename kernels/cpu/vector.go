@@ -6,6 +6,7 @@ import (
 	"github.com/benchdb/benchdb/internal/buffer"
 	"github.com/benchdb/benchdb/internal/vocab"
 	"github.com/benchdb/benchdb/kernels"
+	"github.com/benchdb/benchdb/kernels/internal/formula"
 )
 
 // lineFloats is the number of elements in a cache line.
@@ -34,7 +35,7 @@ func (r *routines) planUnfused(p *plan) {
 		p.mapPass(p.bySize(r.copy, r.copyStream), 1, out, a, b)
 	case vocab.PeakFMA:
 		p.split(len(out), tileRows*r.panel, p.Spec.FLOPs/minFLOPs, func(from, to int) func() {
-			return func() { r.peakFMA(&out[from], &a[from], to-from, kernels.PeakSteps) }
+			return func() { r.peakFMA(&out[from], &a[from], to-from, formula.PeakSteps) }
 		})
 	case "softmax":
 		p.rowPass(out, p.cols(), expCost, func(at, n int) { r.softmax(&out[at], &a[at], nil, n) })

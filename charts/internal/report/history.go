@@ -146,7 +146,7 @@ func (a *answers) addTrend(e *entry, branch string, points []query.TrendPoint) {
 	full, columns := trend, [][]float64{followed}
 	// Each is packed against the one before, so they come in order of size.
 	for _, s := range []stats.Statistic{stats.Min, stats.P50, stats.Mean, stats.P90, stats.P95, stats.P99, stats.Max} {
-		field := slices.Index(schema.SummaryNames[:], string(s))
+		field := slices.Index(schema.SummaryNames(), string(s))
 		values := column(func(p *query.TrendPoint) float64 { return *p.Summary.Fields()[field] })
 		if string(s) != trend.Statistics[0] && slices.ContainsFunc(values, schema.Finite) && !slices.Equal(values, followed) {
 			full.Statistics, columns = append(full.Statistics, string(s)), append(columns, values)

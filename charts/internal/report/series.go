@@ -115,7 +115,7 @@ func caveatOf(r *query.Result) *model.Verdict {
 
 func factsOf(r *query.StatsRow) (facts model.Facts) {
 	if r.Ranked && r.Max != r.Min {
-		for i, name := range schema.SummaryNames {
+		for i, name := range schema.SummaryNames() {
 			if name == "cv" {
 				facts.AddFigure("CV", r.CV, table.Percent)
 			} else {

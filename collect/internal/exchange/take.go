@@ -123,7 +123,7 @@ func (e *Exchange) readRun(ctx context.Context, theirs entry, content io.Reader)
 		return record, fmt.Errorf("%s: %w", name, err)
 	}
 	input := formats.Input{Path: "-", Label: name}
-	_, err = input.ReadContext(ctx, text, formats.Options{From: "json"}, func(read schema.Record) error {
+	_, err = input.Read(ctx, text, formats.Options{From: "json"}, func(read schema.Record) error {
 		if record.UID != "" || read.UID != theirs.UID || read.Machine != theirs.Machine {
 			return errors.New(name + ": it holds a run other than the one that the index names")
 		}

@@ -37,7 +37,7 @@ type reading struct {
 
 func (r *reading) read(ctx context.Context, o Options) {
 	stamped := func(yield func(schema.Record) error) (err error) {
-		r.Warnings, err = r.ReadContext(ctx, o.Stdin, o.Options, func(record schema.Record) error {
+		r.Warnings, err = r.Read(ctx, o.Stdin, o.Options, func(record schema.Record) error {
 			if err := o.Stamp(r.Input, &record); err != nil {
 				return err
 			}

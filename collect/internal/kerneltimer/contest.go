@@ -9,6 +9,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/benchdb/benchdb/collect/internal/sampler"
+	"github.com/benchdb/benchdb/internal/checksum"
 	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/kernels"
 	"github.com/benchdb/benchdb/schema"
@@ -88,7 +89,7 @@ func (c *contest) start(ctx context.Context, e *entry) error {
 			return kernels.NewProblem(ctx, c.Case)
 		})
 		if c.noProblem == nil {
-			c.checksum = kernels.Checksum(c.problem.Inputs)
+			c.checksum = checksum.Of(c.problem.Inputs)
 			c.firstChecksum = c.checksum
 		}
 	}

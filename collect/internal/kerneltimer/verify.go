@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/benchdb/benchdb/internal/checksum"
 	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/kernels"
 	"github.com/benchdb/benchdb/schema"
@@ -31,7 +32,7 @@ func (c *contest) redraw(ctx context.Context, d kernels.Draw) error {
 	p := c.problem
 	checksum, err := guarded(ctx, c.referenceTime(), func(ctx context.Context) (uint64, error) {
 		err := p.Redraw(ctx, d)
-		return kernels.Checksum(p.Inputs), err
+		return checksum.Of(p.Inputs), err
 	})
 	if err == nil {
 		c.checksum = checksum
@@ -39,7 +40,7 @@ func (c *contest) redraw(ctx context.Context, d kernels.Draw) error {
 	return err
 }
 
-func (c *contest) hasIntactInputs() bool { return kernels.Checksum(c.problem.Inputs) == c.checksum }
+func (c *contest) hasIntactInputs() bool { return checksum.Of(c.problem.Inputs) == c.checksum }
 
 // restoreInputs undoes what any impl has written to them, lest the next be blamed.
 func (c *contest) restoreInputs(ctx context.Context) error {
@@ -71,7 +72,7 @@ func (c *contest) check(ctx context.Context, e *entry, when string) error {
 	instance := e.instance
 	outputs, err := guarded(ctx, c.settings.Timeout, func(ctx context.Context) ([]kernels.Tensor, error) {
 		outputs, err := instance.Outputs(ctx)
-		atOnce = kernels.Checksum(outputs)
+		atOnce = checksum.Of(outputs)
 		return outputs, err
 	})
 	if err != nil && !errors.Is(err, kernels.ErrWroteInputs) {
@@ -89,7 +90,7 @@ func (c *contest) check(ctx context.Context, e *entry, when string) error {
 	switch {
 	case accuracy.Fault != "" && wroteInputs:
 		return wrongf("%s%s, and %s", when, kernels.ErrWroteInputs, accuracy.Fault)
-	case kernels.Checksum(outputs) != atOnce:
+	case checksum.Of(outputs) != atOnce:
 		return wrongf("its outputs went on changing after it had returned")
 	case accuracy.Fault != "":
 		return wrongf("%s%s", when, accuracy.Fault)

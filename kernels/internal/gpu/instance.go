@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/benchdb/benchdb/internal/buffer"
+	"github.com/benchdb/benchdb/internal/checksum"
 	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/kernels"
 	"github.com/benchdb/benchdb/schema"
@@ -114,7 +115,7 @@ func (in *instance) energy(n int) (float64, error) {
 func (in *instance) Outputs(context.Context) ([]kernels.Tensor, error) {
 	onDevice := seq.Map(kernels.Layouts(in.inputs), kernels.NewTensor)
 	err := in.download(slices.Concat(onDevice, in.outputs), 0)
-	if err == nil && kernels.Checksum(onDevice) != kernels.Checksum(in.inputs) {
+	if err == nil && checksum.Of(onDevice) != checksum.Of(in.inputs) {
 		err = kernels.ErrWroteInputs
 	}
 	return in.outputs, err

@@ -9,6 +9,7 @@ import (
 	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/vocab"
 	"github.com/benchdb/benchdb/kernels"
+	"github.com/benchdb/benchdb/kernels/internal/formula"
 )
 
 // Fused is the built-in impl that fuses the tuned kernels.
@@ -165,7 +166,7 @@ func builtinPlan(p *kernels.Problem, impl string, tune func(Step) Launch) Plan {
 		parts := step("decode_parts", scratch, floats*kernels.F32.Size()/p.Type().Size(), args, inputs...)
 		step("decode_join", out, n, args, parts)
 	case name == vocab.PeakFMA || name == vocab.PeakMMA:
-		step(name, out, n, [4]int{n, kernels.PeakSteps}, inputs...)
+		step(name, out, n, [4]int{n, formula.PeakSteps}, inputs...)
 	case name == "dense_relu":
 		dense(out, 0, 1, 2, s[0], s[1], s[2], withBiasRelu)
 	case name == "transformer_ffn":

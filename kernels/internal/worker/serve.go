@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/benchdb/benchdb/internal/checksum"
 	"github.com/benchdb/benchdb/kernels"
 	"github.com/benchdb/benchdb/schema"
 )
@@ -88,7 +89,7 @@ func (s *server) answer(ctx context.Context, req request) (rep reply, err error)
 		rep = reply{ElapsedNS: float64(r.Elapsed), Joules: r.Joules, Throttled: r.Flags&schema.Throttled != 0, Details: r.Details}
 	case req.Call == callOutput && instance != nil:
 		rep.payload, err = instance.Outputs(ctx)
-		if errors.Is(err, kernels.ErrWroteInputs) || err == nil && kernels.Checksum(s.problem.Inputs) != s.checksum {
+		if errors.Is(err, kernels.ErrWroteInputs) || err == nil && checksum.Of(s.problem.Inputs) != s.checksum {
 			rep.WroteInputs, err = true, nil
 		}
 	default:
@@ -116,6 +117,6 @@ func (s *server) load(req request) error {
 
 func (s *server) readInputs() error {
 	err := readTensors(s.in, s.problem.Inputs)
-	s.checksum = kernels.Checksum(s.problem.Inputs)
+	s.checksum = checksum.Of(s.problem.Inputs)
 	return err
 }

@@ -38,7 +38,7 @@ func compare(t *testing.T, base, next string, paired bool) *query.Comparison {
 }
 
 func compareSides(t *testing.T, base, next query.Side, paired bool) *query.Comparison {
-	c, err := query.Compare(base, next, query.Filter{}, query.CompareOptions{Paired: paired})
+	c, err := query.Options{}.Compare(t.Context(), base, next, query.Filter{}, query.CompareOptions{Paired: paired})
 	if err != nil {
 		t.Fatal(err)
 	}
