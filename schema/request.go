@@ -24,7 +24,7 @@ type Request struct {
 	OutputTokens int `json:"output_tokens,omitempty"`
 }
 
-// Load is how an inference server bore one.
+// Load says how well an inference server kept up with the requests of one result.
 type Load struct {
 	// Requests counts those that were due, and CutOff those of its errors that had not ended in time.
 	Requests int `json:"requests"`

@@ -37,6 +37,9 @@ func (s *Summary) Typical() float64 {
 	return s.P50
 }
 
+// Finite reports whether x is a known, finite figure.
+func Finite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
+
 // Reported is the summary that a source gave in place of raw samples.
 type Reported struct{ Summary }
 

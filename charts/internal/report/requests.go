@@ -22,11 +22,11 @@ func (a *answers) gatherRequests(ctx context.Context) error {
 	}
 	f := a.narrowed(servers)
 	f.Metrics = []string{vocab.Requests}
-	return a.stats(ctx, f)(func(ledger query.StatsRow) error {
-		timed := ledger.Series
+	return a.stats(ctx, f)(func(row query.StatsRow) error {
+		timed := row.Series
 		timed.Metric, timed.Unit = schema.MetricTime, schema.Nanoseconds
-		if e := a.kept[timed]; e != nil && e.row.Run.ID == ledger.Run.ID && len(ledger.Attrs.Requests) > 0 {
-			e.requests = describeRequests(ledger.Attrs.Requests, cmp.Or(e.row.Attrs.Load, &schema.Load{}).SLO)
+		if e := a.kept[timed]; e != nil && e.row.Run.ID == row.Run.ID && len(row.Attrs.Requests) > 0 {
+			e.requests = describeRequests(row.Attrs.Requests, cmp.Or(e.row.Attrs.Load, &schema.Load{}).SLO)
 		}
 		return nil
 	})

@@ -50,10 +50,10 @@ func (b *builder) timesFirst() []int {
 	return append(times, rest...)
 }
 
-// workload is one under way.
+// workload builds the model of one model and set of prompts, on one machine.
 type workload struct {
 	*builder
-	// loads has the rows of each, in order.
+	// loads has the rows of each load, in order.
 	loads [][]query.MatrixRow
 	// seriesOf has the indexes of all the metrics of a server under a load, with its time first.
 	seriesOf map[schema.Series][]int
@@ -112,7 +112,7 @@ func (w workload) describe() model.Workload {
 	return out
 }
 
-// decidingLead returns the one that makes a winner, or the zero one.
+// decidingLead returns the lead that makes a winner, or the zero lead if there is none.
 func decidingLead(rows []query.MatrixRow) query.Lead {
 	leads := query.Leads(rows)
 	if len(leads) == 0 {

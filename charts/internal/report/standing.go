@@ -11,8 +11,8 @@ import (
 	"github.com/benchdb/benchdb/schema"
 )
 
-// little is the most that is left of a change which counts as taken back, as for one that has recovered.
-const little = 0.25
+// takenBackShare is the most that is left of a change which counts as taken back, as for one that has recovered.
+const takenBackShare = 0.25
 
 // change is a row of the changes query, with what it means today.
 type change struct {
@@ -68,17 +68,18 @@ func areClose(earlier, later query.ChangeRow) bool {
 // judgeRegression says whether the last of some changes is sure to have left its series slower, with a remark if it needs one.
 func judgeRegression(rows []query.ChangeRow, points []query.TrendPoint) (model.Standing, string) {
 	c := rows[len(rows)-1]
-	const few = 5 // of which two may be outliers
-	newest := seq.Prefer(points[max(0, len(points)-few):], func(p query.TrendPoint) bool { return p.Position >= c.Position })
+	const newestPoints = 5 // of which two may be outliers
+	newest := seq.Prefer(points[max(0, len(points)-newestPoints):], func(p query.TrendPoint) bool { return p.Position >= c.Position })
 	now := stats.Median(seq.Map(newest, func(p query.TrendPoint) float64 { return p.P50 }))
-	if (now-c.Before)/(c.After-c.Before) < little {
+	isTakenBack := func(from, to float64) bool { return (to-from)/(c.After-c.Before) < takenBackShare }
+	if isTakenBack(c.Before, now) {
 		return model.MaybeSlower, "its newest runs are back near the level before"
 	}
 	if len(rows) == 1 {
 		return model.Slower, ""
 	}
 	gain := rows[len(rows)-2]
-	if c.IsDrift() || gain.Verdict != query.Improved || (c.After-gain.Before)/(c.After-c.Before) >= little {
+	if c.IsDrift() || gain.Verdict != query.Improved || !isTakenBack(gain.Before, c.After) {
 		return model.Slower, ""
 	}
 	lasted := seq.Keep(points, func(p query.TrendPoint) bool { return p.Position >= gain.Position && p.Position < c.Position })

@@ -45,14 +45,15 @@ func (a *answers) gatherWinners(ctx context.Context) error {
 
 func (b *builder) addOps() {
 	winners := seq.Keep(b.fastest, func(r query.FastestRow) bool { return b.find(r.Series) != nil })
-	opOf := func(s schema.Series) [2]string { return [2]string{s.Machine, s.Benchmark} }
-	entriesOf := map[[2]string][]*entry{}
+	type opKey struct{ machine, benchmark string }
+	opOf := func(s schema.Series) opKey { return opKey{s.Machine, s.Benchmark} }
+	entriesOf := map[opKey][]*entry{}
 	for _, e := range b.entries {
 		if isKernel(e.Series) {
 			entriesOf[opOf(e.Series)] = append(entriesOf[opOf(e.Series)], e)
 		}
 	}
-	for _, rows := range seq.GroupBy(winners, func(r query.FastestRow) [2]string { return opOf(r.Series) }) {
+	for _, rows := range seq.GroupBy(winners, func(r query.FastestRow) opKey { return opOf(r.Series) }) {
 		slices.SortStableFunc(rows, func(x, y query.FastestRow) int { return bySize(x.Result, y.Result) })
 		op := model.Op{Name: textout.Printable(rows[0].Benchmark), Machine: rows[0].Machine, Contests: seq.Map(rows, b.describeContest)}
 		entries := entriesOf[opOf(rows[0].Series)]

@@ -1,0 +1,36 @@
+package model
+
+// Workload is what some inference servers were given on one machine, at any load.
+type Workload struct {
+	Name    string `json:"name"`
+	Machine string `json:"machine"`
+	SLO     string `json:"slo,omitzero"`
+	// Answer says who carries most.
+	Answer Verdict `json:"answer"`
+	// Best has each server at the most that it carried, with the leader first.
+	Best   []ServerRow `json:"best"`
+	Matrix []ServerRow `json:"matrix"`
+	// Latencies has the one that the SLO bounds first.
+	Latencies []Latency `json:"latencies"`
+}
+
+// ServerRow is one server under one load.
+type ServerRow struct {
+	Series  int     `json:"series"`
+	Server  string  `json:"server"`
+	Load    string  `json:"load"`
+	Verdict Verdict `json:"verdict"`
+
+	Throughput *Figure `json:"throughput,omitzero"`
+	Goodput    *Figure `json:"goodput,omitzero"`
+	Errors     *Figure `json:"errors,omitzero"`
+	Time       *Figure `json:"time,omitzero"`
+	TTFT       *Figure `json:"ttft,omitzero"`
+	TPOT       *Figure `json:"tpot,omitzero"`
+}
+
+// Latency is the charts of one statistic of one time.
+type Latency struct {
+	Name   string  `json:"name"`
+	Charts []Chart `json:"charts"`
+}
