@@ -84,7 +84,10 @@ var transcripts = map[string]struct {
 	"docs/ci.md":       {withGit, []string{`1 regressed`, `\| Count`}},
 	"docs/kernels.md":  {withNumPy, []string{`winner .* vs reference`, `rows=512`}},
 	"docs/llm.md":      {withTwoServers, []string{`TTFT p50 .* TPOT p50`, `16 at once: old/cpu is not ranked`}},
-	"docs/commands.md": {withReleasedDatabase, []string{`p99\.9`, `scalar +simd`}},
+	"docs/queries.md":  {withReleasedDatabase, []string{`p99\.9`, `scalar +simd`}},
+	"docs/compare.md":  {withReleasedDatabase, []string{`simd .* regressed`}},
+	"docs/commands.md": {withReleasedDatabase, nil},
+	"docs/ops.md":      {withReleasedDatabase, nil},
 	"docs/formats.md":  {withReleasedDatabase, nil},
 	"docs/scale.md":    {withReleasedDatabase, nil},
 }
