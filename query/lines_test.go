@@ -208,3 +208,13 @@ func TestChanges_KeepsAStepOfHalfASuite(t *testing.T) {
 		t.Errorf("changes = %q, want %q", got, want)
 	}
 }
+
+func TestCompare_TakesABranchsLastRunUnderEitherOfItsNames(t *testing.T) {
+	s, db := newDatabase(t, "")
+	nightly(t, s, "origin/main", 0, 1)
+	nightly(t, s, "main", 1, 2)
+
+	if got := mustCompare(t, db, "run:1", "origin/main", query.Filter{}).Rows[0].NewP50; got != 2 {
+		t.Errorf("origin/main has %v, want the 2 of its last run", got)
+	}
+}

@@ -160,7 +160,9 @@ func (from Source) runsOfBranch(ctx context.Context, side *Side, p place) ([]*sc
 	if err != nil || len(runs) == 0 {
 		return nil, err
 	}
-	last := commits.NearestFirst(ctx, from.Repo, runs, commits.Start{Commit: tip, Branch: runs[0].Branch})[0].Runs[0]
+	// All of them are of the branch, by one name or the other, so there is a first tier.
+	tiers := commits.NearestFirst(ctx, from.Repo, runs, commits.Start{Commit: tip, All: true})
+	last := tiers[0].Runs[0]
 	if tip != "" {
 		side.warnings = append(side.warnings, fmt.Sprintf("%s was last measured at %s, and is now at %s",
 			side.Name, vocab.ShortCommit(last.Commit), vocab.ShortCommit(tip)))
