@@ -10,6 +10,7 @@ import (
 	"github.com/benchdb/benchdb/internal/git/gittest"
 	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/store/storetest"
+	"github.com/benchdb/benchdb/internal/vocab"
 	"github.com/benchdb/benchdb/query"
 	"github.com/benchdb/benchdb/schema"
 )
@@ -175,5 +176,51 @@ func TestCompare_NeedsADatabaseForAName(t *testing.T) {
 	_, err := query.Options{}.Compare(t.Context(), query.Side{Name: "main"}, inMemory(), query.Filter{}, query.CompareOptions{})
 	if !errors.Is(err, query.ErrNoDatabase) {
 		t.Errorf("Compare() = %v, want ErrNoDatabase", err)
+	}
+}
+
+func TestCompare_SaysWhyTheBaseLacksAnAddedSeries(t *testing.T) {
+	without := func(benchmark string, threads int, status schema.Status) schema.Result {
+		r := storetest.Timed(benchmark, "")
+		r.Threads, r.Status, r.Note = threads, status, "boom"
+		return r
+	}
+	next := storetest.Timed("sort", "", 1)
+	next.Threads = 4
+	for name, test := range map[string]struct {
+		base schema.Result
+		want string
+	}{
+		"it failed":          {without("sort", 4, schema.Failed), "failed in the base: boom"},
+		"at unknown threads": {without("sort", 0, schema.Failed), "failed in the base: boom"},
+		"its package failed": {without(vocab.PackageBenchmark, 0, schema.Failed), "failed in the base: boom"},
+		"it was wrong":       {without("sort", 4, schema.Wrong), "wrong in the base: boom"},
+		"another one failed": {without("scan", 0, schema.Failed), ""},
+	} {
+		c, err := query.Options{}.Compare(t.Context(), inMemory(test.base), inMemory(next), query.Filter{}, query.CompareOptions{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if len(c.Rows) != 1 || c.Rows[0].Verdict != query.Added || c.Rows[0].Note != test.want {
+			t.Errorf("%s: rows = %+v, want one that is added, with the note %q", name, c.Rows, test.want)
+		}
+	}
+}
+
+func TestCompare_TakesNoTextForASourcesWordThatAMetricIsExact(t *testing.T) {
+	const lookalike = `"exact":true`
+	for want, attrs := range map[string]*schema.Attrs{
+		"exact": {Exact: true},
+		"":      {Description: lookalike, Details: schema.Labels{"exact": "true", lookalike: lookalike}},
+	} {
+		s, db := newDatabase(t, "")
+		for day, value := range []float64{100, 200} {
+			r := storetest.Timed("sort", "", value)
+			r.Attrs = attrs
+			storetest.MustAdd(t, s, storetest.Run(day), r)
+		}
+		if got := mustCompare(t, db, "run:1", "run:2", query.Filter{}).Rows[0].NoiseBasis; got != want {
+			t.Errorf("with %s the basis is %q, want %q", attrs.JSON(), got, want)
+		}
 	}
 }

@@ -134,6 +134,9 @@ func (part *part) weigh(pairs []pair, histories map[int64][]float64, baseLacks m
 			row.Verdict, row.Note = verdict.Inconclusive, cmp.Or(p.next.note, p.base.note)
 		case p.next.ok() && baseLacks[p.next.Machine]:
 			row.Verdict, row.Note = verdict.Inconclusive, "the base has no run on "+p.next.Machine
+		case p.next.ok() && p.baseFailure != nil:
+			row.Verdict = verdict.Added
+			row.Note = strings.TrimSuffix(fmt.Sprintf("%s in the base: %s", p.baseFailure.status, p.baseFailure.note), ": ")
 		case p.next.ok():
 			row.Verdict = verdict.Added
 		case !p.base.ok():

@@ -20,7 +20,13 @@ func implField(s *schema.Series) *string      { return &s.Impl }
 func backendField(s *schema.Series) *string   { return &s.Backend }
 func benchmarkField(s *schema.Series) *string { return &s.Benchmark }
 
-type pair struct{ base, next, failure *measured }
+// pair is one series on both sides. Either may be nil.
+type pair struct {
+	base, next *measured
+	// failure, if not nil, is why the new side has no figure, and baseFailure why the base has none.
+	// Each may be another series, such as that of a package which did not build.
+	failure, baseFailure *measured
+}
 
 // isOneRun reports whether a stored result would be compared with itself.
 func (p pair) isOneRun() bool {
@@ -60,44 +66,63 @@ func (fields matching) key(s *read.Series) schema.Series {
 	return k
 }
 
+// pairs matches the sides' series. Those that only the new side has come last.
 func (fields matching) pairs(base, next []*measured) []pair {
 	key := func(m *measured) schema.Series { return fields.key(m.Series) }
-	unmatched, failures := map[schema.Series]*measured{}, map[schema.Series]*measured{}
-	down := map[schema.Series]*measured{}
+	unmatched := make(map[schema.Series]*measured, len(next))
 	for _, m := range next {
 		unmatched[key(m)] = m
-		if m.status.Broken() {
-			failures[key(m)] = m
-		}
-		if m.isServerDown() {
-			down[serverOf(key(m))] = m
-		}
 	}
+	baseFailures, nextFailures := fields.failuresIn(base), fields.failuresIn(next)
 	var pairs []pair
 	for _, m := range base {
-		p := pair{base: m, next: unmatched[key(m)], failure: failures[key(m)]}
-		if len(failures) > 0 {
-			ofBenchmark, ofPackage := commits.FailuresOf(key(m))
-			p.failure = cmp.Or(p.failure, failures[ofBenchmark])
-			if p.next == nil {
-				p.failure = cmp.Or(p.failure, failures[ofPackage])
-			}
+		k := key(m)
+		p := pair{base: m, next: unmatched[k], baseFailure: baseFailures.broken[k]}
+		p.failure = nextFailures.of(k, p.next)
+		if m.ok() && !p.next.ok() {
+			p.failure = cmp.Or(p.failure, nextFailures.serversDown[serverOf(k)])
 		}
-		if len(down) > 0 && m.ok() && !p.next.ok() {
-			p.failure = cmp.Or(p.failure, down[serverOf(key(m))])
-		}
-		delete(unmatched, key(m))
+		delete(unmatched, k)
 		if p.failure != nil {
 			delete(unmatched, key(p.failure))
 		}
 		pairs = append(pairs, p)
 	}
 	for _, m := range next {
-		if unmatched[key(m)] != nil {
-			pairs = append(pairs, pair{next: m, failure: failures[key(m)]})
+		if k := key(m); unmatched[k] != nil {
+			pairs = append(pairs, pair{next: m, failure: nextFailures.broken[k], baseFailure: baseFailures.of(k, nil)})
 		}
 	}
 	return pairs
+}
+
+// failures are those of one side, by the keys of a matching.
+type failures struct{ broken, serversDown map[schema.Series]*measured }
+
+func (fields matching) failuresIn(side []*measured) failures {
+	f := failures{broken: map[schema.Series]*measured{}, serversDown: map[schema.Series]*measured{}}
+	for _, m := range side {
+		if m.status.Broken() {
+			f.broken[fields.key(m.Series)] = m
+		}
+		if m.isServerDown() {
+			f.serversDown[serverOf(fields.key(m.Series))] = m
+		}
+	}
+	return f
+}
+
+// of returns the failure of a series, or else of its benchmark, or nil.
+// That of its package counts only if it has no result of its own.
+func (f failures) of(key schema.Series, own *measured) *measured {
+	if len(f.broken) == 0 {
+		return nil
+	}
+	ofBenchmark, ofPackage := commits.FailuresOf(key)
+	if own != nil {
+		return cmp.Or(f.broken[key], f.broken[ofBenchmark])
+	}
+	return cmp.Or(f.broken[key], f.broken[ofBenchmark], f.broken[ofPackage])
 }
 
 func (s *Side) distinct(field field) []string {
