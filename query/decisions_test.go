@@ -14,6 +14,7 @@ import (
 	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/store/storetest"
 	"github.com/benchdb/benchdb/internal/test/proptest"
+	"github.com/benchdb/benchdb/internal/vocab"
 	"github.com/benchdb/benchdb/query"
 	"github.com/benchdb/benchdb/schema"
 )
@@ -155,6 +156,52 @@ func TestCompare_SuggestsARenameOnlyForALikeBenchmark(t *testing.T) {
 		got, err := query.Options{}.Compare(t.Context(), base, next, query.Filter{}, query.CompareOptions{})
 		if err != nil || strings.Contains(fmt.Sprint(got.Warnings), "[[rename]]") != c.want {
 			t.Errorf("%+v gives %q, %v", c, got.Warnings, err)
+		}
+	}
+}
+
+func TestLimit_TakesTheStatisticThatASeriesIsJudgedBy(t *testing.T) {
+	errorRate := func(benchmark string) schema.Result {
+		r := storetest.Timed(benchmark, "", 0, 0, 0, 0.5)
+		r.Metric, r.Unit = vocab.ErrorRate, vocab.Fraction
+		return r
+	}
+	for name, test := range map[string]struct {
+		benchmark string
+		limit     query.Limit
+		want      string
+	}{
+		"a server's windows":   {vocab.LLMBenchmark, query.Limit{Metric: vocab.ErrorRate}, "mean 0.125"},
+		"named by a glob":      {vocab.LLMBenchmark, query.Limit{Metric: "error*"}, "mean 0.125"},
+		"named by their unit":  {vocab.LLMBenchmark, query.Limit{Unit: vocab.Fraction}, "mean 0.125"},
+		"a namesake elsewhere": {"Upload", query.Limit{Metric: vocab.ErrorRate, Statistic: "max"}, "max 0.5"},
+	} {
+		test.limit.Max = new(0.01)
+		o := query.Options{Decisions: query.Decisions{Limits: []query.Limit{test.limit}}}
+		db := openWith(t, o, []schema.Record{atCommit(0, "c0", errorRate(test.benchmark))}, new([]string))
+		inHistory, err := db.Breaches(t.Context(), query.Filter{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, got := range [][]query.Breach{inHistory, mustCompare(t, db, "c0", "c0", query.Filter{}).Breaches} {
+			if len(got) != 1 || fmt.Sprint(got[0].Statistic, " ", got[0].Value) != test.want {
+				t.Errorf("%s: breaches = %+v, want one of %s", name, got, test.want)
+			}
+		}
+	}
+}
+
+func TestBreaches_ChecksEachBranchThatIsNamed(t *testing.T) {
+	topic := atCommit(1, "c1", storetest.Timed("A", "", 300))
+	topic.Branch = "topic"
+	records := []schema.Record{atCommit(0, "c0", storetest.Timed("A", "", 100)), topic}
+	o := query.Options{Decisions: query.Decisions{Limits: []query.Limit{{Max: new(200.0), Unit: "ns"}}}}
+	db := openWith(t, o, records, new([]string))
+
+	for _, branches := range [][]string{{"topic", "main"}, {"main", "topic"}} {
+		got, err := db.Breaches(t.Context(), query.Filter{Branches: branches})
+		if err != nil || len(got) != 1 || got[0].Value != 300 {
+			t.Errorf("Breaches(%q) = %+v, %v; want topic's alone", branches, got, err)
 		}
 	}
 }

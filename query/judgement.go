@@ -28,7 +28,7 @@ func (j *judgement) decide(ctx context.Context, base, next Side) (*Comparison, e
 	}
 	var limitWarnings []string
 	c.Breaches, limitWarnings, err = checkLimits(j.decisions.Limits, j.filter, func(l Limit) ([]compare.Level, error) {
-		return nextSide.Levels(ctx, l.matcher(), l.statistic())
+		return nextSide.Levels(ctx, l.matcher(), l.statisticOf)
 	})
 	if err != nil {
 		return nil, err

@@ -61,11 +61,8 @@ func (l Limit) metric() string {
 	return l.Metric
 }
 
-func (l Limit) statistic() stats.Statistic {
-	if vocab.IsOfWindows(l.Metric) {
-		return stats.Mean
-	}
-	return cmp.Or(stats.Statistic(strings.ToLower(l.Statistic)), stats.P50)
+func (l Limit) statisticOf(s *schema.Series) stats.Statistic {
+	return statisticFor(s, cmp.Or(stats.Statistic(strings.ToLower(l.Statistic)), stats.P50))
 }
 
 func (l Limit) matcher() func(*schema.Series) bool {
@@ -75,7 +72,7 @@ func (l Limit) matcher() func(*schema.Series) bool {
 
 // breach returns how a value breaks l, if it does.
 func (l Limit) breach(s schema.Series, value float64) (Breach, bool) {
-	b := Breach{Series: s, Statistic: string(l.statistic()), Value: value}
+	b := Breach{Series: s, Statistic: string(l.statisticOf(&s)), Value: value}
 	switch {
 	case l.Max != nil && !(value <= *l.Max):
 		b.Bound, b.IsMax = *l.Max, true
@@ -88,7 +85,9 @@ func (l Limit) breach(s schema.Series, value float64) (Breach, bool) {
 }
 
 // checkLimits holds each limit against the levels that it matches. It warns of each that matches none.
-func checkLimits(limits []Limit, f Filter, levelsOf func(Limit) ([]compare.Level, error)) (breaches []Breach, warnings []string, err error) {
+func checkLimits(
+	limits []Limit, f Filter, levelsOf func(Limit) ([]compare.Level, error),
+) (breaches []Breach, warnings []string, err error) {
 	for i, l := range limits {
 		levels, err := levelsOf(l)
 		if err != nil {
@@ -128,25 +127,43 @@ func (db *DB) Breaches(ctx context.Context, f Filter) ([]Breach, error) {
 
 // lastLevels gives NaN for a series whose last point lacks the limit's statistic.
 func (db *DB) lastLevels(ctx context.Context, f Filter, l Limit) ([]compare.Level, error) {
-	matches := l.matcher()
-	var order []schema.Series
-	lastPoints := func(statistic stats.Statistic) (map[schema.Series]TrendPoint, error) {
-		points := map[schema.Series]TrendPoint{}
-		order = nil
-		trends := db.Trend(ctx, f, TrendOptions{Thresholds: []Threshold{{Statistic: string(statistic)}}})
-		return points, seq.From(trends)(func(t Trend) error {
-			if matches(&t.Series) {
-				points[t.Series], order = t.Points[len(t.Points)-1], append(order, t.Series)
-			}
-			return nil
-		})
+	measured, measuredErr := db.trendEnds(ctx, f, l.matcher(), string(stats.P50))
+	wanted, wantedErr := db.trendEnds(ctx, f, l.matcher(), l.Statistic)
+	values := make(map[seriesAt]float64, len(wanted))
+	for _, end := range wanted {
+		values[end.seriesAt] = end.value
 	}
-	wanted, wantedErr := lastPoints(l.statistic())
-	measured, measuredErr := lastPoints(stats.P50)
-	return seq.Map(order, func(s schema.Series) compare.Level {
-		if point, found := wanted[s]; found && point.Position == measured[s].Position {
-			return compare.Level{Series: s, Value: point.P50}
+	return seq.Map(measured, func(end trendEnd) compare.Level {
+		value, found := values[end.seriesAt]
+		if !found {
+			value = math.NaN()
 		}
-		return compare.Level{Series: s, Value: math.NaN()}
-	}), cmp.Or(wantedErr, measuredErr)
+		return compare.Level{Series: end.series, Value: value}
+	}), cmp.Or(measuredErr, wantedErr)
+}
+
+// seriesAt names one point. Each branch that a question follows has positions of its own.
+type seriesAt struct {
+	series   schema.Series
+	position int
+}
+
+// trendEnd is the last point of a trend.
+type trendEnd struct {
+	seriesAt
+	value float64
+}
+
+// trendEnds returns the last point of each trend whose series matches.
+func (db *DB) trendEnds(ctx context.Context, f Filter, matches func(*schema.Series) bool, statistic string) ([]trendEnd, error) {
+	var ends []trendEnd
+	for t, err := range db.Trend(ctx, f, TrendOptions{Thresholds: []Threshold{{Statistic: statistic}}}) {
+		if err != nil {
+			return nil, err
+		}
+		if last := t.Points[len(t.Points)-1]; matches(&t.Series) {
+			ends = append(ends, trendEnd{seriesAt{t.Series, last.Position}, last.P50})
+		}
+	}
+	return ends, nil
 }

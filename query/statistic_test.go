@@ -109,3 +109,32 @@ func TestHistories_FollowAnyStatistic(t *testing.T) {
 		t.Errorf("Compare() = %+v, %v; want a regression against the history's noise", c, err)
 	}
 }
+
+func TestCompare_JudgesPairsOfASparseTailAsIfUnpaired(t *testing.T) {
+	for _, test := range []struct {
+		name     string
+		each     int
+		isLate   func(int) bool
+		want     query.Verdict
+		hasPairs bool
+	}{
+		{"too few, and late", 12, everyTwelfth, query.Regressed, false},
+		{"too few to call it unchanged", 12, never, query.Inconclusive, false},
+		{"enough, and late", 120, everyTwelfth, query.Regressed, true},
+		{"enough to call it unchanged", 120, never, query.Unchanged, true},
+	} {
+		rng := rand.New(rand.NewPCG(1, 1))
+		base, next := latencies(rng, 10, test.each, never), latencies(rng, 10, test.each, test.isLate)
+		o := query.CompareOptions{Thresholds: by("p99"), Paired: true}
+
+		c, err := query.Options{}.Compare(t.Context(), inMemory(base), inMemory(next), query.Filter{}, o)
+		if err != nil {
+			t.Fatal(err)
+		}
+
+		r := c.Rows[0]
+		if r.Verdict != test.want || (r.NoiseBasis == "pairs") != test.hasPairs || schema.Finite(r.CIHigh) != test.hasPairs {
+			t.Errorf("%s: %s on the basis %q, from %v to %v; want %s", test.name, r.Verdict, r.NoiseBasis, r.CILow, r.CIHigh, test.want)
+		}
+	}
+}

@@ -100,13 +100,19 @@ func (t thresholds) of(s *schema.Series, stored schema.Better) compare.Rule {
 		r.Statistic = cmp.Or(stats.Statistic(strings.ToLower(rule.Statistic)), r.Statistic)
 		r.Exact = cmp.Or(rule.Exact, r.Exact)
 	}
-	if s.Benchmark == vocab.LLMBenchmark && vocab.IsOfWindows(s.Metric) {
-		r.Statistic = stats.Mean
-	}
+	r.Statistic = statisticFor(s, r.Statistic)
 	if r.Better == "" && s.Unit != schema.Nanoseconds && vocab.IsCost(s.Metric) { // as older releases stored them
 		r.Better = schema.Lower
 	}
 	return r
+}
+
+// statisticFor returns the statistic that was asked for, unless a series' samples are a server's windows, which only a mean sums up.
+func statisticFor(s *schema.Series, asked stats.Statistic) stats.Statistic {
+	if s.Benchmark == vocab.LLMBenchmark && vocab.IsOfWindows(s.Metric) {
+		return stats.Mean
+	}
+	return asked
 }
 
 func (rule thresholdRule) matches(s *schema.Series) bool {
