@@ -84,7 +84,8 @@ func (rules Rules) Trace(s schema.Series) (schema.Series, []int) {
 	for {
 		best := -1
 		for i, r := range rules {
-			if _, matches := r.Apply(s); matches && !slices.Contains(followed, i) && (best < 0 || len(r.From) > len(rules[best].From)) {
+			isLongest := best < 0 || len(r.From) > len(rules[best].From)
+			if _, matches := r.Apply(s); matches && isLongest && !slices.Contains(followed, i) {
 				best = i
 			}
 		}

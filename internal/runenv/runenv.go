@@ -22,6 +22,7 @@ const (
 // File is the key that says which one a run was imported from.
 const File = "source_file"
 
+// volatile are the keys, of benchdb and of other harnesses, that differ between runs and explain nothing.
 var volatile = strings.Fields(`host host_name node pid load load_avg date runstamp commit commit-time branch machine
 	executable mhz_per_cpu budget build_number cuda_uuid command stopped_at source_file`)
 

@@ -100,7 +100,8 @@ func Ratio(a, b Estimate) Estimate {
 // TQuantile returns the p-quantile of Student's t with df degrees of freedom, which
 // it rounds down to a tenth. It is slow to compute, and asked again and again.
 func TQuantile(p, df float64) float64 {
-	key := [2]float64{p, math.Floor(10*df+1e-9) / 10}
+	const slack = 1e-9 // keeps a whole tenth that was computed a bit too low
+	key := [2]float64{p, math.Floor(10*df+slack) / 10}
 	if known, ok := quantiles.Load(key); ok {
 		return known.(float64)
 	}

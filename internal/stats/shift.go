@@ -76,6 +76,15 @@ func Yuen(a, b []float64) (StandardError, bool) {
 	return ofDifference(errorA, errorB), true
 }
 
+// Welch returns the standard error of the difference between the plain means of two groups of two or more.
+func Welch(a, b []float64) StandardError {
+	errorOf := func(xs []float64) StandardError {
+		n := float64(len(xs))
+		return StandardError{SE: Stddev(xs) / math.Sqrt(n), DF: n - 1}
+	}
+	return ofDifference(errorOf(a), errorOf(b))
+}
+
 // ofDifference returns the standard error of the difference between two independent estimates.
 func ofDifference(a, b StandardError) StandardError {
 	varianceA, varianceB := a.SE*a.SE, b.SE*b.SE

@@ -97,10 +97,9 @@ func Summarize(xs []float64) schema.Summary { return sortAndSummarize(slices.Clo
 func sortAndSummarize(xs []float64) schema.Summary {
 	mean, stddev := meanStddev(xs) // in the order given, on which the last bit depends
 	slices.Sort(xs)
-	sorted := xs
 	return schema.Summary{
-		Min: Percentile(sorted, 0), P50: Percentile(sorted, 50), P90: Percentile(sorted, 90),
-		P95: Percentile(sorted, 95), P99: Percentile(sorted, 99), Max: Percentile(sorted, 100),
+		Min: Percentile(xs, 0), P50: Percentile(xs, 50), P90: Percentile(xs, 90),
+		P95: Percentile(xs, 95), P99: Percentile(xs, 99), Max: Percentile(xs, 100),
 		Mean: mean, Stddev: stddev, CV: Relative(mean, stddev),
 	}
 }

@@ -26,18 +26,9 @@ func Fisher(hitsA, sizeA, hitsB, sizeB int) float64 {
 // PercentileError returns the standard error of a percentile of independent, sorted values. It comes from
 // the order statistics that bound its 95% interval (McKean and Schrader, 1984), on the side that is the longer.
 func PercentileError(sorted []float64, percent float64) float64 {
-	const deviations = 1.96
+	const deviations = 1.96 // hold 95% of a normal distribution
 	reach := deviations * math.Sqrt(percent*(100-percent)/float64(len(sorted)))
 	value := Percentile(sorted, percent)
 	low, high := Percentile(sorted, max(0, percent-reach)), Percentile(sorted, min(100, percent+reach))
 	return max(value-low, high-value) / deviations
-}
-
-// Welch returns the standard error of the difference between the plain means of two groups of two or more.
-func Welch(a, b []float64) StandardError {
-	errorOf := func(xs []float64) StandardError {
-		n := float64(len(xs))
-		return StandardError{SE: Stddev(xs) / math.Sqrt(n), DF: n - 1}
-	}
-	return ofDifference(errorOf(a), errorOf(b))
 }
