@@ -56,14 +56,16 @@ func replaceSpikes(values []float64) []float64 {
 // withoutOutliers returns the values that a model is fitted to, and the standard deviation of their noise.
 func withoutOutliers(values []float64) (filtered []float64, deviation float64) {
 	least := minNoiseShare * (slices.Max(values) - slices.Min(values))
-	filtered = replaceSpikes(values)
-	deviation = max(stats.SuccessiveDifferenceScale(values, noisePercentile), least)
-	// Spikes that doubled that are no part of the noise, unless some outliers are not lone. It then has two modes.
-	plain := max(stats.SuccessiveDifferenceScale(filtered, noisePercentile), least)
-	if deviation > 2*plain && slices.Equal(replaceOutliers(filtered, values, plain), filtered) {
+	noiseOf := func(xs []float64) float64 { return max(stats.SuccessiveDifferenceScale(xs, noisePercentile), least) }
+	despiked := replaceSpikes(values)
+	deviation, plain := noiseOf(values), noiseOf(despiked)
+
+	// Where spikes more than double the noise, they are left out of it. But if outliers remain
+	// without them, the slow or fast runs also come in a row, and are a second mode of the noise.
+	if deviation > 2*plain && slices.Equal(replaceOutliers(despiked, values, plain), despiked) {
 		deviation = spikeOverPlain * plain
 	}
-	return replaceOutliers(filtered, values, deviation), deviation
+	return replaceOutliers(despiked, values, deviation), deviation
 }
 
 // replaceOutliers returns the values with each that is far from the median of its

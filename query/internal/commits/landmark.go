@@ -3,6 +3,7 @@ package commits
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/benchdb/benchdb/internal/git"
@@ -21,8 +22,11 @@ func FindLandmark(ctx context.Context, repo git.Repo, name string) Landmark {
 
 // Is reports whether a run is of that commit.
 func (l Landmark) Is(run *schema.Run) bool {
+	if l.Name != "" && run.Commit == l.Name {
+		return true
+	}
 	hash := cmp.Or(l.Hash, strings.ToLower(l.Name))
-	return run.Commit == l.Name && l.Name != "" || git.IsHash(hash) && git.IsHash(run.Commit) && Same(hash, strings.ToLower(run.Commit))
+	return git.IsHash(hash) && git.IsHash(run.Commit) && Same(hash, strings.ToLower(run.Commit))
 }
 
 // IsIn reports whether git finds it in the history of a revision.
@@ -49,10 +53,10 @@ func (l Landmark) Reached(ctx context.Context, repo git.Repo, runs []*schema.Run
 	reached := make(map[*schema.Run]bool, len(runs))
 	for _, run := range runs {
 		has, known := descends[run.Commit]
-		for _, at := range own {
-			has = has || at == run || !known && run.Commit != "" && at.Branch == run.Branch && order.Runs(at, run) < 0
-		}
-		reached[run] = has
+		goesByTime := !known && run.Commit != ""
+		reached[run] = has || slices.ContainsFunc(own, func(at *schema.Run) bool {
+			return at == run || goesByTime && at.Branch == run.Branch && order.Runs(at, run) < 0
+		})
 	}
 	return reached
 }

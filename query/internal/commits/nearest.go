@@ -26,10 +26,10 @@ type Start struct {
 // Tier is the runs of one revision that have the same claim to it.
 type Tier struct {
 	Runs []*schema.Run
-	// IsAncestor says that git found it in the start's history. Distance is 0 for the start,
-	// or where git found nothing for the last that was measured, and grows from there.
+	// IsAncestor says that git found it in the start's history.
 	IsAncestor bool
-	Distance   int
+	// Distance counts back from the start or, if no ancestor of that was measured, from the last revision that was.
+	Distance int
 }
 
 // NearestFirst returns the runs, given oldest first, that may stand for the start: those with the
@@ -52,12 +52,13 @@ func NearestFirst(ctx context.Context, repo git.Repo, runs []*schema.Run, start 
 			})...)
 		}
 	}
-	behind := len(distances)
+	// What git cannot place is further than every ancestor. If no ancestor was measured, it starts at 0.
+	firstUnplaced := 0
+	if len(tiers) > 0 {
+		firstUnplaced = len(distances)
+	}
 	for i, revision := range lastFirst(ctx, repo, unplaced) {
-		if len(tiers) == 0 {
-			behind = 0
-		}
-		tiers = append(tiers, tiersOf(revision, false, behind+i)...)
+		tiers = append(tiers, tiersOf(revision, false, firstUnplaced+i)...)
 	}
 	slices.SortStableFunc(tiers, func(a, b Tier) int {
 		return cmp.Or(cmp.Compare(ClaimOf(b.Runs[0]), ClaimOf(a.Runs[0])), cmp.Compare(a.Distance, b.Distance))

@@ -46,8 +46,11 @@ func connect(address string) (*DB, error) {
 		port = "443"
 	}
 	server.Host = net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), port))
-	// A prepared statement would travel in a header, which a long list of ids overflows.
-	server.RawQuery = url.Values{"catalog": {catalog}, "schema": {name}, "source": {"benchdb"}, "explicitPrepare": {"false"}, "request_retry_timeout": {"10s"}}.Encode()
+	server.RawQuery = url.Values{
+		"catalog": {catalog}, "schema": {name}, "source": {"benchdb"}, "request_retry_timeout": {"10s"},
+		// A prepared statement would travel in a header, which a long list of ids overflows.
+		"explicitPrepare": {"false"},
+	}.Encode()
 	db, err := sql.Open("trino", server.String())
 	return &DB{db, server.Host, name}, err
 }
@@ -116,7 +119,10 @@ func (d *DB) Samples(ctx context.Context, resultIDs []int64, each func(int64, []
 		}
 		samples := make([]schema.Sample, min(len(values.Slice), len(iterations.Slice), len(rounds.Slice), len(flags.Slice)))
 		for i := range samples {
-			samples[i] = schema.Sample{Value: values.Slice[i], Iterations: iterations.Slice[i], Round: int32(rounds.Slice[i]), Flags: schema.ParseFlags(flags.Slice[i])}
+			samples[i] = schema.Sample{
+				Value: values.Slice[i], Iterations: iterations.Slice[i],
+				Round: int32(rounds.Slice[i]), Flags: schema.ParseFlags(flags.Slice[i]),
+			}
 		}
 		each(id, samples)
 		return nil

@@ -65,7 +65,8 @@ func (e *estimate) matters(shift float64) bool {
 func (e *estimate) remedy() string {
 	switch {
 	case e.Truncated:
-		return "an average that is cut to a whole number can move by one by itself, and the bytes do not confirm it; more samples would tell"
+		return "an average that is cut to a whole number can move by one by itself, " +
+			"and the bytes do not confirm it; more samples would tell"
 	case e.sparse:
 		return fmt.Sprintf("it takes %d samples a side to bound the %s", leastBlocks*blockSize(e.Statistic), e.Statistic)
 	case e.basis == Unknown:

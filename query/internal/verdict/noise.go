@@ -55,7 +55,7 @@ func (e *estimate) findNoise(o Options) {
 		e.basis = Exact
 		return
 	}
-	rounds := e.poolTail()
+	rounds := e.poolTail() // a sparse tail is then one replicate a side, and so has no pairs
 	base, next := e.scale.ofAll(e.Base.Replicates), e.scale.ofAll(e.New.Replicates)
 	if o.Paired && len(base) > 1 && len(base) == len(next) {
 		e.usePairs(base, next)

@@ -25,7 +25,8 @@ func TimeSign(s *schema.Series) float64 {
 	return 0
 }
 
-// RestatesTime reports whether a series' change is only the change of its benchmark's time, as that of a rate or of the processor's time may be.
+// RestatesTime reports whether a series' change is only the change of its benchmark's time,
+// as that of a rate or of the processor's time may be.
 func RestatesTime(s *schema.Series, change, timeChange float64) bool {
 	const tolerance = 0.01 // covers a rate that was printed with three digits
 	if sign := TimeSign(s); sign < 0 || s.Metric == vocab.CPUTime {

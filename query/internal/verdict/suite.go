@@ -19,7 +19,7 @@ const (
 	// quietSpread is the most that a suite's shifts differ on a machine that does nothing else. Past it, other work
 	// takes a core or its twin now and then, and a lone round may be several times as slow: far more than the spread suggests.
 	quietSpread = 0.02
-	// mostDisturbance is the log of 5. Identical code was seen to differ by a factor of 4.
+	// mostDisturbance bounds the bar that a wider spread sets. It is the log of 5: identical code was seen to differ by a factor of 4.
 	mostDisturbance = 1.6
 
 	// wholeSuiteDeviations is how far a suite of replicated series must move as a

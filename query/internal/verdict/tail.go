@@ -8,7 +8,8 @@ import (
 	"github.com/benchdb/benchdb/internal/stats"
 )
 
-// leastBlocks hold enough samples for a 95% interval of a percentile to have an upper end. That takes 3.7 past it.
+// leastBlocks hold enough samples for a 95% interval of a percentile to have an upper end.
+// Each is expected to have one sample past the percentile, and it takes −ln(0.025) = 3.7 of those.
 const leastBlocks = 4
 
 // blockSize returns how many samples it takes for one to lie in a statistic's tail. An extreme is treated as the 90th percentile is.
@@ -83,7 +84,8 @@ func (e *estimate) addStatisticNoise(base, next []float64) {
 		errorOf := func(side Side) float64 {
 			return stats.PercentileError(stats.Sorted(e.scale.ofAll(slices.Concat(side.Samples...))), e.Statistic.Percent())
 		}
-		e.standardErrors = append(e.standardErrors, stats.StandardError{SE: math.Hypot(errorOf(e.Base), errorOf(e.New)), DF: givenFreedom})
+		ofPercentiles := stats.StandardError{SE: math.Hypot(errorOf(e.Base), errorOf(e.New)), DF: givenFreedom}
+		e.standardErrors = append(e.standardErrors, ofPercentiles)
 	}
 }
 

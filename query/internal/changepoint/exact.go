@@ -1,0 +1,16 @@
+package changepoint
+
+import "math"
+
+// Exact returns the steps of values that have no noise: wherever they have moved by more than minEffect since the last.
+func Exact(values []float64, minEffect float64) []Change {
+	var changes []Change
+	level := 0
+	for i, value := range values {
+		if math.Abs(value-values[level]) > minEffect*math.Abs(values[level]) {
+			changes = append(changes, Change{At: i, End: i, Before: values[level], After: value})
+			level = i
+		}
+	}
+	return changes
+}
