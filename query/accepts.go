@@ -25,43 +25,64 @@ func (j *judgement) accept(ctx context.Context, c *Comparison, next Side) error 
 		return err
 	}
 	for i := range j.decisions.Accepts {
-		a := &j.decisions.Accepts[i]
-		landmark := commits.FindLandmark(ctx, j.repo, a.Commit)
-		reached := landmark.Reached(ctx, j.repo, runs)
-		if next.Records != nil && landmark.IsIn(ctx, j.repo, "HEAD") { // a file that names no commit is of the working tree
-			for k := range c.Rows {
-				if run := c.Rows[k].NewRun; run != nil && run.Commit == "" {
-					reached[run] = true
-				}
-			}
-		}
-		scope, matched := newScope(a.Benchmark, a.Metric, ""), false
-		var covered []*CompareRow
-		for k := range c.Rows {
-			r := &c.Rows[k]
-			if !scope.has(&r.Series) {
-				continue
-			}
-			matched = true
-			if !r.Judged() || r.Accept != nil {
-				continue
-			}
-			baseLacksIt := !reached[r.BaseRun] && (r.BaseRun.Commit != "" || landmark.Is(r.NewRun))
-			if baseLacksIt && reached[r.NewRun] {
-				r.Accept, covered = a, append(covered, r)
-			}
-		}
+		a := j.placeAccept(ctx, i, c, runs, next)
+		matched, covered := a.cover(c.Rows)
 		if !matched && j.filter.WholeRuns() {
 			c.Warnings = append(c.Warnings, matchesNoSeries("accept", i, a.Benchmark, a.Metric))
 		}
 		if matched && len(covered) == 0 {
-			c.Warnings = append(c.Warnings, j.whyUnused(ctx, i, landmark, c, reached)...)
+			c.Warnings = append(c.Warnings, j.whyUnused(ctx, a, c)...)
 		}
-		if err := j.holdToAccepted(ctx, covered, landmark, runs, reached, next); err != nil {
+		if err := j.holdToAccepted(ctx, a, covered, runs, next); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// placedAccept is an accept with its place in the history.
+type placedAccept struct {
+	*Accept
+	// number is its place among the accepts, from 1.
+	number   int
+	landmark commits.Landmark
+	// reached says which runs have its commit.
+	reached map[*schema.Run]bool
+}
+
+func (j *judgement) placeAccept(ctx context.Context, i int, c *Comparison, runs []*schema.Run, next Side) placedAccept {
+	a := placedAccept{Accept: &j.decisions.Accepts[i], number: i + 1}
+	a.landmark = commits.FindLandmark(ctx, j.repo, a.Commit)
+	a.reached = a.landmark.Reached(ctx, j.repo, runs)
+	if next.Records != nil && a.landmark.IsIn(ctx, j.repo, "HEAD") { // a file that names no commit is of the working tree
+		for k := range c.Rows {
+			if run := c.Rows[k].NewRun; run != nil && run.Commit == "" {
+				a.reached[run] = true
+			}
+		}
+	}
+	return a
+}
+
+// cover gives the accept to the rows whose sides lie before and after its commit. Matched says that any row is in its scope.
+func (a placedAccept) cover(rows []CompareRow) (matched bool, covered []*CompareRow) {
+	scope := newScope(a.Benchmark, a.Metric, "")
+	for i := range rows {
+		r := &rows[i]
+		if !scope.has(&r.Series) {
+			continue
+		}
+		matched = true
+		if !r.Judged() || r.Accept != nil {
+			continue
+		}
+		baseLacksIt := !a.reached[r.BaseRun] && (r.BaseRun.Commit != "" || a.landmark.Is(r.NewRun))
+		if baseLacksIt && a.reached[r.NewRun] {
+			r.Accept = a.Accept
+			covered = append(covered, r)
+		}
+	}
+	return matched, covered
 }
 
 // runsAround returns the runs behind the rows, and those that are stored.
@@ -75,7 +96,8 @@ func (j *judgement) runsAround(ctx context.Context, c *Comparison) (runs []*sche
 	for i := range c.Rows {
 		for _, run := range []*schema.Run{c.Rows[i].BaseRun, c.Rows[i].NewRun} {
 			if !seen[run] {
-				seen[run], runs = true, append(runs, run)
+				seen[run] = true
+				runs = append(runs, run)
 			}
 		}
 	}
@@ -83,37 +105,37 @@ func (j *judgement) runsAround(ctx context.Context, c *Comparison) (runs []*sche
 }
 
 // whyUnused warns of an accept that could not be placed. One that is spent, or is for a later change, needs no word.
-func (j *judgement) whyUnused(ctx context.Context, i int, landmark commits.Landmark, c *Comparison, reached map[*schema.Run]bool) []string {
+func (j *judgement) whyUnused(ctx context.Context, a placedAccept, c *Comparison) []string {
 	judged := slices.IndexFunc(c.Rows, CompareRow.Judged)
 	if judged < 0 {
 		return nil
 	}
 	base := c.Rows[judged].BaseRun
 	if base.Commit == "" {
-		return []string{fmt.Sprintf("accept %d is not applied, since %s names no commit and so may have that regression already", i+1, c.Base)}
+		return []string{fmt.Sprintf("accept %d is not applied, since %s names no commit and so may have that regression already",
+			a.number, c.Base)}
 	}
-	for run, has := range reached {
-		if has && (landmark.Hash == "" || run == base || run == c.Rows[judged].NewRun) {
+	for run, has := range a.reached {
+		if has && (a.landmark.Hash == "" || run == base || run == c.Rows[judged].NewRun) {
 			return nil
 		}
 	}
-	if landmark.IsIn(ctx, j.repo, "HEAD") || landmark.Landing(ctx, j.repo, j.decisions.File).IsIn(ctx, j.repo, base.Commit) {
+	if a.landmark.IsIn(ctx, j.repo, "HEAD") || a.landmark.Landing(ctx, j.repo, j.decisions.File).IsIn(ctx, j.repo, base.Commit) {
 		return nil
 	}
 	return []string{fmt.Sprintf("accept %d matches no commit: %s is not in the history of %s; after a rebase, give the new hash",
-		i+1, landmark.Name, c.New)}
+		a.number, a.landmark.Name, c.New)}
 }
 
 // holdToAccepted takes the accept from rows that are slower than the first stored run which had its commit. That is another regression.
-func (j *judgement) holdToAccepted(
-	ctx context.Context, rows []*CompareRow, landmark commits.Landmark, runs []*schema.Run, reached map[*schema.Run]bool, next Side,
-) error {
-	rows = seq.Keep(rows, func(r *CompareRow) bool { return r.Verdict == Regressed })
+func (j *judgement) holdToAccepted(ctx context.Context, a placedAccept, rows []*CompareRow, runs []*schema.Run, next Side) error {
 	if j.db == nil {
 		return nil
 	}
+	rows = seq.Keep(rows, func(r *CompareRow) bool { return r.Verdict == Regressed })
+	reached := seq.Keep(runs, func(run *schema.Run) bool { return a.reached[run] })
 	for _, ofRun := range seq.GroupBy(rows, func(r *CompareRow) *schema.Run { return r.NewRun }) {
-		first := j.firstWith(ctx, landmark, seq.Keep(runs, func(run *schema.Run) bool { return reached[run] }), ofRun[0].NewRun)
+		first := j.firstWith(ctx, a.landmark, reached, ofRun[0].NewRun)
 		if len(first) == 0 {
 			continue
 		}

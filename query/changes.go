@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"iter"
-	"math"
 	"slices"
 	"time"
 
@@ -94,11 +93,7 @@ func (l *line) changes(ctx context.Context, f Filter, yield func(ChangeRow) erro
 	if err != nil {
 		return err
 	}
-	shifts, err := l.shiftsOf(ctx, suites)
-	if err != nil {
-		return err
-	}
-	if err := seq.Of(slices.Concat(shifts...))(yield); err != nil {
+	if err := seq.Of(slices.Concat(suites.shifts()...))(yield); err != nil {
 		return err
 	}
 	rows := histories(ctx, l, func(batch []analyse.History) ([]ChangeRow, error) {
@@ -106,57 +101,31 @@ func (l *line) changes(ctx context.Context, f Filter, yield func(ChangeRow) erro
 		return slices.Concat(changes...), err
 	})
 	// A benchmark's metrics may be in different batches.
-	return seq.Expand(seq.Together(rows, func(r ChangeRow) schema.Series { return benchmarkOf(r.Series) }), markRestated)(yield)
+	problems := seq.Together(rows, func(r ChangeRow) schema.Series { return read.ProblemWithoutMetric(r.Series) })
+	return seq.Expand(problems, markRestated)(yield)
 }
 
-// benchmarkOf returns what all the metrics and impls of a problem share.
-func benchmarkOf(s schema.Series) schema.Series {
-	return schema.Series{Machine: s.Machine, Benchmark: s.Benchmark, Params: s.Params}
-}
-
+// markRestated marks those of one problem's rows that say no more than a change of its time does.
 func markRestated(rows []ChangeRow) []ChangeRow {
 	for i, row := range rows {
-		if row.Metric != schema.MetricTime && slices.ContainsFunc(rows, func(time ChangeRow) bool {
-			return time.Metric == schema.MetricTime && verdict.AnyMetric(time.Series) == verdict.AnyMetric(row.Series) &&
-				time.Run == row.Run && verdict.RestatesTime(&row.Series, row.Change, time.Change)
-		}) {
+		if row.Metric != schema.MetricTime && slices.ContainsFunc(rows, row.restates) {
 			rows[i].Restates = schema.MetricTime
 		}
 	}
 	return rows
 }
 
-// shiftsOf returns the changes of each suite.
-func (l *line) shiftsOf(ctx context.Context, suites []*analyse.Suite) ([][]ChangeRow, error) {
-	shifts := seq.Map(suites, func(s *analyse.Suite) []ChangeRow {
-		series := schema.Series{
-			Machine: s.Machine, Backend: s.Backend, Device: s.Device,
-			Params: schema.NoParams, Metric: schema.MetricTime, Unit: schema.Nanoseconds,
-		}
-		return seq.Map(s.Shifts, func(c analyse.Change) ChangeRow {
-			row := newChangeRow(series, s.Points, c, schema.Lower)
-			row.Kind, row.Verdict = Suite, Inconclusive
-			row.Before, row.After = math.NaN(), math.NaN()
-			return l.withMarks(row)
-		})
-	})
-	return shifts, l.db.explainSteps(ctx, shifts)
-}
-
-func suiteIndex(suites []*analyse.Suite, h analyse.History) int {
-	return slices.IndexFunc(suites, func(s *analyse.Suite) bool { return s.Hardware == analyse.HardwareOf(h.Series) })
+func (r ChangeRow) restates(other ChangeRow) bool {
+	isItsTime := other.Metric == schema.MetricTime && verdict.AnyMetric(other.Series) == verdict.AnyMetric(r.Series)
+	return isItsTime && other.Run == r.Run && verdict.RestatesTime(&r.Series, r.Change, other.Change)
 }
 
 // changesOf returns each history's own changes.
-func (l *line) changesOf(ctx context.Context, histories []analyse.History, suites []*analyse.Suite) ([][]ChangeRow, error) {
+func (l *line) changesOf(ctx context.Context, histories []analyse.History, suites suites) ([][]ChangeRow, error) {
 	changes := seq.Map(histories, func(h analyse.History) []ChangeRow {
 		rule := l.thresholds.of(&h.Series.Series, h.Better)
 		h.Exact = *cmp.Or(rule.Exact, &h.Exact)
-		var suite *analyse.Suite
-		if i := suiteIndex(suites, h); i >= 0 {
-			suite = suites[i]
-		}
-		return seq.Map(h.Changes(rule.MinEffect, suite), func(c analyse.Change) ChangeRow {
+		return seq.Map(h.Changes(rule.MinEffect, suites.of(h.Series).fit), func(c analyse.Change) ChangeRow {
 			return l.withMarks(newChangeRow(h.Series.Series, h.Points, c, rule.Better))
 		})
 	})

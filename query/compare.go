@@ -5,9 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/benchdb/benchdb/internal/git"
 	"github.com/benchdb/benchdb/internal/misuse"
+	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/stats"
 	"github.com/benchdb/benchdb/query/internal/compare"
 	"github.com/benchdb/benchdb/query/internal/verdict"
@@ -174,4 +177,27 @@ func newCompareRow(r *compare.Row, side string) CompareRow {
 		SuiteChange: r.SuiteChange, MinEffect: r.MinEffect, Detectable: r.Detectable, NoiseBasis: string(r.Basis),
 		BaseReplicates: r.BaseReplicates, NewReplicates: r.NewReplicates, NewlyFailed: r.NewlyFailed,
 	}
+}
+
+// Join returns comparisons of several sides with one base as one. Each row's Side says whose it is.
+func Join(comparisons ...*Comparison) *Comparison {
+	if len(comparisons) == 1 { // which spares a copy of a fleet's rows
+		return comparisons[0]
+	}
+	joined := &Comparison{}
+	var names []string
+	for _, c := range comparisons {
+		joined.Base = c.Base
+		names = append(names, c.New)
+		joined.Rows = append(joined.Rows, c.Rows...)
+		joined.Breaches = append(joined.Breaches, c.Breaches...)
+		joined.Taken = appendNew(joined.Taken, c.Taken)
+		joined.Warnings = appendNew(joined.Warnings, c.Warnings)
+	}
+	joined.New, joined.sides = strings.Join(names, ", "), len(seq.Set(names))
+	return joined
+}
+
+func appendNew(lines, more []string) []string {
+	return append(lines, seq.Keep(more, func(line string) bool { return !slices.Contains(lines, line) })...)
 }

@@ -5,8 +5,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-
-	"github.com/benchdb/benchdb/internal/seq"
 )
 
 // Gate returns why c does not pass a gate that fails on the given verdicts, or "". With
@@ -37,34 +35,18 @@ func (c *Comparison) Gate(failOn ...Verdict) string {
 	if i := slices.IndexFunc(c.Rows, func(r CompareRow) bool { return r.NewlyFailed }); i >= 0 {
 		reasons = append(reasons, c.Rows[i].Name()+" now fails")
 	}
-	judged := map[string]bool{} // by side
-	for i := range c.Rows {
-		judged[c.Rows[i].Side] = judged[c.Rows[i].Side] || c.Rows[i].Judged()
-	}
-	if len(judged) < max(1, c.sides) || slices.Contains(slices.Collect(maps.Values(judged)), false) {
+	if !c.judgesEverySide() {
 		reasons = append(reasons, "nothing was compared")
 	}
 	return strings.Join(reasons, "; ")
 }
 
-// Join returns comparisons of several sides with one base as one. Each row's Side says whose it is.
-func Join(comparisons ...*Comparison) *Comparison {
-	if len(comparisons) == 1 { // which spares a copy of a fleet's rows
-		return comparisons[0]
+// judgesEverySide reports whether each new side has a series that the base measured too.
+func (c *Comparison) judgesEverySide() bool {
+	judged := map[string]bool{} // by side
+	for i := range c.Rows {
+		r := &c.Rows[i]
+		judged[r.Side] = judged[r.Side] || r.Judged()
 	}
-	joined := &Comparison{}
-	var names []string
-	for _, c := range comparisons {
-		joined.Base, names = c.Base, append(names, c.New)
-		joined.Rows = append(joined.Rows, c.Rows...)
-		joined.Breaches = append(joined.Breaches, c.Breaches...)
-		joined.Taken = appendNew(joined.Taken, c.Taken)
-		joined.Warnings = appendNew(joined.Warnings, c.Warnings)
-	}
-	joined.New, joined.sides = strings.Join(names, ", "), len(seq.Set(names))
-	return joined
-}
-
-func appendNew(lines, more []string) []string {
-	return append(lines, seq.Keep(more, func(line string) bool { return !slices.Contains(lines, line) })...)
+	return len(judged) >= max(1, c.sides) && !slices.Contains(slices.Collect(maps.Values(judged)), false)
 }

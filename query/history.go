@@ -33,7 +33,8 @@ func (db *DB) Histories(ctx context.Context, f Filter, o ChangesOptions) iter.Se
 			return err
 		}
 		return db.eachLine(ctx, f, thresholds, func(l *line) error {
-			problems := seq.Together(l.wholeHistories(ctx, f), func(h History) schema.Series { return benchmarkOf(h.Series) })
+			problemOf := func(h History) schema.Series { return read.ProblemWithoutMetric(h.Series) }
+			problems := seq.Together(l.wholeHistories(ctx, f), problemOf)
 			return problems(func(problem []History) error { return yield(withRestated(problem)) })
 		})
 	}).Iter()
@@ -45,14 +46,11 @@ func (l *line) wholeHistories(ctx context.Context, f Filter) seq.Stream[History]
 		if err != nil {
 			return err
 		}
-		shifts, err := l.shiftsOf(ctx, suites)
-		if err != nil {
-			return err
-		}
 		// The other branches are read in the same pass, as if they came after the line.
 		timeline := l.timeline.Then(commits.InHistoryOrder(ctx, l.db.repo, l.others))
-		timeline.WithSummaries, l.others = true, nil
-		return read.Histories(ctx, l.db.read, timeline, l.series, l.thresholds.statisticOf, func(stored []read.History) ([]History, error) {
+		timeline.WithSummaries = true
+		l.others = nil // they are shown, and so draw no warning
+		withChanges := func(stored []read.History) ([]History, error) {
 			histories, batch := make([]History, len(stored)), make([]analyse.History, len(stored))
 			for i := range stored {
 				histories[i], batch[i] = l.split(stored[i])
@@ -60,10 +58,14 @@ func (l *line) wholeHistories(ctx context.Context, f Filter) seq.Stream[History]
 			l.warnOfVariants(batch)
 			changes, err := l.changesOf(ctx, batch, suites)
 			for i, h := range batch {
-				histories[i].Changes = append(changes[i], sharedBy(h, suites, shifts)...)
+				histories[i].Changes = changes[i]
+				if analyse.IsTimed(h.Series) {
+					histories[i].Changes = append(changes[i], suites.of(h.Series).shifts...)
+				}
 			}
 			return histories, err
-		})(yield)
+		}
+		return read.Histories(ctx, l.db.read, timeline, l.series, l.thresholds.statisticOf, withChanges)(yield)
 	}
 }
 
@@ -88,15 +90,8 @@ func (l *line) split(stored read.History) (History, analyse.History) {
 func withRestated(problem []History) []History {
 	marked := markRestated(slices.Concat(seq.Map(problem, func(h History) []ChangeRow { return h.Changes })...))
 	for _, h := range problem {
-		marked = marked[copy(h.Changes, marked):]
+		copy(h.Changes, marked)
+		marked = marked[len(h.Changes):]
 	}
 	return problem
-}
-
-// sharedBy returns the shifts of a history's suite, given those of each suite.
-func sharedBy(h analyse.History, suites []*analyse.Suite, shifts [][]ChangeRow) []ChangeRow {
-	if i := suiteIndex(suites, h); i >= 0 && isTimed(h.Series) {
-		return shifts[i]
-	}
-	return nil
 }

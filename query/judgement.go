@@ -53,9 +53,10 @@ func (j *judgement) compare(ctx context.Context, base, next Side) (*Comparison, 
 	var baseClashes, nextClashes []string
 	base.Records, baseClashes = j.decisions.rename(base.Records)
 	next.Records, nextClashes = j.decisions.rename(next.Records)
+	clashes := appendNew(baseClashes, nextClashes)
 	baseSide, nextSide := base.prepare(j.filter), next.prepare(j.filter)
 	var history *compare.History // rivals took turns, and so need none
-	if base.rivalField()+next.rivalField() != "" {
+	if base.rivalField() != "" || next.rivalField() != "" {
 		baseSide, nextSide, err = j.findRivals(ctx, base, next)
 	} else {
 		history, err = j.find(ctx, baseSide, nextSide)
@@ -71,7 +72,7 @@ func (j *judgement) compare(ctx context.Context, base, next Side) (*Comparison, 
 		Base: baseSide.Name, New: nextSide.Name,
 		Taken:    seq.Keep([]string{baseSide.Story, nextSide.Story}, func(story string) bool { return story != "" }),
 		Rows:     seq.Map(rows, func(r *compare.Row) CompareRow { return newCompareRow(r, nextSide.Name) }),
-		Warnings: slices.Concat(compare.Warnings(baseSide, nextSide), thresholds.unmatched(j.filter), appendNew(baseClashes, nextClashes)),
+		Warnings: slices.Concat(compare.Warnings(baseSide, nextSide), thresholds.unmatched(j.filter), clashes),
 	}, nextSide, nil
 }
 

@@ -32,7 +32,8 @@ func Leads(rows []MatrixRow) (leads []Lead) {
 	if len(rows) > 0 && rows[0].Rate > 0 { // all that keep up have the throughput that was offered
 		metrics = metrics[:1]
 	}
-	if guessed := seq.Keep(rows, func(r MatrixRow) bool { return r.Flags&schema.Estimate != 0 }); len(guessed) > 0 && len(guessed) < len(rows) {
+	guessed := seq.Keep(rows, func(r MatrixRow) bool { return r.Flags&schema.Estimate != 0 })
+	if len(guessed) > 0 && len(guessed) < len(rows) {
 		metrics = slices.DeleteFunc(metrics, func(metric string) bool { return metric == throughput }) // chunks are no match for tokens
 	}
 	for _, metric := range metrics {

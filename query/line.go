@@ -4,19 +4,15 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"runtime"
 	"slices"
 
 	"github.com/dustin/go-humanize/english"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/benchdb/benchdb/internal/order"
 	"github.com/benchdb/benchdb/internal/seq"
-	"github.com/benchdb/benchdb/internal/stats"
 	"github.com/benchdb/benchdb/query/internal/analyse"
 	"github.com/benchdb/benchdb/query/internal/commits"
 	"github.com/benchdb/benchdb/query/internal/read"
-	"github.com/benchdb/benchdb/query/internal/verdict"
 	"github.com/benchdb/benchdb/schema"
 )
 
@@ -37,7 +33,8 @@ type line struct {
 
 // eachLine follows each branch that f names, or else the default one. Runs or commits that f names are taken wherever they lie.
 func (db *DB) eachLine(ctx context.Context, f Filter, t thresholds, each func(*line) error) error {
-	byBranch, branches := len(f.Runs)+len(f.Commits) == 0, []string{""}
+	byBranch := len(f.Runs)+len(f.Commits) == 0
+	branches := []string{""}
 	if byBranch && len(f.Branches) > 0 {
 		branches, f.Branches = f.Branches, nil
 	}
@@ -112,46 +109,16 @@ func (l *line) warnOfVariants(batch []analyse.History) {
 	}
 	// Variants are of whole runs, so one series in a batch tells.
 	h := slices.MaxFunc(batch, func(a, b analyse.History) int { return len(a.Points) - len(b.Points) })
-	tagsOf := func(p read.Point) schema.Labels { return l.tags[p.Run.ID] }
-	key := commits.AlternatingTag(seq.Map(h.Points, tagsOf))
-	if first := h.Points; key == "" && len(first) > 0 && commits.RevisionOf(first[0].Run) == commits.RevisionOf(first[len(first)-1].Run) {
-		key = commits.MixedTag(seq.Map(h.Points, tagsOf)) // one commit is too short for a tag to come back
+	if len(h.Points) == 0 {
+		return
+	}
+	tags := seq.Map(h.Points, func(p read.Point) schema.Labels { return l.tags[p.Run.ID] })
+	first, last := h.Points[0].Run, h.Points[len(h.Points)-1].Run
+	key := commits.AlternatingTag(tags)
+	if key == "" && commits.RevisionOf(first) == commits.RevisionOf(last) {
+		key = commits.MixedTag(tags) // one commit is too short for a tag to come back
 	}
 	if key != "" {
 		l.db.warn(commits.MixedTagWarning(key))
 	}
 }
-
-// suites returns how fast each hardware of the line was. Series that a filter hides bear on that too.
-func (l *line) suites(ctx context.Context, f Filter) ([]*analyse.Suite, error) {
-	series := l.series
-	if !f.WholeRuns() {
-		var err error
-		machines := slices.Compact(seq.Map(series, func(s *read.Series) string { return s.Machine }))
-		if series, err = l.db.read.SeriesOn(ctx, machines); err != nil {
-			return nil, err
-		}
-		selected := seq.Set(seq.Map(seq.Keep(l.series, isTimed), analyse.HardwareOf))
-		series = seq.Keep(series, func(s *read.Series) bool { return selected[analyse.HardwareOf(s)] })
-	}
-	members := seq.GroupBy(analyse.Members(series), analyse.HardwareOf)
-	suites := make([]*analyse.Suite, len(members))
-	var tasks errgroup.Group
-	tasks.SetLimit(runtime.GOMAXPROCS(0))
-	for i := range members {
-		tasks.Go(func() error {
-			typical := func(*read.Series) stats.Statistic { return stats.P50 }
-			found, err := read.Histories(ctx, l.db.read, l.timeline, members[i], typical, func(stored []read.History) ([]analyse.History, error) {
-				return seq.Map(stored, analyse.NewHistory), nil
-			}).All()
-			if err == nil {
-				suites[i] = analyse.NewSuite(found, l.thresholds.leastEffect())
-			}
-			return err
-		})
-	}
-	err := tasks.Wait()
-	return seq.Keep(suites, func(s *analyse.Suite) bool { return s != nil }), err
-}
-
-func isTimed(s *read.Series) bool { return verdict.TimeSign(&s.Series) != 0 }

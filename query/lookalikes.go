@@ -43,7 +43,8 @@ func suggestRenames(rows []CompareRow) []string {
 		}
 	}
 	return seq.Map(seq.First(liftToParents(renames, rows), mostSuggested), func(r Rename) string {
-		return fmt.Sprintf("%s is gone, and %s is new and like it; if it was renamed, add to benchdb.toml a [[rename]] with from = %q and to = %q",
+		return fmt.Sprintf("%s is gone, and %s is new and like it; "+
+			"if it was renamed, add to benchdb.toml a [[rename]] with from = %q and to = %q",
 			r.From, r.To, r.From, r.To)
 	})
 }
@@ -51,22 +52,29 @@ func suggestRenames(rows []CompareRow) []string {
 // onlyWith returns the benchmarks whose rows all have a verdict.
 func onlyWith(v Verdict, rows []CompareRow) []oneSided {
 	byName := map[string]oneSided{}
-	var names []string
+	var found []oneSided
 	for i := range rows {
-		if r := &rows[i]; r.Verdict == v && (len(names) < mostLookalikes || byName[r.Benchmark].levels != nil) {
-			if byName[r.Benchmark].levels == nil {
-				byName[r.Benchmark] = oneSided{r.Benchmark, map[schema.Series]float64{}}
-				names = append(names, r.Benchmark)
-			}
-			byName[r.Benchmark].add(r)
+		r := &rows[i]
+		if r.Verdict != v {
+			continue
 		}
+		b, known := byName[r.Benchmark]
+		if !known {
+			if len(found) == mostLookalikes {
+				continue
+			}
+			b = oneSided{r.Benchmark, map[schema.Series]float64{}}
+			byName[b.name] = b
+			found = append(found, b)
+		}
+		b.add(r)
 	}
 	for i := range rows {
 		if rows[i].Verdict != v {
 			delete(byName, rows[i].Benchmark)
 		}
 	}
-	return seq.Keep(seq.Map(names, func(name string) oneSided { return byName[name] }), func(b oneSided) bool { return b.levels != nil })
+	return seq.Keep(found, func(b oneSided) bool { return byName[b.name].levels != nil })
 }
 
 func (b oneSided) add(r *CompareRow) {

@@ -27,9 +27,10 @@ type mark struct {
 	date     time.Time
 	landmark commits.Landmark
 
-	// These say what the lines so far had: a series in its scope, a run that reached it, or one that reached only its landing.
+	// hasSeries and hasRun say that some line so far had a series in its scope, and a run that reached it.
 	hasSeries, hasRun bool
-	landing           string
+	// landing is the hash of the commit that added its rule, if a line had to take that in place of its own.
+	landing string
 }
 
 // marks are those of one question.
@@ -50,7 +51,8 @@ func newMarks(ctx context.Context, repo git.Repo, d Decisions) marks {
 	}
 	for i, n := range d.Notes {
 		note := &mark{rule: fmt.Sprint("note ", i+1), text: n.Text, scope: newScope(n.Benchmark, "", n.Machine), date: n.Date}
-		note.noSeries = fmt.Sprintf("%s matches no series: benchmark %q, machine %q", note.rule, cmp.Or(n.Benchmark, "*"), cmp.Or(n.Machine, "*"))
+		note.noSeries = fmt.Sprintf("%s matches no series: benchmark %q, machine %q",
+			note.rule, cmp.Or(n.Benchmark, "*"), cmp.Or(n.Machine, "*"))
 		if n.Commit != "" {
 			note.landmark = commits.FindLandmark(ctx, repo, n.Commit)
 		}
@@ -110,7 +112,8 @@ func (m marks) warnings(f Filter) (warnings []string) {
 			warnings = append(warnings, each.noSeries)
 		case each.hasRun:
 		case each.landing != "":
-			warnings = append(warnings, fmt.Sprintf("%s: %s is not in this history, so it is taken for %s, which added the rule; give that hash",
+			warnings = append(warnings, fmt.Sprintf(
+				"%s: %s is not in this history, so it is taken for %s, which added the rule; give that hash",
 				each.rule, each.landmark.Name, vocab.ShortCommit(each.landing)))
 		case f.allRuns():
 			place := cmp.Or(each.landmark.Name, timestamp.Format(each.date))

@@ -48,6 +48,11 @@ func (r MatrixRow) IsSweep() bool { return r.Metric == vocab.MaxRate }
 // rankedMetrics need their samples read, for an interval.
 var rankedMetrics = []string{schema.MetricTime, schema.MetricThroughput, vocab.SystemThroughput, vocab.MaxRate}
 
+// shownMetrics are the others that a row has.
+var shownMetrics = []string{
+	schema.MetricColdStart, vocab.TTFT, vocab.TPOT, vocab.ITL, vocab.RequestRate, vocab.Goodput, vocab.ErrorRate,
+}
+
 // Matrix returns the newest result of each runtime and backend, a list for each machine and workload. Loads come in order.
 func (db *DB) Matrix(ctx context.Context, f Filter) ([][]MatrixRow, error) {
 	selectsBenchmark := Filter{Benchmarks: f.Benchmarks}.series().Matcher()
@@ -55,7 +60,7 @@ func (db *DB) Matrix(ctx context.Context, f Filter) ([][]MatrixRow, error) {
 		return nil, nil
 	}
 	f.Benchmarks = []string{vocab.LLMBenchmark}
-	f.Metrics = append([]string{schema.MetricColdStart, vocab.TTFT, vocab.TPOT, vocab.ITL, vocab.RequestRate, vocab.Goodput, vocab.ErrorRate}, rankedMetrics...)
+	f.Metrics = slices.Concat(shownMetrics, rankedMetrics)
 	batches, err := db.read.Newest(ctx, db.begin(ctx, f), nil).All()
 	if err != nil {
 		return nil, err
@@ -104,7 +109,11 @@ func opensRow(r *analyse.Result) bool {
 // matrixRows joins each server's newest time with the other metrics of the same run.
 func matrixRows(results []*analyse.Result) []MatrixRow {
 	slices.SortStableFunc(results, func(a, b *analyse.Result) int {
-		return cmp.Or(order.Runs(a.Run, b.Run), order.Leading(schema.MetricTime, a.Metric, b.Metric), order.Leading(vocab.SystemThroughput, a.Metric, b.Metric))
+		return cmp.Or(
+			order.Runs(a.Run, b.Run),
+			order.Leading(schema.MetricTime, a.Metric, b.Metric),
+			order.Leading(vocab.SystemThroughput, a.Metric, b.Metric),
+		)
 	})
 	newest := map[schema.Series]*MatrixRow{}
 	for _, r := range results {
@@ -114,7 +123,8 @@ func matrixRows(results []*analyse.Result) []MatrixRow {
 		} else if row := newest[server]; r.Metric == vocab.SystemThroughput && (row == nil || row.Run.ID != r.Run.ID) {
 			newest[server] = newMatrixRow(unknownTime(r), server.Params)
 		}
-		if row := newest[server]; row != nil && row.Run.ID == r.Run.ID && r.Ranked() { // an older run's figure would pass for the newest's
+		// Only the row's own run counts: an older one's figure would pass for the newest's.
+		if row := newest[server]; row != nil && row.Run.ID == r.Run.ID && r.Ranked() {
 			row.add(r)
 		}
 	}

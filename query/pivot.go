@@ -79,7 +79,8 @@ func (with Options) Pivot(ctx context.Context, records []schema.Record, f Filter
 	return pivoted, err
 }
 
-// Pivot lays each series' newest result out by two keys, and judges each column against the first. Results that differ in anything else keep rows of their own.
+// Pivot lays each series' newest result out by two keys, and judges each column against the first.
+// Results that differ in anything else keep rows of their own.
 func (db *DB) Pivot(ctx context.Context, f Filter, o PivotOptions) (*Pivoted, error) {
 	filter := db.begin(ctx, f)
 	entries, err := db.newestEntries(ctx, filter)
@@ -95,6 +96,7 @@ func (db *DB) Pivot(ctx context.Context, f Filter, o PivotOptions) (*Pivoted, er
 	return axes.pivot(ctx, entries, f, o)
 }
 
+// usualBaselines are the names, of impls or sub-benchmarks, that others are most often held against.
 var usualBaselines = []string{vocab.Scalar, vocab.Naive, "std", "stdlib", "baseline", vocab.Reference}
 
 // entry is a result with its run.
@@ -103,7 +105,8 @@ type entry struct {
 	run *schema.Run
 }
 
-// newestEntries returns each series' newest result, by run. A run keeps no order of its results, so the usual baselines come first.
+// newestEntries returns each series' newest result, with those of the oldest run first. A pivot's columns follow
+// that order, and a run does not store one for its results. So within a run, the usual baselines come first.
 func (db *DB) newestEntries(ctx context.Context, f read.Filter) ([]entry, error) {
 	results, err := seq.Flatten(db.read.Newest(ctx, f, nil)).All()
 	if err != nil {

@@ -42,7 +42,8 @@ type rowKey struct {
 	rest  schema.Series
 }
 
-func (s spot) rowKey() rowKey { return rowKey{s.row, s.rest} }
+func (s spot) rowKey() rowKey    { return rowKey{s.row, s.rest} }
+func (s spot) columnKey() string { return s.column }
 
 func (a axes) pivot(ctx context.Context, entries []entry, f Filter, o PivotOptions) (*Pivoted, error) {
 	if a.columns.Key == "" || a.columns.Key == "metric" || a.columns.Key == a.rows.Key && o.Rows != "" {
@@ -74,7 +75,12 @@ func (a axes) pivot(ctx context.Context, entries []entry, f Filter, o PivotOptio
 		return nil, err
 	}
 	slices.SortStableFunc(p.Rows, func(a, b PivotRow) int {
-		return cmp.Or(cmp.Compare(a.Machine, b.Machine), cmp.Compare(a.Metric, b.Metric), order.Series(&a.Series, &b.Series), byNumber(a.Label, b.Label))
+		return cmp.Or(
+			cmp.Compare(a.Machine, b.Machine),
+			cmp.Compare(a.Metric, b.Metric),
+			order.Series(&a.Series, &b.Series),
+			byNumber(a.Label, b.Label),
+		)
 	})
 	if len(spots) > 0 {
 		p.Warnings = append(p.Warnings, thresholds.unmatched(f)...)
@@ -94,7 +100,7 @@ func byNumber(a, b string) int {
 
 // setColumns takes them in the order of their first results, or of their values if those are numbers.
 func (p *Pivoted) setColumns(spots []spot, results int, first string) error {
-	p.Columns = seq.Map(seq.GroupBy(spots, func(s spot) string { return s.column }), func(column []spot) string { return column[0].column })
+	p.Columns = seq.Map(seq.GroupBy(spots, spot.columnKey), func(column []spot) string { return column[0].column })
 	if p.ColumnKey != "commit" {
 		slices.SortStableFunc(p.Columns, byNumber)
 	}
@@ -102,9 +108,11 @@ func (p *Pivoted) setColumns(spots []spot, results int, first string) error {
 	case results > 0 && len(spots) == 0:
 		return misuse.Errorf("no result has %s as a field, a param or a tag", p.ColumnKey)
 	case len(p.Columns) > mostColumns:
-		return misuse.Errorf("%s has %d values, and the limit is %d columns; filter them, or make them the rows", p.ColumnKey, len(p.Columns), mostColumns)
+		return misuse.Errorf("%s has %d values, and the limit is %d columns; filter them, or make them the rows",
+			p.ColumnKey, len(p.Columns), mostColumns)
 	case len(spots) < results:
-		p.Warnings = append(p.Warnings, fmt.Sprintf("%d of %d results have no %s, and are left out", results-len(spots), results, p.ColumnKey))
+		p.Warnings = append(p.Warnings, fmt.Sprintf("%d of %d results have no %s, and are left out",
+			results-len(spots), results, p.ColumnKey))
 	}
 	if first == "" || len(spots) == 0 {
 		return nil
@@ -121,7 +129,7 @@ func (p *Pivoted) setColumns(spots []spot, results int, first string) error {
 
 func (p *Pivoted) newRow(spots []spot, t thresholds) PivotRow {
 	row := PivotRow{Series: spots[0].rest, Label: spots[0].row, Cells: make([]*PivotCell, len(p.Columns))}
-	for _, runs := range seq.GroupBy(spots, func(s spot) string { return s.column }) {
+	for _, runs := range seq.GroupBy(spots, spot.columnKey) {
 		newest := runs[len(runs)-1]
 		statistic := t.of(&newest.Series, newest.Better).Statistic
 		estimate := stats.Bare(math.NaN())
@@ -172,8 +180,9 @@ func (p *Pivoted) judge(ctx context.Context, rows [][]spot, t thresholds) error 
 	sideOf := func(column string) *compare.Side {
 		return compare.FromRecords(column, records[column], read.SeriesFilter{})
 	}
+	areRevisions := p.ColumnKey == "commit" || p.ColumnKey == "branch"
+	judging := compare.Options{Rules: t.of, Options: verdict.Options{Unlike: !areRevisions}}
 	for column := 1; column < len(p.Columns); column++ {
-		judging := compare.Options{Rules: t.of, Options: verdict.Options{Unlike: p.ColumnKey != "commit" && p.ColumnKey != "branch"}}
 		judged, err := compare.Sides(ctx, sideOf(p.Columns[0]), sideOf(p.Columns[column]), nil, judging)
 		if err != nil {
 			return err
@@ -182,7 +191,8 @@ func (p *Pivoted) judge(ctx context.Context, rows [][]spot, t thresholds) error 
 			i, _ := strconv.Atoi(r.Params.Labels()[rowParam]) // it was written above
 			if cells := p.Rows[i].Cells; cells[0] != nil && cells[column] != nil {
 				against := newCompareRow(r, p.Columns[column])
-				against.Series, against.BaseRun, against.NewRun, against.Restates = cells[column].Series, cells[0].Run, cells[column].Run, ""
+				against.Series, against.Restates = cells[column].Series, ""
+				against.BaseRun, against.NewRun = cells[0].Run, cells[column].Run
 				if against.Verdict == Inconclusive && against.NoiseBasis == "" && against.Judged() {
 					against.Note = "too few rounds to show the noise; record several, or use compare, which takes it from the history"
 				}

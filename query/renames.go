@@ -70,7 +70,8 @@ func (d Decisions) clashes(kept []schema.Series) (warnings []string) {
 	followed := d.followedBy(kept)
 	for i, r := range d.Renames {
 		if followed[i] {
-			warnings = append(warnings, fmt.Sprintf("rename %d: some runs have both %q and %q, and in those each keeps its name", i+1, r.From, r.To))
+			warnings = append(warnings, fmt.Sprintf("rename %d: some runs have both %q and %q, and in those each keeps its name",
+				i+1, r.From, r.To))
 		}
 	}
 	return warnings

@@ -1,11 +1,9 @@
 package query
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/benchdb/benchdb/internal/seq"
-	"github.com/benchdb/benchdb/internal/vocab"
 	"github.com/benchdb/benchdb/query/internal/analyse"
 	"github.com/benchdb/benchdb/query/internal/read"
 	"github.com/benchdb/benchdb/schema"
@@ -69,57 +67,4 @@ func (db *DB) describe(ctx context.Context, stored []*read.Result) ([]*analyse.R
 	results := seq.Map(stored, analyse.NewResult)
 	err := db.read.EachSamples(ctx, stored, func(i int, samples []schema.Sample) { results[i].Describe(samples) })
 	return results, err
-}
-
-// contenders yields, for each problem, the newest results that can be ranked.
-func (db *DB) contenders(ctx context.Context, f Filter) seq.Stream[[]*analyse.Result] {
-	choose := primaryMetrics
-	if len(f.Metrics) > 0 {
-		choose = nil
-	}
-	return func(yield func([]*analyse.Result) error) error {
-		return db.read.Newest(ctx, db.begin(ctx, f), choose)(func(stored []*read.Result) error {
-			rankable := seq.Keep(stored, db.canBeRanked)
-			results, err := db.describe(ctx, rankable)
-			if err != nil {
-				return err
-			}
-			problems := seq.Map(seq.GroupBy(results, (*analyse.Result).Problem), db.withoutUnranked)
-			return seq.Of(seq.Keep(problems, func(problem []*analyse.Result) bool { return len(problem) > 0 }))(yield)
-		})
-	}
-}
-
-// canBeRanked warns of a time of nothing, such as hyperfine gives a command that ends sooner than its shell starts.
-func (db *DB) canBeRanked(r *read.Result) bool {
-	if r.Ranked() && r.Metric == schema.MetricTime && r.Typical() <= 0 {
-		db.warn(r.Name() + " is not ranked: its time is too short for its harness to have measured")
-		return false
-	}
-	return r.Ranked() && r.Better != ""
-}
-
-// withoutUnranked leaves out the inference servers that cannot win a problem, and warns of each.
-func (db *DB) withoutUnranked(problem []*analyse.Result) []*analyse.Result {
-	if problem[0].Benchmark != vocab.LLMBenchmark {
-		return problem
-	}
-	attrsOf := func(r *analyse.Result) *schema.Attrs { return cmp.Or(r.Attrs(), &schema.Attrs{}) }
-	rivals := seq.Map(problem, attrsOf)
-	return seq.Keep(problem, func(r *analyse.Result) bool {
-		why := analyse.WhyUnranked(attrsOf(r), r.N, rivals)
-		if why != "" {
-			db.warn(r.Name() + " is not ranked: " + why)
-		}
-		return why == ""
-	})
-}
-
-// primaryMetrics keeps each benchmark's time, or all its metrics if it has no time.
-func primaryMetrics(list []*read.Series) []*read.Series {
-	var kept []*read.Series
-	for metrics := range seq.Neighbours(list, (*read.Series).AnyMetric) {
-		kept = append(kept, seq.Prefer(metrics, func(s *read.Series) bool { return s.Metric == schema.MetricTime })...)
-	}
-	return kept
 }

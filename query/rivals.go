@@ -3,7 +3,6 @@ package query
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/benchdb/benchdb/internal/misuse"
@@ -34,18 +33,22 @@ func (s Side) narrow(f Filter) Filter {
 func (j *judgement) findRivals(ctx context.Context, base, next Side) (baseSide, nextSide *compare.Side, err error) {
 	field := base.rivalField()
 	if field != next.rivalField() || base.Name == next.Name {
-		return nil, nil, misuse.Errorf("%s and %s: both sides must be impl:NAME, or both backend:NAME, with different names", base.Name, next.Name)
+		return nil, nil, misuse.Errorf("%s and %s: both sides must be impl:NAME, or both backend:NAME, with different names",
+			base.Name, next.Name)
 	}
 	ofBase, err := j.db.RunIDs(ctx, base.narrow(j.filter))
 	if err != nil {
 		return nil, nil, err
 	}
-	ofBoth, err := j.db.RunIDs(ctx, next.narrow(j.filter))
+	ofNext, err := j.db.RunIDs(ctx, next.narrow(j.filter))
 	if err != nil {
 		return nil, nil, err
 	}
-	if ofBoth = seq.Keep(ofBoth, func(id int64) bool { return slices.Contains(ofBase, id) }); len(ofBoth) == 0 {
-		return nil, nil, fmt.Errorf("no run measured both %s and %s; `benchdb pivot --columns %s` compares across runs", base.Name, next.Name, field)
+	hasBase := seq.Set(ofBase)
+	ofBoth := seq.Keep(ofNext, func(id int64) bool { return hasBase[id] })
+	if len(ofBoth) == 0 {
+		return nil, nil, fmt.Errorf("no run measured both %s and %s; `benchdb pivot --columns %s` compares across runs",
+			base.Name, next.Name, field)
 	}
 	records, err := seq.From(j.db.Records(ctx, ofBoth[len(ofBoth)-1:], Filter{})).All()
 	if err != nil {

@@ -135,7 +135,8 @@ func (db *DB) replicatesToPool(ctx context.Context, newest *analyse.Result, runs
 
 // ceilings returns the newest peaks of the given machines, or of all.
 func (db *DB) ceilings(ctx context.Context, machines []string) (analyse.Ceilings, error) {
-	f := Filter{Machines: machines, Benchmarks: []string{vocab.PeakFMA, vocab.PeakMMA, vocab.PeakCopy}, Metrics: []string{schema.MetricTime}}
+	peakOps := []string{vocab.PeakFMA, vocab.PeakMMA, vocab.PeakCopy}
+	f := Filter{Machines: machines, Benchmarks: peakOps, Metrics: []string{schema.MetricTime}}
 	ceilings := analyse.Ceilings{}
 	err := db.read.Newest(ctx, db.begin(ctx, f), nil)(func(peaks []*read.Result) error {
 		for _, peak := range peaks {

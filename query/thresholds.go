@@ -115,19 +115,21 @@ func statisticFor(s *schema.Series, asked stats.Statistic) stats.Statistic {
 	return asked
 }
 
+func (rule thresholdRule) isForAll() bool { return rule.Benchmark == "" && rule.Metric == "" }
+
 func (rule thresholdRule) matches(s *schema.Series) bool {
 	return (rule.Benchmark == "" || rule.benchmark.MatchString(s.Benchmark)) && (rule.Metric == "" || rule.metric.MatchString(s.Metric))
 }
 
 func (t thresholds) statisticOf(s *read.Series) stats.Statistic {
-	return t.of(&s.Series, schema.Lower).Statistic
+	return compare.Rules(t.of).StatisticOf(s)
 }
 
-// leastEffect returns the minimum effect that the rules give to every series.
-func (t thresholds) leastEffect() float64 {
+// commonMinEffect returns the minimum effect that the rules give to every series.
+func (t thresholds) commonMinEffect() float64 {
 	effect := t.defaultMinEffect
 	for _, rule := range t.rules {
-		if rule.Benchmark+rule.Metric == "" {
+		if rule.isForAll() {
 			effect = *cmp.Or(rule.MinEffect, &effect)
 		}
 	}
@@ -138,7 +140,7 @@ func (t thresholds) leastEffect() float64 {
 func (t thresholds) unmatched(f Filter) []string {
 	var warnings []string
 	for i, rule := range t.rules {
-		if f.WholeRuns() && rule.Benchmark+rule.Metric != "" && !rule.matched.Load() {
+		if f.WholeRuns() && !rule.isForAll() && !rule.matched.Load() {
 			warnings = append(warnings, matchesNoSeries("threshold", i, rule.Benchmark, rule.Metric))
 		}
 	}

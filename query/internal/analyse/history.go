@@ -19,7 +19,7 @@ func NewHistory(stored read.History) History {
 	h := History(stored)
 	h.Points = stored.Points[:0]
 	for revision := range seq.Neighbours(stored.Points, revisionOf) {
-		for _, p := range commits.Standing(revision, func(p read.Point) *schema.Run { return p.Run }) {
+		for _, p := range commits.Standing(revision, runOf) {
 			if !math.IsNaN(p.Value) {
 				h.Points = append(h.Points, p)
 			}
@@ -34,12 +34,14 @@ func Lapse(points []read.Point) *schema.Run {
 	for revision := range seq.Neighbours(points, revisionOf) {
 		last = revision
 	}
-	last = commits.Standing(last, func(p read.Point) *schema.Run { return p.Run })
+	last = commits.Standing(last, runOf)
 	if len(last) == 0 || !math.IsNaN(last[len(last)-1].Value) {
 		return nil
 	}
 	return last[len(last)-1].Run
 }
+
+func runOf(p read.Point) *schema.Run { return p.Run }
 
 func revisionOf(p read.Point) commits.Revision { return commits.RevisionOf(p.Run) }
 

@@ -38,7 +38,8 @@ func (c Ceilings) peaksOver(r *Result) []*Result {
 	wanted, best := hardwareOf(r), hardwareOf(r)
 	for hardware := range c {
 		threads := hardware.Threads
-		if hardware.Threads = 0; hardware == wanted {
+		hardware.Threads = 0
+		if hardware == wanted {
 			best.Threads = max(best.Threads, threads)
 		}
 	}

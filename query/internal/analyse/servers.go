@@ -34,7 +34,8 @@ func WhyUnranked(attrs *schema.Attrs, samples int, rivals []*schema.Attrs) strin
 	}
 	for _, rival := range rivals {
 		if rival.Load != nil && attrs.Load.Work < leastWork*rival.Load.Work {
-			return fmt.Sprintf("it did less work: it made %.0f%% of the tokens that it was asked for, and another %.0f%%", 100*attrs.Load.Work, 100*rival.Load.Work)
+			return fmt.Sprintf("it did less work: it made %.0f%% of the tokens that it was asked for, and another %.0f%%",
+				100*attrs.Load.Work, 100*rival.Load.Work)
 		}
 	}
 	return ""

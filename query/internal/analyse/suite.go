@@ -13,7 +13,8 @@ import (
 )
 
 const (
-	// leastMembers is the fewest series whose shared shift may be the machine's. Two of them can change, and leave the median to the rest.
+	// leastMembers is the fewest series whose shared shift may be the machine's.
+	// Two of them can change, and leave the median to the rest.
 	leastMembers = 5
 	// mostMembers know the machine's speed well enough, and bound what is read twice.
 	mostMembers = 32
@@ -25,17 +26,20 @@ type Hardware struct{ Machine, Backend, Device string }
 // HardwareOf returns that of a series.
 func HardwareOf(s *read.Series) Hardware { return Hardware{s.Machine, s.Backend, s.Device} }
 
+// IsTimed reports whether a machine's speed moves a series, as it does a time or a rate.
+func IsTimed(s *read.Series) bool { return verdict.TimeSign(&s.Series) != 0 }
+
 // Members chooses the series that show how fast each hardware was, with those of one together. Each benchmark has one voice.
 func Members(series []*read.Series) []*read.Series {
 	var members []*read.Series
-	timed := seq.Keep(series, func(s *read.Series) bool { return verdict.TimeSign(&s.Series) != 0 })
-	for _, suite := range seq.GroupBy(timed, HardwareOf) {
+	for _, suite := range seq.GroupBy(seq.Keep(series, IsTimed), HardwareOf) {
 		benchmarks := seq.GroupBy(suite, func(s *read.Series) schema.Series { return verdict.AnyMetric(s.Series) })
 		if len(benchmarks) < leastMembers {
 			continue
 		}
-		for i := range min(len(benchmarks), mostMembers) {
-			metrics := benchmarks[i*len(benchmarks)/min(len(benchmarks), mostMembers)]
+		chosen := min(len(benchmarks), mostMembers)
+		for i := range chosen {
+			metrics := benchmarks[i*len(benchmarks)/chosen] // evenly spread
 			members = append(members, seq.Prefer(metrics, func(s *read.Series) bool { return s.Metric == schema.MetricTime })[0])
 		}
 	}
@@ -95,7 +99,7 @@ func (s *Suite) disown(c Change) {
 }
 
 func (h History) followsMachine() bool {
-	return !h.Exact && verdict.TimeSign(&h.Series.Series) != 0 && len(h.Points) > 0 && slices.Min(values(h.Points)) > 0
+	return !h.Exact && IsTimed(h.Series) && len(h.Points) > 0 && slices.Min(values(h.Points)) > 0
 }
 
 // withoutLevel returns a member's log times by position, less the level that the present factors leave it.

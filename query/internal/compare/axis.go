@@ -66,7 +66,8 @@ func take(field *string) (value string) {
 
 func cutThreads(s *schema.Series) string {
 	threads := s.Threads
-	if s.Threads = 0; threads == 0 {
+	s.Threads = 0
+	if threads == 0 {
 		return ""
 	}
 	return strconv.Itoa(threads)

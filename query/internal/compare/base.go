@@ -22,8 +22,6 @@ type NoBaseError struct{ Reason string }
 
 func (e NoBaseError) Error() string { return e.Reason }
 
-const recordOrGate = "record it, or use `benchdb gate`, which needs no history"
-
 // origin is what the new side grew from.
 type origin struct {
 	commits.Start
@@ -51,13 +49,8 @@ func (from Source) findBase(ctx context.Context, base, next *Side) error {
 		runs = o.named
 	}
 	tiers := leaveToNew(commits.NearestFirst(ctx, from.Repo, runs, o.Start), next, o.Start)
-	switch {
-	case len(tiers) == 0 && o.Commit == "" && slices.Contains(git.UsualDefaults(), placeOf(base.Name).branch()): // a job's checkout may lack it
-		return NoBaseError{base.Name + " has not been measured; " + recordOrGate}
-	case len(tiers) == 0 && o.Commit == "":
-		return NoRunsError{base.Name}
-	case len(tiers) == 0:
-		return NoBaseError{fmt.Sprintf("%s has not been measured, at %s or before; %s", base.Name, vocab.ShortCommit(o.Commit), recordOrGate)}
+	if len(tiers) == 0 {
+		return notMeasured(base.Name, o.Commit)
 	}
 	machines, err := from.machinesOfBase(tiers, base, next)
 	if err != nil {
@@ -65,6 +58,18 @@ func (from Source) findBase(ctx context.Context, base, next *Side) error {
 	}
 	base.takeNearest(tiers, machines, o)
 	return nil
+}
+
+// notMeasured returns the error for a base that has no runs. Its commit is empty if git does not know the name.
+func notMeasured(name, commit string) error {
+	const remedy = "record it, or use `benchdb gate`, which needs no history"
+	switch {
+	case commit != "":
+		return NoBaseError{fmt.Sprintf("%s has not been measured, at %s or before; %s", name, vocab.ShortCommit(commit), remedy)}
+	case slices.Contains(git.UsualDefaults(), placeOf(name).branch()): // no typo, though a job's checkout may lack it
+		return NoBaseError{name + " has not been measured; " + remedy}
+	}
+	return NoRunsError{name}
 }
 
 // originOf takes a branch for its merge base with the new side, and any other name for its commit.
@@ -102,6 +107,7 @@ func (from Source) commitOf(ctx context.Context, side *Side) string {
 	return ""
 }
 
+// forkOf returns where the new side left the base's branch, or else the first of that branch's tips.
 func (from Source) forkOf(ctx context.Context, base, next *Side, newCommit string, tips []string) origin {
 	branch := placeOf(base.Name).branch()
 	atTip := origin{Start: commits.Start{Commit: tips[0], Branch: branch}, why: "its tip"}
@@ -109,11 +115,13 @@ func (from Source) forkOf(ctx context.Context, base, next *Side, newCommit strin
 		return atTip
 	}
 	fork := from.Repo.MergeBase(ctx, newCommit, tips...)
+	// Work in progress may be at a commit of that branch, and yet have grown from it.
 	isWork := next.isWorkingTree() || !next.stored || next.last().IsDirty() || len(placeOf(next.Name).tips(ctx, from.Repo)) > 0
 	switch {
 	case fork == "":
 		base.warnings = append(base.warnings, fmt.Sprintf(
-			"git finds no commit that %s and %s share, so the base may hold later changes; if the clone is shallow, run `git fetch --unshallow`",
+			"git finds no commit that %s and %s share, so the base may hold later changes; "+
+				"if the clone is shallow, run `git fetch --unshallow`",
 			base.Name, next.Name))
 		return atTip
 	case fork == newCommit && !isWork: // an old commit of that branch, which did not grow from it
@@ -155,34 +163,8 @@ func (s *Side) takeOtherBranches(baseBranch string) bool {
 		return false
 	}
 	s.runs, s.standIns = others, nil
-	s.Story = fmt.Sprintf("%s is %s.", s.Name, describe(s.runs))
+	s.setStory(describe(s.runs))
 	return true
-}
-
-func machinesOf(runs []*schema.Run) []string {
-	return slices.Compact(slices.Sorted(slices.Values(seq.Map(runs, func(r *schema.Run) string { return r.Machine }))))
-}
-
-// machinesOfBase returns those of the new side's machines that the base ran on. With
-// none, it takes other hardware only on request, or where the names may be of one machine.
-func (from Source) machinesOfBase(tiers []commits.Tier, base, next *Side) ([]string, error) {
-	all := machinesOf(slices.Concat(seq.Map(tiers, func(t commits.Tier) []*schema.Run { return t.Runs })...))
-	has, wanted := seq.Set(all), machinesOf(next.runs)
-	if shared := seq.Keep(wanted, func(machine string) bool { return has[machine] }); len(shared) > 0 {
-		base.lacks = seq.Set(seq.Keep(wanted, func(machine string) bool { return !has[machine] }))
-		return shared, nil
-	}
-	alike := seq.Keep(all, func(machine string) bool {
-		return len(wanted) == 1 && (vocab.MachineFits(machine, wanted[0]) || vocab.MachineFits(wanted[0], machine))
-	})
-	switch {
-	case len(alike) == 1:
-		return alike, nil
-	case next.namesRuns() || len(from.Filter.Runs.Machines) > 0:
-		return machinesOf(tiers[0].Runs), nil
-	}
-	return nil, NoBaseError{fmt.Sprintf("%s has not been measured on %s, but only on %s; record it there, "+
-		"use `benchdb gate`, or name two machines with --machine to compare across them", base.Name, brief(wanted, all), brief(all, wanted))}
 }
 
 // takeNearest gives s the first tier of each machine as its runs, and the others as stand-ins.
@@ -210,11 +192,10 @@ func (s *Side) takeNearest(tiers []commits.Tier, machines []string, o origin) {
 	}
 	slices.SortFunc(s.runs, order.Runs)
 	const most = 3 // of a fleet's
-	s.Story = s.Name + " is " + strings.Join(seq.First(stories, most), "; and ")
 	if len(stories) > most {
-		s.Story += "; and so on for its other machines"
+		stories = append(stories[:most], "so on for its other machines")
 	}
-	s.Story += "."
+	s.setStory(strings.Join(stories, "; and "))
 }
 
 // explain says why a tier was taken for a machine.

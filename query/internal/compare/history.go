@@ -9,7 +9,6 @@ import (
 	"github.com/benchdb/benchdb/internal/vocab"
 	"github.com/benchdb/benchdb/query/internal/read"
 	"github.com/benchdb/benchdb/query/internal/verdict"
-	"github.com/benchdb/benchdb/schema"
 )
 
 // History finds series' values in earlier runs. They show the noise between runs.
@@ -39,8 +38,7 @@ func newHistory(ctx context.Context, db *read.DB, base, next *Side) *History {
 	if len(base.runs) == 0 {
 		return nil
 	}
-	machines := seq.Map(slices.Concat(base.runs, base.standIns), func(r *schema.Run) string { return r.Machine })
-	machines = slices.Compact(slices.Sorted(slices.Values(machines)))
+	machines := machinesOf(slices.Concat(base.runs, base.standIns))
 	last := base.last()
 
 	// An ab or a gate measures old and new code on one day, so its runs would read as jumps of noise.
@@ -81,7 +79,7 @@ func (h *History) of(ctx context.Context, series []*read.Series, rules Rules) (m
 		}
 		// In a short history, a wider search finds the same runs.
 		if runIDs := byMachine[series[0].Machine]; !slices.Equal(runIDs, searched) {
-			found, err := h.db.ValuesIn(ctx, runIDs, series, search.share, rules.statisticOf)
+			found, err := h.db.ValuesIn(ctx, runIDs, series, search.share, rules.StatisticOf)
 			if err != nil {
 				return nil, err
 			}

@@ -89,7 +89,8 @@ func (m *measured) join(results []result) {
 	allSampled := true
 	for i, r := range results {
 		if len(r.values) == 0 { // an aggregate counts as one sample in one round
-			r.values, r.rounds, allSampled = []float64{r.value}, []float64{r.value}, false
+			r.values, r.rounds = []float64{r.value}, []float64{r.value}
+			allSampled = false
 		}
 		if len(r.rounds) == 1 && len(r.values) > 1 && r.value != 0 {
 			withinCVs = append(withinCVs, stats.Relative(r.value, stats.Stddev(r.values)))

@@ -1,11 +1,15 @@
 package compare
 
 import (
+	"cmp"
 	"context"
+	"fmt"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/benchdb/benchdb/internal/seq"
+	"github.com/benchdb/benchdb/internal/vocab"
 	"github.com/benchdb/benchdb/query/internal/commits"
 	"github.com/benchdb/benchdb/query/internal/read"
 	"github.com/benchdb/benchdb/query/internal/verdict"
@@ -69,7 +73,81 @@ func (part *part) read(ctx context.Context, base, next *Side, history *History, 
 		return err
 	})
 	err := tasks.Wait()
-	m.base, m.next = commits.WithoutRetried(m.base, (*measured).outcome), commits.WithoutRetried(m.next, (*measured).outcome)
+	m.base = commits.WithoutRetried(m.base, (*measured).outcome)
+	m.next = commits.WithoutRetried(m.next, (*measured).outcome)
 	part.baseDoubts, part.nextDoubts = doubtsOf(m.base), doubtsOf(m.next)
 	return m, err
+}
+
+// weigh gives the part a row for each pair, and the evidence on those that both sides measured.
+func (part *part) weigh(pairs []pair, histories map[int64][]float64, baseLacks map[string]bool, o Options) error {
+	var cases []verdict.Case
+	bytesMoved := allocBytesMoved(pairs)
+	for _, p := range pairs {
+		row := newRow(p, o.Rules)
+		switch {
+		case p.failure != nil:
+			row.Verdict = verdict.Failed
+			row.Note = p.failure.note
+			row.NewlyFailed = p.base == nil || !p.base.status.Broken()
+		case p.base.ok() && p.next.ok() && p.isOneRun():
+			row.Verdict, row.Note = verdict.Inconclusive, "both sides are the same run"
+			row.BaseReplicates = 0 // it has none of its own
+		case p.base.ok() && p.next.ok():
+			c, err := newCase(p, row, o.Paired)
+			if err != nil {
+				return err
+			}
+			c.History = histories[p.base.ID]
+			c.Declared = c.Declared || o.Noiseless && len(c.History) < verdict.MinHistory
+			c.Truncated = !c.Declared && mayBeTruncation(p, bytesMoved)
+			cases = append(cases, c)
+			row.sides.base, row.sides.next = p.base.served, p.next.served
+			part.judged = append(part.judged, row)
+		case p.base != nil && p.next != nil && (p.base.lacksStatistic || p.next.lacksStatistic):
+			row.Verdict, row.Note = verdict.Inconclusive, cmp.Or(p.next.note, p.base.note)
+		case p.next.ok() && baseLacks[p.next.Machine]:
+			row.Verdict, row.Note = verdict.Inconclusive, "the base has no run on "+p.next.Machine
+		case p.next.ok() && p.baseFailure != nil:
+			row.Verdict = verdict.Added
+			row.Note = strings.TrimSuffix(fmt.Sprintf("%s in the base: %s", p.baseFailure.status, p.baseFailure.note), ": ")
+		case p.next.ok():
+			row.Verdict = verdict.Added
+		case !p.base.ok():
+			continue // measured on neither side
+		case p.next != nil:
+			row.Verdict = verdict.Removed
+			row.Note = string(p.next.status) + ": " + p.next.note
+		default:
+			row.Verdict = verdict.Removed
+		}
+		part.rows = append(part.rows, row)
+	}
+	part.evidence = verdict.Weigh(cases, o.Options)
+	return nil
+}
+
+func newCase(p pair, row *Row, paired bool) (verdict.Case, error) {
+	c := verdict.Case{
+		Base:      p.base.Side,
+		New:       p.next.Side,
+		Better:    row.Better,
+		Statistic: row.Statistic,
+		MinEffect: row.MinEffect,
+		Suite:     strings.Join([]string{row.Machine, row.Metric, row.Unit}, "\x00"),
+		Countable: countable(p.base, p.next),
+		Faults:    row.Metric == vocab.ErrorRate,
+		Declared:  p.base.exact || p.next.exact,
+	}
+	if row.Exact != nil {
+		c.Declared, c.Countable = *row.Exact, *row.Exact
+	}
+	if !paired {
+		return c, nil
+	}
+	c.Base.Replicates, c.New.Replicates = p.base.rounds, p.next.rounds
+	if a, b := len(p.base.rounds), len(p.next.rounds); a != b {
+		return c, fmt.Errorf("--paired needs as many rounds on each side, but %s has %d and %d", row.Name(), a, b)
+	}
+	return c, nil
 }

@@ -58,10 +58,11 @@ func markNewErrors(rows []*Row) {
 func markBrokenSLO(rows []*Row) {
 	// The test is two-sided, so this is 5% in the one direction that counts here.
 	const alpha = 0.1
+	hasSLO := func(l *schema.Load) bool { return l != nil && l.Attainment != nil }
 	missed := func(l *schema.Load) int { return int(math.Round((1 - *l.Attainment) * float64(l.Requests))) }
 	for _, r := range rows {
 		base, next := r.sides.base.load, r.sides.next.load
-		if base == nil || next == nil || base.Attainment == nil || next.Attainment == nil || base.Shortfall != "" || next.Shortfall == "" {
+		if !hasSLO(base) || !hasSLO(next) || base.Shortfall != "" || next.Shortfall == "" {
 			continue
 		}
 		r.Note = "the base carried this load, but now " + next.Shortfall
@@ -79,8 +80,12 @@ func markBrokenSLO(rows []*Row) {
 // countsDiffer reports whether replies seem shorter on the one side whose chunks were counted in place of tokens.
 func countsDiffer(length *Row) bool {
 	base, next := length.sides.base.estimated, length.sides.next.estimated
-	return next && !base && length.Change.High < -length.MinEffect || base && !next && length.Change.Low > length.MinEffect
+	return next && !base && length.fell() || base && !next && length.rose()
 }
+
+// fell and rose report whether all of a row's interval is past its minimum effect.
+func (r *Row) fell() bool { return r.Change.High < -r.MinEffect }
+func (r *Row) rose() bool { return r.Change.Low > r.MinEffect }
 
 // markUnequalWork withdraws the verdicts that a server can earn just by giving shorter replies, or by not counting its tokens.
 func markUnequalWork(rows []*Row) {
@@ -96,7 +101,7 @@ func markUnequalWork(rows []*Row) {
 			if r.sides.base.estimated || r.sides.next.estimated {
 				r.Verdict, r.Note = verdict.Inconclusive, "one server gave no count of its tokens, so its chunks were counted; see time"
 			}
-		case length.Change.High < -length.MinEffect && (r.Metric == schema.MetricTime || r.Metric == vocab.RequestRate) && r.Verdict != verdict.Regressed:
+		case length.fell() && (r.Metric == schema.MetricTime || r.Metric == vocab.RequestRate) && r.Verdict != verdict.Regressed:
 			r.Verdict, r.Note = verdict.Inconclusive, "the replies are shorter, so the work is not equal; see tpot and system_throughput"
 		}
 	}

@@ -67,7 +67,7 @@ func FromRecords(name string, records []schema.Record, f read.SeriesFilter) *Sid
 	slices.SortFunc(side.series, func(a, b *read.Series) int { return order.Series(&a.Series, &b.Series) })
 	side.measure = func(_ context.Context, series []*read.Series, rules Rules) ([]*measured, error) {
 		return seq.Map(series, func(s *read.Series) *measured {
-			statistic := rules.statisticOf(s)
+			statistic := rules.StatisticOf(s)
 			return measure(seq.Map(byID[s.ID], func(r recorded) result {
 				summary := stats.OfResult(r.Result)
 				one := result{
@@ -90,6 +90,7 @@ func (s *Side) take(groups ...[]*schema.Run) {
 	s.rankNext(groups...)
 }
 
+// rankNext ranks each group after all the runs that have a rank already.
 func (s *Side) rankNext(groups ...[]*schema.Run) {
 	if s.rank == nil {
 		s.rank = map[int64]int{}

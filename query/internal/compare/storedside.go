@@ -141,7 +141,7 @@ func (from Source) measure(ctx context.Context, side *Side, runIDs []int64, seri
 		}
 		stored = side.lowestRanked(stored)
 		results := seq.Map(stored, func(r *read.Result) result {
-			statistic := rules.statisticOf(r.Series)
+			statistic := rules.StatisticOf(r.Series)
 			return result{
 				series: r.Series, run: r.Run, better: r.Better, status: r.Status, note: r.Note,
 				exact: r.IsExact(), statistic: statistic, value: statistic.In(&r.Summary),

@@ -8,7 +8,6 @@ import (
 
 	"github.com/benchdb/benchdb/internal/runenv"
 	"github.com/benchdb/benchdb/internal/seq"
-	"github.com/benchdb/benchdb/internal/vocab"
 	"github.com/benchdb/benchdb/query/internal/commits"
 	"github.com/benchdb/benchdb/schema"
 )
@@ -34,7 +33,8 @@ func Warnings(base, next *Side) []string {
 		warnings = append(warnings, "the environment differs: "+changed)
 	}
 	if base.stored && lastBase.UID == lastNext.UID {
-		warnings = append(warnings, "both sides are the same run, so nothing can be told; measure the change, or name an earlier base such as HEAD~1")
+		warnings = append(warnings,
+			"both sides are the same run, so nothing can be told; measure the change, or name an earlier base such as HEAD~1")
 	}
 	interrupted := func(r *schema.Run) bool { return r.Status == schema.Interrupted }
 	if (base.stored || next.stored) && slices.ContainsFunc(slices.Concat(base.runs, next.runs), interrupted) {
@@ -46,7 +46,7 @@ func Warnings(base, next *Side) []string {
 // namesAgree reports whether two names may be of one machine, and both say what its processor is.
 func namesAgree(a, b string) bool {
 	isUnknown := strings.HasPrefix(a, schema.UnknownMachine) || strings.HasPrefix(b, schema.UnknownMachine)
-	return !isUnknown && (vocab.MachineFits(a, b) || vocab.MachineFits(b, a))
+	return !isUnknown && mayBeOneMachine(a, b)
 }
 
 // doubt is why a series' figures may not be of what its side names.

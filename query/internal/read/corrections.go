@@ -64,7 +64,8 @@ func (db *DB) candidatesIn(ctx context.Context, runIDs []int64, c rename.Correct
 	}
 	inRuns := map[int64]bool{}
 	for batch := range slices.Chunk(seq.Map(candidates, func(s *Series) int64 { return s.ID }), db.dialect.batch) {
-		condition := "r.series_id IN " + sqlrows.IDList(batch) + " AND r.run_id + 0 IN " + sqlrows.IDList(runIDs) // by series, and not by each pair
+		// Adding 0 has SQLite look up each series, and not each series in each run.
+		condition := "r.series_id IN " + sqlrows.IDList(batch) + " AND r.run_id + 0 IN " + sqlrows.IDList(runIDs)
 		if err := db.eachStoredResult(ctx, condition, func(storedID, _ int64) { inRuns[storedID] = true }); err != nil {
 			return nil, err
 		}

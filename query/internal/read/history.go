@@ -3,12 +3,9 @@ package read
 import (
 	"context"
 	"database/sql"
-	"maps"
 	"math"
 	"runtime"
 	"slices"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/benchdb/benchdb/internal/order"
 	"github.com/benchdb/benchdb/internal/seq"
@@ -108,14 +105,6 @@ func Histories[T any](
 	}))
 }
 
-// rankedFigures selects a result's statistic, and the mean if that may stand in for it; or NULLs if it is not ok.
-func rankedFigures(s stats.Statistic) string {
-	if s.IsTypical() {
-		return "CASE r.status WHEN 'ok' THEN r.p50 END, CASE r.status WHEN 'ok' THEN r.mean END"
-	}
-	return "CASE r.status WHEN 'ok' THEN r." + string(s) + " END, NULL"
-}
-
 // histories reads one batch.
 func (db *DB) histories(ctx context.Context, t *Timeline, series []*Series, statisticOf StatisticOf) ([]History, error) {
 	histories := make([]History, len(series))
@@ -136,6 +125,7 @@ func (db *DB) histories(ctx context.Context, t *Timeline, series []*Series, stat
 	return histories, nil
 }
 
+// readPoints adds the points of some series to their histories, in no order.
 func (db *DB) readPoints(ctx context.Context, t *Timeline, series []*Series, statistic stats.Statistic, byID map[int64]*History) error {
 	// The direction comes as an index into this, since a string would be allocated for every row.
 	directions := [...]schema.Better{"", schema.Lower, schema.Higher}
@@ -148,7 +138,9 @@ func (db *DB) readPoints(ctx context.Context, t *Timeline, series []*Series, sta
 	}
 	if t.WithSummaries || !statistic.IsTypical() {
 		columns += ", r.min, r.p90, r.p95, r.p99, r.max"
-		into = append(into, (*float)(&summary.Min), (*float)(&summary.P90), (*float)(&summary.P95), (*float)(&summary.P99), (*float)(&summary.Max))
+		for _, figure := range []*float64{&summary.Min, &summary.P90, &summary.P95, &summary.P99, &summary.Max} {
+			into = append(into, (*float)(figure))
+		}
 	}
 	wanted := "r.series_id IN " + db.seriesIDList(series) + " AND r.started_at BETWEEN ? AND ?"
 	if db.dialect.byID && len(series) > 1 {
@@ -182,49 +174,4 @@ func (db *DB) readPoints(ctx context.Context, t *Timeline, series []*Series, sta
 		}
 		return nil
 	})
-}
-
-// ValuesIn returns each series' statistic in the given runs, in their order and by series id.
-func (db *DB) ValuesIn(ctx context.Context, runIDs []int64, series []*Series, share Share, statisticOf StatisticOf) (map[int64][]float64, error) {
-	values := map[int64][]float64{}
-	for _, alike := range seq.GroupBy(series, statisticOf) {
-		found, err := db.valuesIn(ctx, runIDs, alike, share, statisticOf(alike[0]))
-		if err != nil {
-			return nil, err
-		}
-		maps.Copy(values, found)
-	}
-	return values, nil
-}
-
-func (db *DB) valuesIn(ctx context.Context, runIDs []int64, series []*Series, share Share, statistic stats.Statistic) (map[int64][]float64, error) {
-	index := make(map[int64]int, len(runIDs))
-	for i, id := range runIDs {
-		index[id] = i
-	}
-	values := make(map[int64][]float64, len(series))
-	for _, s := range series {
-		values[s.ID] = slices.Repeat([]float64{math.NaN()}, len(runIDs))
-	}
-	var tasks errgroup.Group
-	tasks.SetLimit(runtime.GOMAXPROCS(0))
-	for batch := range slices.Chunk(runIDs, db.dialect.batch/2) { // so that two cores share the usual 30 runs
-		query := "SELECT r.series_id, r.run_id, " + rankedFigures(statistic) + " FROM results r WHERE " + db.inRuns(batch, series, share)
-		tasks.Go(func() error {
-			var seriesID, runID int64
-			var summary schema.Summary
-			return db.Query(ctx, query, nil, func(rows *sql.Rows) error {
-				err := rows.Scan((*integer)(&seriesID), (*integer)(&runID), (*float)(&summary.P50), (*float)(&summary.Mean))
-				if list := values[db.renaming.seriesID(seriesID, runID)]; list != nil {
-					list[index[runID]] = summary.Typical()
-				}
-				return err
-			})
-		})
-	}
-	err := tasks.Wait()
-	for id, list := range values {
-		values[id] = slices.DeleteFunc(list, math.IsNaN)
-	}
-	return values, err
 }

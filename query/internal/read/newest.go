@@ -23,7 +23,7 @@ func (db *DB) Newest(ctx context.Context, f Filter, choose func([]*Series) []*Se
 			if err != nil {
 				return err
 			}
-			batches := batchSeries(seq.GroupBy(series, (*Series).AnyMetric), ResultsPerBatch)
+			batches := batchSeries(seq.GroupBy(series, (*Series).ProblemWithoutMetric), ResultsPerBatch)
 			share := Share(len(batches) == 1)
 			for _, batch := range batches {
 				results, err := db.newestOf(ctx, runs, lastRuns, batch, share)

@@ -38,7 +38,9 @@ func (r *renamedSeries) seenAs() []*Series {
 
 // Rename makes every later question see the series under their new names, corrected first. It returns the
 // stored series that the rules match, and those of them that keep their name in some run.
-func (db *DB) Rename(ctx context.Context, corrections []rename.Correction, rules rename.Rules) (matched, kept []schema.Series, err error) {
+func (db *DB) Rename(
+	ctx context.Context, corrections []rename.Correction, rules rename.Rules,
+) (matched, kept []schema.Series, err error) {
 	corrected, err := db.correct(ctx, corrections)
 	if err != nil {
 		return nil, nil, err

@@ -40,7 +40,8 @@ func (r *Result) Attrs() *schema.Attrs {
 	return attrs
 }
 
-// exactAttr is in the attributes of a result that its source calls exact. Quotes in any text there are escaped.
+// exactAttr is in the attributes of a result that its source calls exact. Nothing else there can
+// spell it: quotes in any text are escaped, and the values of labels are strings.
 const exactAttr = `"exact":true`
 
 // IsExact is [schema.Attrs.Exact], without decoding the rest.

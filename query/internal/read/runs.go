@@ -123,7 +123,7 @@ type CountedRun struct {
 
 // CountedRuns yields the given runs in order, many at a time.
 func (db *DB) CountedRuns(ctx context.Context, ids []int64) seq.Stream[[]CountedRun] {
-	const runsPerHistory = 32 // a run costs about this much less to read than a series' history
+	const runsPerHistory = 32 // so many runs cost about as much to read as one series' history
 	return func(yield func([]CountedRun) error) error {
 		for batch := range slices.Chunk(ids, runsPerHistory*db.dialect.batch) {
 			runs, err := db.RunsByID(ctx, batch)

@@ -14,7 +14,7 @@ import (
 // SamplesByID calls each with the id and raw samples of every given result that has any.
 // The calls come from all cores at once, and the samples last only for the call.
 func (db *DB) SamplesByID(ctx context.Context, resultIDs []int64, each func(int64, []schema.Sample)) error {
-	const resultsPerHistory = 8 // a result's samples cost about this much less to read than a series' history
+	const resultsPerHistory = 8 // the samples of so many cost about as much to read as one series' history
 	var tasks errgroup.Group
 	tasks.SetLimit(runtime.GOMAXPROCS(0))
 	for batch := range slices.Chunk(resultIDs, resultsPerHistory*db.dialect.batch) {

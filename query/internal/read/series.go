@@ -17,10 +17,13 @@ type Series struct {
 	ID int64
 }
 
-// AnyMetric returns the series' problem, without regard to the metric.
-func (s *Series) AnyMetric() schema.Series {
+// ProblemWithoutMetric returns what all the metrics and impls of a problem share.
+func ProblemWithoutMetric(s schema.Series) schema.Series {
 	return schema.Series{Machine: s.Machine, Benchmark: s.Benchmark, Params: s.Params}
 }
+
+// ProblemWithoutMetric is [ProblemWithoutMetric] for s.
+func (s *Series) ProblemWithoutMetric() schema.Series { return ProblemWithoutMetric(s.Series) }
 
 // SeriesWithIDs returns those of the given series that match f, in the order of tables.
 func (db *DB) SeriesWithIDs(ctx context.Context, f SeriesFilter, ids []int64) ([]*Series, error) {
@@ -65,11 +68,13 @@ func (db *DB) SeriesIDsIn(ctx context.Context, runIDs []int64) (map[int64]bool, 
 func (db *DB) EachRunOf(ctx context.Context, seriesIDs []int64, each func(seriesID, runID int64)) error {
 	for batch := range slices.Chunk(seriesIDs, ResultsPerBatch) {
 		asked := seq.Set(batch)
-		if err := db.eachStoredResult(ctx, "r.series_id IN "+sqlrows.IDList(db.renaming.storedIDs(batch)), func(storedID, runID int64) {
+		condition := "r.series_id IN " + sqlrows.IDList(db.renaming.storedIDs(batch))
+		err := db.eachStoredResult(ctx, condition, func(storedID, runID int64) {
 			if id := db.renaming.seriesID(storedID, runID); asked[id] {
 				each(id, runID)
 			}
-		}); err != nil {
+		})
+		if err != nil {
 			return err
 		}
 	}

@@ -1,0 +1,92 @@
+package compare
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/benchdb/benchdb/internal/order"
+	"github.com/benchdb/benchdb/internal/seq"
+	"github.com/benchdb/benchdb/internal/vocab"
+	"github.com/benchdb/benchdb/query/internal/commits"
+	"github.com/benchdb/benchdb/query/internal/read"
+	"github.com/benchdb/benchdb/schema"
+)
+
+// findNew gives the new side the runs of the commit that it names, or of its branch's last measured one.
+func (from Source) findNew(ctx context.Context, side *Side) error {
+	if side.namesRuns() {
+		return from.findNamed(ctx, side, nil)
+	}
+	p := placeOf(side.Name)
+	runs, err := from.runsOfBranch(ctx, side, p)
+	if err == nil && len(runs) == 0 && p.mayBeCommit {
+		runs, err = from.runsOfCommit(ctx, p.name)
+	}
+	if err != nil || len(runs) == 0 {
+		return cmp.Or(err, error(NoRunsError{side.Name}))
+	}
+	side.ofCommit = true
+	byClaim := commits.ByClaim(runs)
+	side.take(byClaim[0])
+	side.standIns = slices.Concat(byClaim[1:]...)
+	side.rankNext(byClaim[1:]...)
+	side.setStory(describe(side.runs))
+	switch {
+	case !side.isWorkingTree():
+	case side.last().IsDirty():
+		side.takeEdits()
+	case from.Repo.IsDirty(ctx) && !side.takeEdits():
+		side.warnings = append(side.warnings,
+			"the working tree has edits that were not measured, so "+side.Name+" is its commit without them")
+	}
+	return nil
+}
+
+// takeEdits makes a commit's side stand for the edits that were measured after it, if there are any.
+// Each run may be of another edit, so a series takes only its newest.
+func (s *Side) takeEdits() bool {
+	runs := seq.Keep(slices.Concat(s.runs, s.standIns), func(r *schema.Run) bool { return !vocab.IsPaired(r.Source) })
+	slices.SortFunc(runs, order.Runs)
+	var edits [][]*schema.Run
+	for _, run := range slices.Backward(runs) {
+		if !run.IsDirty() {
+			break
+		}
+		edits = append(edits, []*schema.Run{run})
+	}
+	if len(edits) == 0 {
+		return false
+	}
+	s.runs, s.standIns, s.rank, s.ofCommit = nil, nil, nil, false
+	s.take(edits...)
+	s.setStory("the newest uncommitted edit: " + describe(edits[0]))
+	return true
+}
+
+// runsOfBranch returns the runs of a branch's tip, or else of the last commit that was measured on it.
+func (from Source) runsOfBranch(ctx context.Context, side *Side, p place) ([]*schema.Run, error) {
+	if !p.mayBeBranch {
+		return nil, nil
+	}
+	tip := ""
+	if tips := p.tips(ctx, from.Repo); len(tips) > 0 {
+		tip = tips[0]
+		if runs, err := from.runsOfCommit(ctx, tip); err != nil || len(runs) > 0 {
+			return runs, err
+		}
+	}
+	runs, err := from.runs(ctx, read.RunFilter{Branches: []string{p.name, p.branch()}})
+	if err != nil || len(runs) == 0 {
+		return nil, err
+	}
+	// All of them are of the branch, by one name or the other, so there is a first tier.
+	tiers := commits.NearestFirst(ctx, from.Repo, runs, commits.Start{Commit: tip, All: true})
+	last := tiers[0].Runs[0]
+	if tip != "" {
+		side.warnings = append(side.warnings, fmt.Sprintf("%s was last measured at %s, and is now at %s",
+			side.Name, vocab.ShortCommit(last.Commit), vocab.ShortCommit(tip)))
+	}
+	return seq.Keep(runs, func(r *schema.Run) bool { return commits.RevisionOf(r) == commits.RevisionOf(last) }), nil
+}

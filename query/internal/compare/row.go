@@ -1,0 +1,65 @@
+package compare
+
+import (
+	"cmp"
+	"math"
+
+	"github.com/benchdb/benchdb/internal/stats"
+	"github.com/benchdb/benchdb/query/internal/verdict"
+	"github.com/benchdb/benchdb/schema"
+)
+
+// Row is one series of a comparison.
+type Row struct {
+	*schema.Series
+	Rule
+	// BaseRun and NewRun are the newest that count on each side, or nil.
+	BaseRun, NewRun *schema.Run
+	// BaseValue and NewValue are NaN, and their replicates 0, on a side that did not measure it.
+	BaseValue, NewValue           float64
+	BaseReplicates, NewReplicates int
+	// Restates, if not empty, is the metric of the same benchmark that it says no more than.
+	Restates string
+	// NewlyFailed says that it fails now, and did not before.
+	NewlyFailed bool
+	verdict.Outcome
+
+	sides struct{ base, next served }
+}
+
+func newRow(p pair, rules Rules) *Row {
+	m := cmp.Or(p.next, p.base)
+	row := &Row{Series: &m.Series.Series, BaseValue: math.NaN(), NewValue: math.NaN()}
+	row.Rule = rules(row.Series, m.better)
+	row.Change = stats.Bare(math.NaN())
+	row.SuiteChange = math.NaN()
+	row.Detectable = math.NaN()
+	if p.base.ok() {
+		row.BaseRun, row.BaseValue, row.BaseReplicates = p.base.run, p.base.Value, len(p.base.Replicates)
+	}
+	if p.next.ok() {
+		row.NewRun, row.NewValue, row.NewReplicates = p.next.run, p.next.Value, len(p.next.Replicates)
+	}
+	return row
+}
+
+// setOutcome also makes the row's figures agree. The pairs' ratio is far surer than the ratio of two medians, which it may contradict.
+func (r *Row) setOutcome(outcome verdict.Outcome) {
+	r.Outcome = outcome
+	if outcome.Basis == verdict.Pairs && schema.Finite(outcome.Change.Value) {
+		r.NewValue = r.BaseValue + outcome.Change.Value*math.Abs(r.BaseValue)
+	}
+}
+
+// size orders rows: failures, then changes by their ratio, then what came and went.
+func (r *Row) size() float64 {
+	switch {
+	case r.Verdict == verdict.Failed:
+		return math.Inf(1)
+	case r.Verdict == verdict.Added || r.Verdict == verdict.Removed:
+		return -1
+	case !(r.Change.Value > -1): // from or to 0, which no ratio expresses
+		return math.MaxFloat64
+	}
+	return math.Abs(math.Log1p(r.Change.Value))
+}

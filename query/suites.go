@@ -1,0 +1,101 @@
+package query
+
+import (
+	"context"
+	"math"
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/benchdb/benchdb/internal/seq"
+	"github.com/benchdb/benchdb/internal/stats"
+	"github.com/benchdb/benchdb/query/internal/analyse"
+	"github.com/benchdb/benchdb/query/internal/read"
+	"github.com/benchdb/benchdb/schema"
+)
+
+// suite is how fast one hardware was along a line, with the rows of its shifts.
+type suite struct {
+	fit    *analyse.Suite
+	shifts []ChangeRow
+}
+
+// suites has one for each hardware with enough series.
+type suites []suite
+
+// of returns a series' suite, or the zero one.
+func (all suites) of(s *read.Series) suite {
+	if i := slices.IndexFunc(all, func(each suite) bool { return each.fit.Hardware == analyse.HardwareOf(s) }); i >= 0 {
+		return all[i]
+	}
+	return suite{}
+}
+
+// shifts returns those of each suite.
+func (all suites) shifts() [][]ChangeRow {
+	return seq.Map(all, func(s suite) []ChangeRow { return s.shifts })
+}
+
+// suites returns those of the line's series.
+func (l *line) suites(ctx context.Context, f Filter) (suites, error) {
+	series, err := l.seriesOfSuites(ctx, f)
+	if err != nil {
+		return nil, err
+	}
+	members := seq.GroupBy(analyse.Members(series), analyse.HardwareOf)
+	all := make(suites, len(members))
+	var tasks errgroup.Group
+	tasks.SetLimit(runtime.GOMAXPROCS(0))
+	for i := range members {
+		tasks.Go(func() (err error) {
+			all[i].fit, err = l.fitSuite(ctx, members[i])
+			return err
+		})
+	}
+	if err := tasks.Wait(); err != nil {
+		return nil, err
+	}
+	all = slices.DeleteFunc(all, func(s suite) bool { return s.fit == nil })
+	for i := range all {
+		all[i].shifts = l.shiftsOf(all[i].fit)
+	}
+	return all, l.db.explainSteps(ctx, all.shifts())
+}
+
+// seriesOfSuites returns those that show how fast the line's hardware was. Series that a filter hides do so too.
+func (l *line) seriesOfSuites(ctx context.Context, f Filter) ([]*read.Series, error) {
+	if f.WholeRuns() {
+		return l.series, nil
+	}
+	machines := slices.Compact(seq.Map(l.series, func(s *read.Series) string { return s.Machine }))
+	series, err := l.db.read.SeriesOn(ctx, machines)
+	selected := seq.Set(seq.Map(seq.Keep(l.series, analyse.IsTimed), analyse.HardwareOf))
+	return seq.Keep(series, func(s *read.Series) bool { return selected[analyse.HardwareOf(s)] }), err
+}
+
+// fitSuite returns nil if no run has enough of the members.
+func (l *line) fitSuite(ctx context.Context, members []*read.Series) (*analyse.Suite, error) {
+	typical := func(*read.Series) stats.Statistic { return stats.P50 }
+	standing := func(stored []read.History) ([]analyse.History, error) {
+		return seq.Map(stored, analyse.NewHistory), nil
+	}
+	found, err := read.Histories(ctx, l.db.read, l.timeline, members, typical, standing).All()
+	if err != nil {
+		return nil, err
+	}
+	return analyse.NewSuite(found, l.thresholds.commonMinEffect()), nil
+}
+
+func (l *line) shiftsOf(s *analyse.Suite) []ChangeRow {
+	series := schema.Series{
+		Machine: s.Machine, Backend: s.Backend, Device: s.Device,
+		Params: schema.NoParams, Metric: schema.MetricTime, Unit: schema.Nanoseconds,
+	}
+	return seq.Map(s.Shifts, func(c analyse.Change) ChangeRow {
+		row := newChangeRow(series, s.Points, c, schema.Lower)
+		row.Kind, row.Verdict = Suite, Inconclusive
+		row.Before, row.After = math.NaN(), math.NaN()
+		return l.withMarks(row)
+	})
+}
