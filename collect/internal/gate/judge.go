@@ -135,13 +135,7 @@ func (s *session) compare(ctx context.Context, with query.Options, records [2]sc
 	if s.Wanted.IsNarrow() || len(s.Metrics) > 0 { // so that a threshold for other benchmarks draws no warning
 		filter.Benchmarks = []string{"*"}
 	}
-	thresholds := seq.Map(s.Thresholds, func(t query.Threshold) query.Threshold {
-		if t.Metric == schema.MetricTime { // which a duet measures as cpu_time
-			t.Metric = "*" + schema.MetricTime
-		}
-		return t
-	})
-	options := query.CompareOptions{Thresholds: thresholds, Paired: true}
+	options := query.CompareOptions{Thresholds: s.thresholds(), Paired: true}
 	if s.Method == Count { // which gains nothing from pairing, and whose three turns alone say too little of their noise
 		options.Paired, options.Noise = false, new(countNoise)
 	}
@@ -161,10 +155,24 @@ func (s *session) compare(ctx context.Context, with query.Options, records [2]sc
 		row := &usual.Rows[i]
 		row.Detectable = r.Detectable
 		if row.Verdict == query.Regressed || row.Verdict == query.Improved {
-			row.Verdict = r.Verdict
+			row.Verdict, row.Restates = r.Verdict, r.Restates
 		}
 	}
 	return usual, nil
+}
+
+// thresholds lets those for the metric "time" also hold for "cpu_time", where a duet measures that in its place.
+// The glob meets no other time then: a command that reports several, and so is judged by them all, never plays a duet.
+func (s *session) thresholds() []query.Threshold {
+	if !slices.ContainsFunc(s.trials, func(t *trial) bool { return t.method == Duet }) {
+		return s.Thresholds
+	}
+	return seq.Map(s.Thresholds, func(t query.Threshold) query.Threshold {
+		if t.Metric == schema.MetricTime {
+			t.Metric = "*" + schema.MetricTime
+		}
+		return t
+	})
 }
 
 // remedy says why a trial is left open.
