@@ -6,12 +6,13 @@ import (
 	"strings"
 )
 
-var scpLike = regexp.MustCompile(`^[^/@]+@([^/:]+):/?(.+)$`)
+// scpLike matches USER@HOST:PATH, and HOST:PATH if the host has a dot. One with none may be a drive, or an alias for ssh.
+var scpLike = regexp.MustCompile(`^(?:[^/@]+@([^/:]+)|([^/:@]+\.[^/:@]+)):/?(.+)$`)
 
 // WebURL turns the address of a remote into its web page, without credentials.
 // A remote that has no web page gives "".
 func WebURL(remote string) string {
-	u, err := url.Parse(scpLike.ReplaceAllString(remote, "ssh://$1/$2"))
+	u, err := url.Parse(scpLike.ReplaceAllString(remote, "ssh://$1$2/$3"))
 	if err != nil || u.Host == "" {
 		return ""
 	}

@@ -20,6 +20,8 @@ func TestWebURL_GivesThePageOfARemote(t *testing.T) {
 		{"git://example.com/team/project.git", page},
 		{"git@example.com:team/project.git", page},
 		{"git@example.com:/team/project", page},
+		{"example.com:team/project.git", page},
+		{"example.com:/team/project", page},
 		{"http://user:secret@example.com:3000/team/project.git", "http://example.com:3000/team/project"},
 	} {
 		if got := git.WebURL(test.remote); got != test.want {
@@ -35,6 +37,9 @@ func TestWebURL_IsEmptyForARemoteWithNoPage(t *testing.T) {
 		"../project",
 		"file:///srv/git/project.git",
 		`C:\git\project`,
+		"C:/git/project",
+		"alias:team/project",
+		"./a.b:project",
 		"https://user:secret@exa mple.com/project",
 	} {
 		if got := git.WebURL(remote); got != "" {
