@@ -9,9 +9,6 @@ import (
 	"github.com/benchdb/benchdb/internal/seq"
 )
 
-// IsHash reports whether a name may be a hash, or the start of one.
-func IsHash(name string) bool { return hexName.MatchString(name) }
-
 // Hashes returns the full hash of each of the commits that is a hash, or the start of one, which the repository has.
 func (r Repo) Hashes(ctx context.Context, commits []string) map[string]string {
 	asked := slices.Compact(slices.Sorted(slices.Values(commits)))
@@ -79,10 +76,20 @@ func (r Repo) Distances(ctx context.Context, hash string) map[string]int {
 
 // Tips returns the hashes that a branch is at: here and then at origin, or at the remote that its name begins with.
 func (r Repo) Tips(ctx context.Context, branch string) []string {
+	if branch == "HEAD" { // origin/HEAD only names a branch
+		return nil
+	}
+	refs := []string{"refs/heads/" + branch, "refs/remotes/origin/" + branch, "refs/remotes/" + branch}
+	// Unlike rev-parse, this takes main~1 for no branch. It also lists the refs below these, which are other branches.
+	listed := r.ask(ctx, append([]string{"for-each-ref", "--format=%(refname) %(objectname)"}, refs...)...)
+	hashes := map[string]string{} // by ref
+	for line := range strings.SplitSeq(listed, "\n") {
+		ref, hash, _ := strings.Cut(line, " ")
+		hashes[ref] = hash
+	}
 	var tips []string
-	for _, ref := range []string{"refs/heads/", "refs/remotes/origin/", "refs/remotes/"} {
-		// Unlike rev-parse, it takes main~1 for no branch.
-		if hash := r.ask(ctx, "show-ref", "--verify", "--hash", ref+branch); hash != "" && branch != "HEAD" {
+	for _, ref := range refs {
+		if hash := hashes[ref]; hash != "" {
 			tips = append(tips, hash)
 		}
 	}

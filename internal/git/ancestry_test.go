@@ -1,6 +1,7 @@
 package git_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -90,6 +91,24 @@ func TestAncestry_HasNoOrderForOneCommit(t *testing.T) {
 	for _, commits := range [][]string{nil, {only}, {only, only[:8]}, {only, unknownHash}} {
 		if got := git.Repo(r.Dir).Ancestry(t.Context(), commits); len(got) != 0 {
 			t.Errorf("Ancestry(%q) = %v, want nothing", commits, got)
+		}
+	}
+}
+
+func TestTips_TakeOnlyTheNameOfABranch(t *testing.T) {
+	r := gittest.New(t)
+	pushed := r.Commit("pushed")
+	r.Git("update-ref", "refs/remotes/origin/main", pushed)
+	r.Git("symbolic-ref", "refs/remotes/origin/HEAD", "refs/remotes/origin/main")
+	local := r.Commit("not yet pushed")
+	r.Git("branch", "topic/one")
+
+	for name, want := range map[string][]string{
+		"main": {local, pushed}, "origin/main": {pushed}, "topic/one": {local},
+		"": nil, "HEAD": nil, "main~1": nil, "ma*": nil, "topic": nil, "origin": nil,
+	} {
+		if got := git.Repo(r.Dir).Tips(t.Context(), name); !slices.Equal(got, want) {
+			t.Errorf("Tips(%q) = %v, want %v", name, got, want)
 		}
 	}
 }

@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 	"syscall"
 
 	"github.com/benchdb/benchdb/internal/seq"
@@ -19,7 +18,8 @@ import (
 func (r Repo) CopyEdits(ctx context.Context, checkout Repo, leaveOut func(path string) bool) (edited bool, err error) {
 	from, fromErr := r.run(ctx, "", "rev-parse", "--show-toplevel")
 	to, toErr := checkout.run(ctx, "", "rev-parse", "--show-toplevel")
-	status, statusErr := Repo(from).run(ctx, "", "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=none")
+	status, statusErr := Repo(from).run(ctx, "",
+		"status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=none")
 	if err := cmp.Or(fromErr, toErr, statusErr); err != nil {
 		return false, err
 	}
@@ -30,7 +30,7 @@ func (r Repo) CopyEdits(ctx context.Context, checkout Repo, leaveOut func(path s
 	}
 	defer func() { err = errors.Join(err, root.Close()) }()
 	var paths []string
-	for _, entry := range entries(status) {
+	for _, entry := range splitAtNUL(status) {
 		if path := filepath.Clean(entry[len("XY "):]); !leaveOut(filepath.Join(from, path)) {
 			paths = append(paths, path)
 		}
@@ -44,10 +44,7 @@ func (r Repo) CopyEdits(ctx context.Context, checkout Repo, leaveOut func(path s
 	return len(paths) > 0, copier{from, root}.copyAll(ctx, paths)
 }
 
-func entries(text string) []string {
-	return strings.FieldsFunc(text, func(c rune) bool { return c == 0 })
-}
-
+// copier copies paths, given from the top, out of a working tree and into a checkout.
 type copier struct {
 	from string
 	to   *os.Root
@@ -79,7 +76,10 @@ func (c copier) copy(ctx context.Context, path string) error {
 		return cmp.Or(err, c.to.RemoveAll(path), c.to.Symlink(target, path))
 	case Repo(source).isCheckedOut(): // git lists a submodule, and not its files
 		files, err := Repo(source).run(ctx, "", "ls-files", "-z", "--cached", "--others", "--exclude-standard")
-		return cmp.Or(err, c.copyAll(ctx, seq.Map(entries(files), func(file string) string { return filepath.Join(path, file) })))
+		if err != nil {
+			return err
+		}
+		return c.copyAll(ctx, seq.Map(splitAtNUL(files), func(file string) string { return filepath.Join(path, file) }))
 	}
 	return nil
 }

@@ -25,10 +25,11 @@ func (r Repo) Folder(ctx context.Context) string {
 
 // Files lists those in and below the folder that git does not ignore, with slashes.
 func (r Repo) Files(ctx context.Context) []string {
-	return splitNames(r.ask(ctx, "ls-files", "--cached", "--others", "--exclude-standard", "-z"))
+	return splitAtNUL(r.ask(ctx, "ls-files", "--cached", "--others", "--exclude-standard", "-z"))
 }
 
-func splitNames(listed string) []string {
+// splitAtNUL returns the entries that git lists with -z.
+func splitAtNUL(listed string) []string {
 	return strings.FieldsFunc(listed, func(c rune) bool { return c == 0 })
 }
 
@@ -37,7 +38,7 @@ func (r Repo) Changed(ctx context.Context, hash string) ([]string, error) {
 	top := r.Top(ctx)
 	edited, editedErr := Repo(top).run(ctx, "", "diff", "--name-only", "--no-renames", "-z", hash, "--")
 	untracked, untrackedErr := Repo(top).run(ctx, "", "ls-files", "--others", "--exclude-standard", "-z")
-	names := splitNames(edited + untracked)
+	names := splitAtNUL(edited + untracked)
 	return seq.Map(names, func(name string) string { return filepath.Join(top, name) }), cmp.Or(editedErr, untrackedErr)
 }
 

@@ -1,4 +1,7 @@
-// Package git asks a repository about commits, and checks them out without changing it.
+// Package git asks a repository about commits, checks them out without changing it, and reaches its remotes.
+//
+// A [Repo] answers questions; most of them give an empty answer where git has none. [Repo.Worktree] makes
+// a temporary checkout that borrows its objects. A [Remote] fetches and pushes one ref of another repository.
 package git
 
 import (
@@ -21,6 +24,7 @@ import (
 // in a folder that is in no repository or on a machine with no git, every answer is empty.
 type Repo string
 
+// run returns what git prints, without its last line break.
 func (r Repo) run(ctx context.Context, input string, args ...string) (string, error) {
 	if r == "" {
 		return "", errors.New("no git repository was given")
@@ -38,6 +42,7 @@ func (r Repo) run(ctx context.Context, input string, args ...string) (string, er
 	return strings.TrimRight(string(out), "\r\n"), err
 }
 
+// ask is like run with no input, and gives "" for any error.
 func (r Repo) ask(ctx context.Context, args ...string) string {
 	out, err := r.run(ctx, "", args...)
 	if err != nil {
@@ -46,10 +51,15 @@ func (r Repo) ask(ctx context.Context, args ...string) string {
 	return out
 }
 
+var hexName = regexp.MustCompile(`^[0-9a-fA-F]{4,64}$`)
+
+// IsHash reports whether a name may be a hash, or the start of one.
+func IsHash(name string) bool { return hexName.MatchString(name) }
+
 // Resolve returns the full hash of the commit that rev names, or "".
 func (r Repo) Resolve(ctx context.Context, rev string) string {
 	hash := r.ask(ctx, "rev-parse", "--quiet", "--verify", "--end-of-options", rev+"^{commit}")
-	if !hexName.MatchString(hash) { // git answers ^HEAD, which excludes commits, with ^HASH
+	if !IsHash(hash) { // git answers ^HEAD, which excludes commits, with ^HASH
 		return ""
 	}
 	return hash
@@ -81,8 +91,9 @@ func (r Repo) Head(ctx context.Context) schema.Git {
 
 // branchInCI returns the branch that a job names, since it checks out a bare commit. A job for a tag names that in the same place.
 func branchInCI() string {
-	isTag := os.Getenv("GITHUB_REF_TYPE") == "tag" || strings.HasPrefix(os.Getenv("GITHUB_REF"), "refs/tags/") || os.Getenv("CI_COMMIT_TAG") != ""
-	if isTag {
+	isGitHubTag := os.Getenv("GITHUB_REF_TYPE") == "tag" || strings.HasPrefix(os.Getenv("GITHUB_REF"), "refs/tags/")
+	isGitLabTag := os.Getenv("CI_COMMIT_TAG") != ""
+	if isGitHubTag || isGitLabTag {
 		return ""
 	}
 	return cmp.Or(os.Getenv("GITHUB_HEAD_REF"), os.Getenv("GITHUB_REF_NAME"), os.Getenv("CI_COMMIT_REF_NAME"))
@@ -118,5 +129,3 @@ func (r Repo) Refusal(ctx context.Context) string {
 	}
 	return ""
 }
-
-var hexName = regexp.MustCompile(`^[0-9a-fA-F]{4,64}$`)

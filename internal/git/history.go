@@ -15,18 +15,13 @@ func UsualDefaults() []string { return []string{"main", "master", "trunk"} }
 // DefaultBranch returns the name of the branch that changes are merged into, or "".
 func (r Repo) DefaultBranch(ctx context.Context) string {
 	remoteHead := strings.TrimPrefix(r.ask(ctx, "symbolic-ref", "--quiet", "refs/remotes/origin/HEAD"), "refs/remotes/origin/")
-	for _, name := range slices.Concat([]string{remoteHead}, UsualDefaults(), []string{r.ask(ctx, "config", "init.defaultBranch")}) {
-		if name != "" && len(r.tipsOf(ctx, name)) > 0 {
+	configured := r.ask(ctx, "config", "init.defaultBranch")
+	for _, name := range slices.Concat([]string{remoteHead}, UsualDefaults(), []string{configured}) {
+		if name != "" && len(r.Tips(ctx, name)) > 0 {
 			return name
 		}
 	}
 	return ""
-}
-
-// tipsOf returns those of a branch's two refs that exist: the local one, and then origin's.
-func (r Repo) tipsOf(ctx context.Context, branch string) []string {
-	refs := []string{"refs/heads/" + branch, "refs/remotes/origin/" + branch}
-	return slices.DeleteFunc(refs, func(ref string) bool { return r.Resolve(ctx, ref) == "" })
 }
 
 // ForkPoint returns the merge base of HEAD and a revision, by default the default branch.
@@ -38,22 +33,22 @@ func (r Repo) ForkPoint(ctx context.Context, rev string) (string, error) {
 		return "", fmt.Errorf("this needs a git repository with a commit: %w", err)
 	}
 	var tips []string
-	switch hash := r.Resolve(ctx, rev); {
-	case rev == "":
+	if rev == "" {
 		rev = r.DefaultBranch(ctx)
-		if tips = r.tipsOf(ctx, rev); len(tips) == 0 {
+		if tips = r.Tips(ctx, rev); len(tips) == 0 {
 			return "", errors.New("there is no branch main or master here, and origin names no default; " +
 				"name the base, and fetch it if the clone is shallow")
 		}
 		if rev == r.ask(ctx, "branch", "--show-current") {
 			tips = tips[len(tips)-1:]
 		}
-	case hash != "":
-		tips = []string{hash}
-	default: // a checkout for CI has only origin's branches
-		if tips = r.tipsOf(ctx, rev); len(tips) == 0 {
+	} else {
+		// A checkout for CI has only origin's branches.
+		hash := cmp.Or(r.Resolve(ctx, rev), r.Resolve(ctx, "refs/remotes/origin/"+rev))
+		if hash == "" {
 			return "", notACommit(rev)
 		}
+		tips = []string{hash}
 	}
 	base := r.MergeBase(ctx, "HEAD", tips...)
 	if base == "" {
@@ -89,7 +84,7 @@ func (r Repo) Line(ctx context.Context, revisions string) ([]string, error) {
 // OnBranch returns the commits of a branch's [Repo.Line], here and at origin.
 func (r Repo) OnBranch(ctx context.Context, branch string) map[string]bool {
 	hashes := map[string]bool{}
-	for _, tip := range r.tipsOf(ctx, branch) {
+	for _, tip := range r.Tips(ctx, branch) {
 		line, _ := r.Line(ctx, tip) // no answer is no branch
 		for _, hash := range line {
 			hashes[hash] = true

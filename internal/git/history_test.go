@@ -28,6 +28,7 @@ func TestForkPoint(t *testing.T) {
 	r.Git("branch", "-D", "main")
 	check("in a checkout for CI", "", pushed)
 	check("in a checkout for CI", "main", pushed)
+	check("in a checkout for CI", "main~0", pushed)
 }
 
 func TestBranches_GivesEachCommitItsOwn(t *testing.T) {

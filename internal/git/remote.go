@@ -87,7 +87,8 @@ func (m *Remote) borrowSettings(ctx context.Context, r Repo) {
 	count, _ := strconv.Atoi(os.Getenv("GIT_CONFIG_COUNT")) // 0 if it is not set
 	for entry := range strings.SplitSeq(r.ask(ctx, "config", "--list", "--null"), "\x00") {
 		key, value, hasValue := strings.Cut(entry, "\n")
-		if held[entry]--; held[entry] >= 0 || !transportSetting.MatchString(key) {
+		held[entry]--
+		if isCommon := held[entry] >= 0; isCommon || !transportSetting.MatchString(key) {
 			continue
 		}
 		if !hasValue {
@@ -142,7 +143,8 @@ func (m *Remote) Tip(ctx context.Context) (string, error) {
 
 // Fetch takes some commits of the ref, with their files and without their ancestors.
 func (m *Remote) Fetch(ctx context.Context, hashes ...string) error {
-	_, err := m.output(ctx, strings.Join(hashes, "\n")+"\n", slices.Concat(fetchOptions, []string{"--depth=1", "--stdin", "--", m.name})...)
+	wanted := strings.Join(hashes, "\n") + "\n"
+	_, err := m.output(ctx, wanted, slices.Concat(fetchOptions, []string{"--depth=1", "--stdin", "--", m.name})...)
 	if err == nil || ctx.Err() != nil {
 		return err
 	}

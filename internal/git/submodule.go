@@ -29,7 +29,8 @@ func (r Repo) submodules(ctx context.Context) ([]submodule, error) {
 	}
 	var found []submodule
 	for entry := range strings.SplitSeq(entries, "\x00") {
-		rest, isSubmodule := strings.CutPrefix(entry, "160000 commit ")
+		const submoduleMode = "160000"
+		rest, isSubmodule := strings.CutPrefix(entry, submoduleMode+" commit ")
 		if hash, path, _ := strings.Cut(rest, "\t"); isSubmodule && hasFolder(string(r), path) {
 			found = append(found, submodule{name: names[path], path: path, hash: hash})
 		}
@@ -46,7 +47,7 @@ func (r Repo) isCheckedOut() bool {
 
 // EmptySubmodules returns the paths, from the top, of the submodules that are not checked out.
 func (r Repo) EmptySubmodules(ctx context.Context) []string {
-	top := Repo(r.ask(ctx, "rev-parse", "--show-toplevel"))
+	top := Repo(r.Top(ctx))
 	submodules, _ := top.submodules(ctx) // no answer is no submodules
 	var empty []string
 	for _, s := range submodules {
