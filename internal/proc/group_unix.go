@@ -21,7 +21,7 @@ func Shell(line string) []string { return []string{systemShell, "-c", line} }
 // members is a process group with a keeper in it. The keeper is there first, so
 // that no program is ever unwatched, and it keeps the group's number from being reused.
 type members struct {
-	id              int
+	id              int // of the process group; 0 if no keeper could start it
 	keeper          *keeper
 	script, subject string      // the keeper's
 	first           *os.Process // the program that was started

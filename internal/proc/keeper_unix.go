@@ -14,8 +14,8 @@ import (
 // the end of a pipe that only this process can write to, so even SIGKILL wakes it.
 type keeper struct{ shell *exec.Cmd }
 
-// vigil starts each keeper's script. It outlasts the signals that are meant for the rest of its group.
-const vigil = `trap '' HUP INT QUIT TERM USR1 USR2 PIPE TSTP TTIN TTOU; echo; read -r _; `
+// awaitExit starts each keeper's script. It outlasts the signals that are meant for the rest of its group.
+const awaitExit = `trap '' HUP INT QUIT TERM USR1 USR2 PIPE TSTP TTIN TTOU; echo; read -r _; `
 
 // helperShell returns a shell that runs script with $subject set. It joins the process group,
 // or leads a new one if that is 0.
@@ -32,7 +32,7 @@ func helperShell(script, subject string, group int) *exec.Cmd {
 
 // startKeeper returns once the keeper has started up, so that it takes no time from a measurement.
 func startKeeper(script, subject string, group int) (*keeper, error) {
-	shell := helperShell(vigil+script, subject, group)
+	shell := helperShell(awaitExit+script, subject, group)
 	_, inErr := shell.StdinPipe() // open until Wait
 	ready, outErr := shell.StdoutPipe()
 	if err := errors.Join(inErr, outErr); err != nil {

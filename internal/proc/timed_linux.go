@@ -92,6 +92,7 @@ func adoptChildOf(shell *os.Process) error {
 		unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 0, 0, 0, 0))
 }
 
+// measure takes the waiting process over from the launcher's shell, lets it start, and waits for its end.
 func (j Job) measure(ctx context.Context, shell *os.Process, pids, release *os.File) (Usage, error) {
 	var pid int
 	if _, err := fmt.Fscanln(pids, &pid); err != nil {
@@ -118,11 +119,12 @@ func (j Job) measure(ctx context.Context, shell *os.Process, pids, release *os.F
 		_, err := syscall.Wait4(pid, &status, 0, &used)
 		return err
 	}))
+	const maxrssUnit = 1024 // bytes
 	usage := Usage{
 		Wall:       time.Since(start),
 		User:       time.Duration(used.Utime.Nano()),
 		System:     time.Duration(used.Stime.Nano()),
-		PeakMemory: int64(used.Maxrss) << 10, //nolint:unconvert // 32 bits on some systems
+		PeakMemory: int64(used.Maxrss) * maxrssUnit, //nolint:unconvert // 32 bits on some systems
 	}
 	switch {
 	case err != nil:

@@ -30,5 +30,6 @@ func (j Job) Time(ctx context.Context) (Usage, error) {
 	if err != nil && !errors.Is(err, exec.ErrWaitDelay) {
 		return Usage{}, errors.New(log.After(err.Error()))
 	}
-	return Usage{wall, cmd.ProcessState.UserTime(), cmd.ProcessState.SystemTime(), peakMemory(cmd.ProcessState)}, nil
+	state := cmd.ProcessState
+	return Usage{Wall: wall, User: state.UserTime(), System: state.SystemTime(), PeakMemory: peakMemory(state)}, nil
 }
