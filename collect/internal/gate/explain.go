@@ -30,7 +30,8 @@ func (s *session) explain(ctx context.Context, c *query.Comparison) {
 			continue
 		}
 		if explained++; explained > mostExplained {
-			c.Warnings = append(c.Warnings, fmt.Sprintf("only the %d largest regressions are explained; --benchmark picks others", mostExplained))
+			const warning = "only the %d largest regressions are explained; --benchmark picks others"
+			c.Warnings = append(c.Warnings, fmt.Sprintf(warning, mostExplained))
 			return
 		}
 		s.Progress("profiling " + row.Name())

@@ -17,89 +17,14 @@ const (
 	// strictAlpha is the level that a change must reach. Over the ten or twenty
 	// looks of a trial, that comes to about 5% in all (Pocock, 1977).
 	strictAlpha = 0.01
-	// A change is measured until its interval reaches no further than this on either side,
+	// sizeMargin is how far a change's interval may reach on either side, once it is settled.
 	sizeMargin = 0.02
-	// or, if it is a large one, than this share of its size.
+	// sizeShare takes the place of sizeMargin for a large change, as a share of its size.
 	sizeShare = 0.1
-	// countNoise is how much counts of equal code differ where no garbage is collected. A benchmark whose turns differ more is held to that.
+	// countNoise is how much counts of equal code differ where no garbage is collected.
+	// A benchmark whose turns differ more is held to that.
 	countNoise = 0.001
 )
-
-// judged returns those of a trial's results that the verdict rests on. The others are only stored.
-func (p Plan) judged(t *trial, side int) []schema.Result {
-	if t.abandoned != nil {
-		return nil
-	}
-	results := t.results(side)
-	if len(results) == 0 {
-		return nil
-	}
-	isBroken := func(r schema.Result) bool { return r.Status.Broken() }
-	whole := t.sides[side].whole()
-	reportsItself := whole != nil && !whole.Timed
-	if reportsItself {
-		results = seq.Keep(results, func(r schema.Result) bool {
-			commandFailed := isBroken(r) && r.Series == t.method.measures(whole.Series())
-			return commandFailed || p.Wanted.Has(r.Series)
-		})
-	}
-	switch {
-	case len(p.Metrics) > 0:
-		return seq.Keep(results, func(r schema.Result) bool { return slices.Contains(p.Metrics, r.Metric) || isBroken(r) })
-	case reportsItself: // these two only divide another time between them, and would never settle
-		return seq.Keep(results, func(r schema.Result) bool {
-			return r.Metric != schema.MetricUserTime && r.Metric != schema.MetricSystemTime
-		})
-	}
-	return seq.Prefer(results, func(r schema.Result) bool { return r.Metric == t.method.measures(r.Series).Metric })
-}
-
-// keepWholePairs leaves each series that both sides measured only the rounds that both have.
-// A command need not report the same series every time.
-func keepWholePairs(base, next []schema.Result) {
-	inNext := map[schema.Series]*schema.Result{}
-	for i := range next {
-		inNext[next[i].Series] = &next[i]
-	}
-	keepRoundsOf := func(r, other *schema.Result) {
-		rounds := seq.Set(seq.Map(other.Samples, func(s schema.Sample) int32 { return s.Round }))
-		r.Samples = seq.Keep(r.Samples, func(s schema.Sample) bool { return rounds[s.Round] })
-	}
-	for i := range base {
-		if a, b := &base[i], inNext[base[i].Series]; b != nil && a.Status == schema.OK && b.Status == schema.OK {
-			keepRoundsOf(a, b)
-			keepRoundsOf(b, a)
-		}
-	}
-}
-
-// records returns what each side is judged on, and notes the trial of each row that will come of them.
-func (s *session) records() [2]schema.Record {
-	var records [2]schema.Record
-	var renamed [2][]schema.Result
-	s.trialOf = map[schema.Series]*trial{}
-	for side := range records {
-		record := schema.Record{Run: s.sides[side].Run}
-		var trials []*trial // of each result
-		for _, t := range s.trials {
-			for _, r := range s.judged(t, side) {
-				record.Results, trials = append(record.Results, r), append(trials, t)
-			}
-		}
-		records[side] = record
-		renamed[side], _ = s.Renames().InRun(record.Results)
-		for i, r := range renamed[side] {
-			s.trialOf[r.On(record.Machine)] = trials[i]
-		}
-	}
-	keepWholePairs(renamed[baseSide], renamed[nextSide])
-	for side := range records {
-		for i, r := range renamed[side] {
-			records[side].Results[i].Samples = r.Samples
-		}
-	}
-	return records
-}
 
 // judge compares all that has been measured, and marks the trials that are settled.
 func (s *session) judge(ctx context.Context, decisions query.Decisions) (*query.Comparison, error) {
@@ -142,8 +67,8 @@ func (s *session) compare(ctx context.Context, with query.Options, records [2]sc
 	at := func(alpha float64) (*query.Comparison, error) {
 		options.Alpha = alpha
 		return with.Compare(ctx,
-			query.Side{Name: s.sides[baseSide].Name, Records: records[baseSide:][:1]},
-			query.Side{Name: s.sides[nextSide].Name, Records: records[nextSide:]},
+			query.Side{Name: s.sides[baseSide].Name, Records: []schema.Record{records[baseSide]}},
+			query.Side{Name: s.sides[nextSide].Name, Records: []schema.Record{records[nextSide]}},
 			filter, options)
 	}
 	usual, usualErr := at(stats.Alpha)
@@ -154,7 +79,7 @@ func (s *session) compare(ctx context.Context, with query.Options, records [2]sc
 	for i, r := range strict.Rows { // their order does not depend on the level
 		row := &usual.Rows[i]
 		row.Detectable = r.Detectable
-		if row.Verdict == query.Regressed || row.Verdict == query.Improved {
+		if isChange(row) {
 			row.Verdict, row.Restates = r.Verdict, r.Restates
 		}
 	}
@@ -182,6 +107,10 @@ func (t *trial) remedy() string {
 			"a larger --budget or a quieter machine would settle it", obstacle)
 	}
 	return "too noisy, or too near the minimum effect; a larger --budget, or fewer benchmarks, may settle it"
+}
+
+func isChange(row *query.CompareRow) bool {
+	return row.Verdict == query.Regressed || row.Verdict == query.Improved
 }
 
 func looksSlower(row *query.CompareRow) bool {
@@ -233,7 +162,9 @@ func (s *session) baseFailures() []string {
 		if !t.sides[nextSide].isIn() {
 			continue
 		}
-		for _, r := range seq.First(seq.Keep(t.results(baseSide), func(r schema.Result) bool { return r.Status.Broken() }), 1) {
+		results := t.results()[baseSide]
+		if first := slices.IndexFunc(results, isBroken); first >= 0 {
+			r := results[first]
 			warnings = append(warnings, fmt.Sprintf("%s failed in the base, and so was not compared: %s", r.ProblemName(), r.Note))
 		}
 	}

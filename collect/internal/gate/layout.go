@@ -26,6 +26,10 @@ const (
 	poolingLevel = 0.25
 	// mostLayouts bounds the disk that binaries take.
 	mostLayouts = 48
+	// firstLinksShare of the budget may go to the layouts without which no trial is settled.
+	firstLinksShare = 1.0 / 2
+	// laterLinksShare of the time so far may go to more of them, which only refine.
+	laterLinksShare = 1.0 / 6
 )
 
 // layouts returns both sides' if there is a point in having more of them, or else nil.
@@ -78,7 +82,13 @@ func (t *trial) showsLayout() bool {
 
 // mayBeLayout reports whether layout is a bias in the trial's change.
 func (t *trial) mayBeLayout() bool {
-	return t.hasBoth() && t.method != Count && !t.variesLayout() && (t.layouts() != nil || t.sides[baseSide].Layouts() == nil)
+	if !t.hasBoth() || t.method == Count {
+		return false
+	}
+	// Two builds of the same code have the same layouts, which move both alike.
+	base, next := t.sides[baseSide].Layouts(), t.sides[nextSide].Layouts()
+	isSameCode := base != nil && next != nil && base.SameCode(next)
+	return !isSameCode && !t.variesLayout()
 }
 
 // allowForLayout takes back a verdict that layout could account for.
@@ -86,13 +96,12 @@ func allowForLayout(row *query.CompareRow, effect float64) {
 	if vocab.IsAllocation(row.Metric) || row.Unit == schema.Bytes || effect <= row.MinEffect {
 		return
 	}
-	changed := row.Verdict == query.Regressed || row.Verdict == query.Improved
-	if changed && math.Abs(row.Change) > effect {
+	if isChange(row) && math.Abs(row.Change) > effect {
 		row.Detectable = min(row.Detectable+effect-row.MinEffect, math.Abs(row.Change))
 		return
 	}
 	row.Detectable += effect - row.MinEffect
-	if changed {
+	if isChange(row) {
 		row.Verdict = query.Inconclusive
 		row.Note = fmt.Sprintf("the layout of two builds alone can move a benchmark by %.3g%%; --method count would tell", 100*effect)
 	}
@@ -104,22 +113,26 @@ type linker struct {
 	stopped bool
 }
 
+// isWithin reports whether links have taken less than a share of some time.
+func (l *linker) isWithin(share float64, of time.Duration) bool {
+	return l.spent.Seconds() < share*of.Seconds()
+}
+
 // wantsLayout reports whether a trial has used up its layouts, and there is time for one more.
 func (s *session) wantsLayout(t *trial) bool {
 	uses := t.layoutUses()
 	if s.linker.stopped || t.layouts() == nil || slices.Min(uses) == 0 {
 		return false
 	}
-	// The first layouts, without which no trial is settled, may take half of the budget. The rest get a sixth of the time.
 	if len(uses) < t.method.leastTurns() {
-		return s.linker.spent < s.budget()/2
+		return s.linker.isWithin(firstLinksShare, s.budget())
 	}
 	// Pairs take many quick turns, whose noise dwarfs a layout's. They would spend on links what duets need for turns.
 	isOpenDuet := func(other *trial) bool { return other.isOpen() && other.method == Duet }
 	if t.method == Pairs && slices.ContainsFunc(s.trials, isOpenDuet) {
 		return false
 	}
-	return len(uses) < mostLayouts && s.linker.spent < time.Since(s.start)/6
+	return len(uses) < mostLayouts && s.linker.isWithin(laterLinksShare, time.Since(s.start))
 }
 
 // link gives both sides of a trial one more layout.
@@ -132,7 +145,7 @@ func (l *linker) link(ctx context.Context, t *trial, p Plan) {
 	}
 	if err := links.Wait(); err != nil && ctx.Err() == nil {
 		l.stopped = true
-		p.warn(fmt.Sprintf("no more layouts can be linked, which takes Go 1.23 or later: %v", err))
+		p.Warn(fmt.Sprintf("no more layouts can be linked, which takes Go 1.23 or later: %v", err))
 	}
 	l.spent += time.Since(start)
 }

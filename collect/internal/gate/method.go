@@ -30,13 +30,11 @@ const (
 	Count Method = "count"
 )
 
-// Methods lists their names.
-func Methods() []string { return []string{string(Auto), string(Pairs), string(Duet), string(Count)} }
-
 // ParseMethod takes "" for [Auto].
 func ParseMethod(name string) (Method, error) {
-	if name != "" && !slices.Contains(Methods(), name) {
-		return "", misuse.Unknown("method", name, Methods())
+	names := []string{string(Auto), string(Pairs), string(Duet), string(Count)}
+	if name != "" && !slices.Contains(names, name) {
+		return "", misuse.Unknown("method", name, names)
 	}
 	return cmp.Or(Method(name), Auto), nil
 }
@@ -78,6 +76,7 @@ const (
 )
 
 // window returns how long a loop should run in the turn of that number.
+// It grows with a slow start-up, lest most of a turn's time go to that.
 func (m Method) window(traits harness.Traits, number int) time.Duration {
 	switch {
 	case m == Duet: // the start-up's noise is in the difference, so the loop must outweigh it
@@ -94,12 +93,15 @@ func (m Method) window(traits harness.Traits, number int) time.Duration {
 	return max(pairWindow, traits.Startup/4)
 }
 
+// LeastPairs is the fewest that a trimmed mean is taken of.
+const LeastPairs = 8
+
 // leastTurns is how many a trial takes before it can be settled.
 func (m Method) leastTurns() int {
 	if m == Count {
 		return count.Rounds
 	}
-	return 8 // the fewest that a trimmed mean is taken of
+	return LeastPairs
 }
 
 // choose returns the method for a benchmark with these traits.

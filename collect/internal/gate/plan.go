@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/benchdb/benchdb/collect/internal/count"
@@ -34,7 +33,7 @@ type Plan struct {
 	// Metrics, if any, are judged in place of the method's own.
 	Metrics    []string
 	Thresholds []query.Threshold
-	// Decisions and Repository are as in [query.Options]. Of the limits it only sees that they can be checked.
+	// Decisions and Repository are as in [query.Options]. The caller checks the limits; a plan only measures what they need.
 	Decisions  query.Decisions
 	Repository string
 	// LayoutEffect is the change that is put down to layout, where that could not be varied.
@@ -67,14 +66,9 @@ func (p Plan) Renames() rename.Rules {
 // limitsOn returns the limits on any metric of a benchmark.
 func (p Plan) limitsOn(series schema.Series) []query.Limit {
 	return seq.Keep(p.Decisions.Limits, func(l query.Limit) bool {
-		return glob.Compile(vocab.BenchmarkSpellings(cmp.Or(l.Benchmark, "*"))...).MatchString(p.Renames().Apply(series).Benchmark)
+		patterns := vocab.BenchmarkSpellings(cmp.Or(l.Benchmark, "*"))
+		return glob.Compile(patterns...).MatchString(p.Renames().Apply(series).Benchmark)
 	})
-}
-
-func (p Plan) warn(warning string) {
-	if warning != "" {
-		p.Warn(warning)
-	}
 }
 
 // Side is one side's benchmarks, and the run that their results go into.
@@ -98,7 +92,8 @@ type session struct {
 
 // Compare measures and judges the sides. It leaves their results in them, even if it fails or ctx ends.
 func (p Plan) Compare(ctx context.Context, base, next *Side) (*query.Comparison, error) {
-	s := &session{Plan: p, sides: [2]*Side{base, next}, trials: match(base.Benchmarks, next.Benchmarks, p.Renames()), start: time.Now()}
+	trials := match(base.Benchmarks, next.Benchmarks, p.Renames())
+	s := &session{Plan: p, sides: [2]*Side{base, next}, trials: trials, start: time.Now()}
 	var c *query.Comparison
 	err := s.measure(ctx)
 	if err == nil {
@@ -106,8 +101,10 @@ func (p Plan) Compare(ctx context.Context, base, next *Side) (*query.Comparison,
 		decisions.Limits = nil
 		c, err = s.judge(ctx, decisions)
 	}
-	for side := range s.sides {
-		s.sides[side].Results = slices.Concat(seq.Map(s.trials, func(t *trial) []schema.Result { return t.results(side) })...)
+	for _, t := range trials {
+		results := t.results()
+		base.Results = append(base.Results, results[baseSide]...)
+		next.Results = append(next.Results, results[nextSide]...)
 	}
 	if err != nil {
 		return nil, err

@@ -69,6 +69,7 @@ func (t *trial) onlyStopsItsTimer() bool {
 func (e *entrant) probe(ctx context.Context, p Plan) error {
 	e.traits, e.failure = e.Probe(ctx)
 	whole := e.whole()
+	ignoresWallTime := p.Method == Duet || p.Method == Count
 	switch {
 	case ctx.Err() != nil:
 		e.failure = nil
@@ -79,14 +80,14 @@ func (e *entrant) probe(ctx context.Context, p Plan) error {
 		return fmt.Errorf("the output of %q looks like a benchmark harness's, but is in no format that benchdb reads, "+
 			"and timing a harness from start to end would hide every slowdown; have it print a format in docs/formats.md, "+
 			"or name its harness: gbench, go, or none to time it all the same", whole.Name)
-	case whole != nil && !whole.Timed && (p.Method == Duet || p.Method == Count):
+	case whole != nil && !whole.Timed && ignoresWallTime:
 		return misuse.Errorf("%q reports its own results, which the method %s cannot take apart; name its harness, or use pairs",
 			whole.Name, p.Method)
-	case whole != nil:
-		p.warn(whole.UnreadWarning())
+	case whole != nil && whole.Unread != "":
+		p.Warn(whole.UnreadWarning())
 	}
-	if obstacle := e.traits.Obstacle; p.Method != Auto && p.Method != Pairs && obstacle != "" && obstacle != harness.SlowToRepeat {
-		p.warn(fmt.Sprintf("%s %s, so the method %s may miss a slowdown or misjudge its size; auto would use pairs",
+	if obstacle := e.traits.Obstacle; ignoresWallTime && obstacle != "" && obstacle != harness.SlowToRepeat {
+		p.Warn(fmt.Sprintf("%s %s, so the method %s may miss a slowdown or misjudge its size; auto would use pairs",
 			e.Series().ProblemName(), obstacle, p.Method))
 	}
 	return nil

@@ -44,7 +44,8 @@ const mostDuets = 4
 func (s *session) nextTrials() []*trial {
 	open := seq.Keep(s.trials, (*trial).isOpen)
 	slices.SortStableFunc(open, func(a, b *trial) int { return cmp.Compare(a.shareUsed(), b.shareUsed()) })
-	if s.Method == Count || slices.ContainsFunc(open, s.isOwedFirstVisit) { // some are owed turns that the first is not
+	// A trial that is owed a turn gets it even if there is no time for the one before it.
+	if s.Method == Count || slices.ContainsFunc(open, s.isOwedFirstVisit) {
 		open = seq.Keep(open, s.hasTimeFor)
 	}
 	if len(open) == 0 || !s.hasTimeFor(open[0]) {
@@ -66,11 +67,12 @@ func (t *trial) shareUsed() time.Duration {
 	return t.spent
 }
 
+// hasTimeFor reports whether a trial's next turn fits in the budget, or is owed to it whatever the budget.
 func (s *session) hasTimeFor(t *trial) bool {
 	hasFixedTurns := s.LeastTurns > 0 && s.LeastTurns == s.MostTurns
 	const owedSuspectTurns = 2 * count.Rounds
 	isOwedSecondLook := s.Method == Count && t.suspect && t.turns < owedSuspectTurns
-	turn := t.spent / time.Duration(t.turns+1)
+	turn := t.spent / time.Duration(t.turns+1) // its probe counts as one
 	return hasFixedTurns || s.isOwedFirstVisit(t) || isOwedSecondLook || time.Since(s.start)+turn <= s.budget()
 }
 

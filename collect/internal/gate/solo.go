@@ -66,7 +66,9 @@ func (e *entrant) readAlone(ctx context.Context, m Method, round int, counter co
 		}
 	}
 	results, err := m.read(ctx, e.Benchmark, turn)
-	if e.failure = err; err == nil {
-		e.readings = append(e.readings, reading{results, round, turn.Layout})
+	if err != nil {
+		e.failure = err
+		return
 	}
+	e.readings = append(e.readings, reading{results: results, turn: round, layout: turn.Layout})
 }

@@ -49,21 +49,21 @@ type trial struct {
 func match(base, next []harness.Benchmark, renames rename.Rules) []*trial {
 	var trials []*trial
 	bySeries := map[schema.Series]*trial{}
-	for _, side := range []struct {
-		index      int
-		benchmarks []harness.Benchmark
-	}{{nextSide, next}, {baseSide, base}} {
-		named, _ := renames.InRun(seq.Map(side.benchmarks, func(b harness.Benchmark) schema.Result { return schema.Result{Series: b.Series()} }))
-		for i, b := range side.benchmarks {
-			key := named[i].Series
+	enter := func(side int, benchmarks []harness.Benchmark) {
+		unmeasured := seq.Map(benchmarks, func(b harness.Benchmark) schema.Result { return schema.Result{Series: b.Series()} })
+		renamed, _ := renames.InRun(unmeasured)
+		for i, b := range benchmarks {
+			key := renamed[i].Series
 			key.Impl = "" // the text of a command, which an ab's sides differ in
 			if bySeries[key] == nil {
 				bySeries[key] = &trial{}
 				trials = append(trials, bySeries[key])
 			}
-			bySeries[key].sides[side.index] = &entrant{Benchmark: b}
+			bySeries[key].sides[side] = &entrant{Benchmark: b}
 		}
 	}
+	enter(nextSide, next)
+	enter(baseSide, base)
 	return trials
 }
 
@@ -133,7 +133,7 @@ func (t *trial) takeTurn(ctx context.Context, p Plan, core sched.Core) error {
 		return nil
 	case err != nil && t.method == Duet && p.Method == Auto && !errors.Is(err, sampler.ErrTimeout):
 		if !lost { // two copies may have wanted the same port or file
-			p.warn(fmt.Sprintf("%s failed while both sides ran at once, so they take turns: %v", t.series().ProblemName(), err))
+			p.Warn(fmt.Sprintf("%s failed while both sides ran at once, so they take turns: %v", t.series().ProblemName(), err))
 		}
 		t.restartInPairs()
 		return nil
@@ -146,7 +146,7 @@ func (t *trial) takeTurn(ctx context.Context, p Plan, core sched.Core) error {
 		case errs[side] != nil:
 			e.failure = errs[side]
 		case e.isIn():
-			e.readings = append(e.readings, reading{results[side], t.turns, layout})
+			e.readings = append(e.readings, reading{results: results[side], turn: t.turns, layout: layout})
 		}
 	}
 	t.turns++
@@ -157,10 +157,10 @@ func (t *trial) takeTurn(ctx context.Context, p Plan, core sched.Core) error {
 // mayLoseTurn tells a stall of the machine, which now and then makes a short run the longer, from a loop that is too cheap to read.
 func (t *trial) mayLoseTurn() bool {
 	const (
-		always = 2
-		oneIn  = 10
+		lossesAtFirst = 2
+		turnsPerLoss  = 10 // that earn it one more
 	)
-	return t.lostTurns < always+t.turns/oneIn
+	return t.lostTurns < lossesAtFirst+t.turns/turnsPerLoss
 }
 
 // restartInPairs drops the duet's readings, which the reason for leaving it has put in doubt.
@@ -183,15 +183,17 @@ func sharesMeasurement(results [2][]schema.Result) bool {
 		!slices.ContainsFunc(results[nextSide], newlyBroken)
 }
 
-// results returns all that one side measured.
-func (t *trial) results(side int) []schema.Result {
+// results returns all that each side measured. A round is a turn or, where layouts differ by more than noise, a layout.
+func (t *trial) results() (results [2][]schema.Result) {
 	roundOf := byTurn
 	if t.variesLayout() && t.showsLayout() {
 		roundOf = byLayout
 	}
-	results := t.sides[side].results(t.method, roundOf)
-	for i := range results {
-		results[i].StopReason = t.stopReason()
+	for side, e := range t.sides {
+		results[side] = e.results(t.method, roundOf)
+		for i := range results[side] {
+			results[side][i].StopReason = t.stopReason()
+		}
 	}
 	return results
 }
