@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/stats"
 	"github.com/benchdb/benchdb/query"
 	"github.com/benchdb/benchdb/schema"
@@ -37,44 +38,39 @@ func (p Plan) looks() []int {
 // Run executes the sides until the comparison is settled, or the budget or the
 // pairs run out. Even when interrupted it leaves whole pairs in the sides.
 func (p Plan) Run(ctx context.Context, base, next *Side) (*query.Comparison, error) {
-	sides, looks, start, order := []*Side{base, next}, p.looks(), time.Now(), 0
+	sides := [2]*Side{base, next}
+	looks := p.looks()
 	judging := query.CompareOptions{Thresholds: p.Thresholds, Paired: true, Alpha: stats.Alpha / float64(len(looks))}
+	start := time.Now()
+	first := 0
 	for pair := -p.Warmup; ; pair++ {
-		if pair < 0 {
+		isWarmup := pair < 0
+		if isWarmup {
 			p.Progress(0, p.MaxPairs, "warm-up")
 		} else {
 			p.Progress(pair, p.MaxPairs, "pair")
 		}
 		// Each two pairs hold both orders, so that going first favours neither side.
-		order = 1 - order
+		first = 1 - first
 		if pair%2 == 0 {
-			order = rand.IntN(2)
+			first = rand.IntN(2)
 		}
 		var results [2][]schema.Result
-		for _, i := range []int{order, 1 - order} {
+		for _, i := range []int{first, 1 - first} {
 			results[i] = sides[i].execute(ctx, p.Timeout)
 		}
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		broken := slices.ContainsFunc(slices.Concat(results[0], results[1]), func(r schema.Result) bool { return r.Status.Broken() })
-		if pair < 0 && !broken {
+		broken := slices.ContainsFunc(slices.Concat(results[0], results[1]), isBroken)
+		if isWarmup && !broken {
 			continue
 		}
 		done := max(pair, 0) + 1
-		spent := time.Since(start)
-		reason := ""
-		switch {
-		case broken:
-			reason = "failure"
-		case done == p.MaxPairs:
-			reason = "max_samples"
-		case done > 1 && p.MinPairs < p.MaxPairs && spent+spent/time.Duration(done+p.Warmup) > p.Budget:
-			reason = "budget" // takes the place of the next look
-		}
+		reason := p.stopReason(done, time.Since(start), broken)
 		for i, side := range sides {
 			if broken && done > 1 { // the other side's half of the pair goes with it
-				results[i] = slices.DeleteFunc(results[i], func(r schema.Result) bool { return !r.Status.Broken() })
+				results[i] = seq.Keep(results[i], isBroken)
 			}
 			side.keep(results[i], done-1)
 		}
@@ -91,4 +87,21 @@ func (p Plan) Run(ctx context.Context, base, next *Side) (*query.Comparison, err
 			return c, err
 		}
 	}
+}
+
+func isBroken(r schema.Result) bool { return r.Status.Broken() }
+
+// stopReason says why no pair may follow those that are done, whatever they show; "" if one may.
+func (p Plan) stopReason(done int, spent time.Duration, broken bool) string {
+	hasFixedPairs := p.MinPairs >= p.MaxPairs
+	onePair := spent / time.Duration(done+p.Warmup)
+	switch {
+	case broken:
+		return "failure"
+	case done == p.MaxPairs:
+		return "max_samples"
+	case done > 1 && !hasFixedPairs && spent+onePair > p.Budget:
+		return "budget" // takes the place of the next look
+	}
+	return ""
 }

@@ -38,7 +38,8 @@ func underValgrind(ctx context.Context, job proc.Job, tool string, options ...st
 	files := map[string]string{}
 	for _, entry := range entries {
 		text, readErr := os.ReadFile(filepath.Join(dir, entry.Name()))
-		files[entry.Name()], err = string(text), errors.Join(err, readErr)
+		files[entry.Name()] = string(text)
+		err = errors.Join(err, readErr)
 	}
 	return files, err
 }

@@ -12,4 +12,7 @@
 // So the index, and then any run, can be fetched without the others, from a server that
 // knows nothing of benchdb. A push adds some runs and a new index on top of the one that it
 // has read. Git refuses it whole if another came first, and it is then made anew.
+//
+// A holding is what one end has of a run. A flip is a run being excluded or let back in;
+// the end that has counted more of them decides.
 package exchange

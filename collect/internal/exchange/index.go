@@ -75,7 +75,8 @@ func (x *index) put(e entry) {
 		x.entries = append(x.entries, place)
 	}
 	names := namesOf(e.Holding)
-	e.UID, e.Machine, e.Excluded = names[0].uid, names[0].machine, false // Flips says that
+	e.UID, e.Machine = names[0].uid, names[0].machine
+	e.Excluded = false // in the index, Flips says whether it is
 	*place = e
 	for _, name := range names {
 		x.byName[name] = place
@@ -101,9 +102,11 @@ func readIndex(name string, content io.Reader) (*index, error) {
 		return nil, fmt.Errorf("%s:1: not an index of benchdb's", name)
 	}
 	if h.Version > indexVersion {
-		return nil, fmt.Errorf("%s: written by a newer benchdb (version %d; this one reads %d); upgrade benchdb", name, h.Version, indexVersion)
+		return nil, fmt.Errorf("%s: written by a newer benchdb (version %d; this one reads %d); upgrade benchdb",
+			name, h.Version, indexVersion)
 	}
-	x, number := newIndex(), 2
+	x := newIndex()
+	number := 2 // of the line, after the heading
 	for ; lines.Scan(); number++ {
 		if err := x.putLine(lines.Bytes()); err != nil {
 			return nil, fmt.Errorf("%s:%d: %w", name, number, err)

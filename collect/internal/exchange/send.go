@@ -26,14 +26,17 @@ func (e *Exchange) send(ctx context.Context) error {
 	for _, ours := range e.holdings {
 		theirs := e.index.find(ours)
 		switch {
-		case theirs == nil || ours.Exceeds(theirs.Holding) && e.faults[theirs.Commit] == nil:
+		case theirs == nil:
+			lacking = append(lacking, ours)
+		case ours.Exceeds(theirs.Holding) && e.faults[theirs.Commit] == nil: // one that could not be taken is not replaced
 			lacking = append(lacking, ours)
 		case e.flips[ours.ID] > theirs.Flips:
 			theirs.Flips = e.flips[ours.ID]
 			flipped++
 		}
 	}
-	if e.Unsent = len(lacking) + flipped; e.Unsent == 0 || e.NoPush {
+	e.Unsent = len(lacking) + flipped
+	if e.Unsent == 0 || e.NoPush {
 		return nil
 	}
 	batches := inBatches(lacking, func(ours store.Holding) int64 { return ours.Results })

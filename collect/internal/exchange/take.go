@@ -61,7 +61,8 @@ func (e *Exchange) wanted() []entry {
 	newer := map[string]int{} // by machine
 	e.Left = 0
 	for _, theirs := range newestFirst {
-		isRecent := !timestamp.Parse(theirs.StartedAt).Before(e.Since) && (e.Last == 0 || newer[theirs.Machine] < e.Last)
+		isAmongLast := e.Last == 0 || newer[theirs.Machine] < e.Last
+		isRecent := isAmongLast && !timestamp.Parse(theirs.StartedAt).Before(e.Since)
 		newer[theirs.Machine]++
 		_, tried := e.faults[theirs.Commit]
 		ours, isHeld := held[theirs]
@@ -89,8 +90,9 @@ func (e *Exchange) takeBatch(ctx context.Context, batch []entry) error {
 	records := func(yield func(schema.Record) error) error {
 		return e.remote.ReadFiles(ctx, commits, runFile, func(i int, content io.Reader) error {
 			record, err := e.readRun(ctx, batch[i], content)
-			if e.faults[commits[i]] = err; err != nil {
-				return ctx.Err()
+			e.faults[commits[i]] = err
+			if err != nil {
+				return ctx.Err() // a run that cannot be read stops none of the others
 			}
 			return yield(record)
 		})

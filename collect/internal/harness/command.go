@@ -38,7 +38,7 @@ func (c *Command) Execute(ctx context.Context, timeout time.Duration) (results [
 	e, err := c.run(ctx, timeout, nil)
 	results, machine = e.results, e.machine
 	switch {
-	case err != nil && !slices.ContainsFunc(results, func(r schema.Result) bool { return r.Status.Broken() }):
+	case err != nil && !e.reportsFailure():
 		own := c.timing()
 		sampler.Fail(&own, fmt.Errorf("%s: %w", c.Name, err))
 		return append(results, own), machine
@@ -71,6 +71,11 @@ type execution struct {
 	machine string
 }
 
+func (e execution) reportsFailure() bool {
+	return slices.ContainsFunc(e.results, func(r schema.Result) bool { return r.Status.Broken() })
+}
+
+// run runs the command once. If it succeeds with no results in its output, and never had any, it is timed from then on.
 func (c *Command) run(ctx context.Context, timeout time.Duration, ready proc.Hook) (e execution, err error) {
 	job := c.Job
 	job.Ready = ready
@@ -91,7 +96,8 @@ func (c *Command) run(ctx context.Context, timeout time.Duration, ready proc.Hoo
 		if e.results, err = own.results(ctx); err != nil || len(e.results) > 0 {
 			return err
 		}
-		const headBytes = 64 << 10                                    // reach past a build's log
+		// These reach past a build's log.
+		const headBytes = 64 << 10
 		head, _ = io.ReadAll(io.NewSectionReader(text, 0, headBytes)) // reading it whole reports any error
 		e.results, e.machine, err = formats.Output("the output of "+c.Name, text)
 		return err

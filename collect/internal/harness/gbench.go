@@ -39,7 +39,7 @@ func listGoogle(ctx context.Context, b binary, wanted Selection) ([]Benchmark, e
 	var benchmarks []Benchmark
 	for i, series := range formats.GoogleBenchmarkSeries(names) {
 		if wanted.Has(series) {
-			benchmarks = append(benchmarks, &googleBenchmark{b, names[i], series})
+			benchmarks = append(benchmarks, &googleBenchmark{binary: b, name: names[i], series: series})
 		}
 	}
 	return benchmarks, err
@@ -73,7 +73,8 @@ func (g *googleBenchmark) execute(ctx context.Context, turn Turn, measure func(c
 		fmt.Sprintf("--benchmark_min_time=%.4f", turn.Window.Seconds()), // old versions take no unit
 		"--benchmark_repetitions=1",
 		"--benchmark_out="+path, "--benchmark_out_format=json")
-	if _, err := within(ctx, g.timeout, func(ctx context.Context) (struct{}, error) { return struct{}{}, measure(ctx, job) }); err != nil {
+	_, err = within(ctx, g.timeout, func(ctx context.Context) (struct{}, error) { return struct{}{}, measure(ctx, job) })
+	if err != nil {
 		return nil, err
 	}
 	text, err := os.ReadFile(path)

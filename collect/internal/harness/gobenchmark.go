@@ -134,10 +134,11 @@ func (g *goBenchmark) CPUTime(ctx context.Context, turn Turn) ([]schema.Result, 
 // Count takes a short run's count from a long run's.
 func (g *goBenchmark) Count(ctx context.Context, turn Turn) ([]schema.Result, error) {
 	iterations := turn.iterations(leastLongRun)
+	// Idle threads spin, and signals interrupt, for as long as the machine's load has it.
+	debug := strings.Trim(os.Getenv("GODEBUG")+",asyncpreemptoff=1", ",")
 	var counts []float64
 	for _, n := range []int64{shortRun, iterations} {
-		// Idle threads spin, and signals interrupt, for as long as the machine's load has it.
-		job := g.job(turn, n).With("GOMAXPROCS=1", "GODEBUG="+strings.Trim(os.Getenv("GODEBUG")+",asyncpreemptoff=1", ","))
+		job := g.job(turn, n).With("GOMAXPROCS=1", "GODEBUG="+debug)
 		counted, err := within(ctx, g.timeout, func(ctx context.Context) (float64, error) {
 			return turn.Counter.Instructions(ctx, job)
 		})

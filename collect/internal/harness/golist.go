@@ -61,7 +61,7 @@ func goLeaves(ctx context.Context, b binary, top string) []*goBenchmark {
 		}
 		text, err := b.printed(ctx, b.with(Turn{}, flags...))
 		names := seq.Keep(announcedLeaves(text, top), func(name string) bool {
-			return !slices.ContainsFunc(seen, func(old string) bool { return strings.HasPrefix(old+"/", name+"/") })
+			return !slices.ContainsFunc(seen, func(old string) bool { return isWithin(old, name) })
 		})
 		if len(names) == 0 && len(seen) == 0 {
 			names = []string{top} // running it will say what is wrong
@@ -89,14 +89,14 @@ func announcedLeaves(text, top string) []string {
 	announcement := regexp.MustCompile(`(?m)^(?:[^-\s].*?)??(` + regexp.QuoteMeta(top) + `(?:/\S*)?)\r?$`)
 	var leaves []string
 	all := announcement.FindAllStringSubmatchIndex(text, -1)
-	for i, at := range all {
-		name := text[at[2]:at[3]]
+	nameAt := func(match []int) string { return text[match[2]:match[3]] }
+	for i, match := range all {
+		name := nameAt(match)
 		if i+1 < len(all) {
 			next := all[i+1]
-			hasResult := strings.Contains(text[at[1]:next[0]], " ns/op")
-			nextName := text[next[2]:next[3]]
-			if strings.HasPrefix(nextName+"/", name+"/") && !hasResult {
-				continue
+			untilNext := text[match[1]:next[0]]
+			if isWithin(nameAt(next), name) && !strings.Contains(untilNext, " ns/op") {
+				continue // it only leads to a sub-benchmark
 			}
 		}
 		if !slices.Contains(leaves, name) && (name != top || len(leaves) == 0) {

@@ -73,12 +73,13 @@ func (s Site) goModule(ctx context.Context, wanted Selection) ([]Benchmark, erro
 		return nil, err
 	}
 	var benchmarks []Benchmark
-	for i, packages := 0, json.NewDecoder(bytes.NewReader(listed)); packages.More(); i++ {
+	packages := json.NewDecoder(bytes.NewReader(listed))
+	for i := 0; packages.More(); i++ {
 		var p goPackage
 		if err := packages.Decode(&p); err != nil {
 			return nil, fmt.Errorf("the output of go list: %w", err)
 		}
-		found, err := s.goPackage(ctx, p, filepath.Join(s.Scratch, strconv.Itoa(i)), linkerFlags, wanted)
+		found, err := s.buildPackage(ctx, p, filepath.Join(s.Scratch, strconv.Itoa(i)), linkerFlags, wanted)
 		if err != nil {
 			return nil, err
 		}
@@ -99,8 +100,8 @@ func nearest(dir string, names ...string) string {
 	return ""
 }
 
-// goPackage builds one package's test binary, at a path that starts with stem.
-func (s Site) goPackage(ctx context.Context, p goPackage, stem, linkerFlags string, wanted Selection) ([]Benchmark, error) {
+// buildPackage builds one package's test binary, at a path that starts with stem, and returns its benchmarks.
+func (s Site) buildPackage(ctx context.Context, p goPackage, stem, linkerFlags string, wanted Selection) ([]Benchmark, error) {
 	if has, err := p.mayHave(wanted); !has {
 		return nil, err
 	}

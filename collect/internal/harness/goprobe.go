@@ -130,7 +130,8 @@ func (r goRun) hasUntimedWork(short goRun) bool {
 func (g *goBenchmark) fillWindow(ctx context.Context, short watchedRun, window time.Duration) (watchedRun, error) {
 	const enough = 0.7 // a run that was aimed at the window seldom falls shorter
 	for run := short; ; {
-		pace := max(run.loop(short)/float64(run.iterations), float64(window)/float64(mostGrowth*run.iterations))
+		leastPace := float64(window) / float64(mostGrowth*run.iterations)
+		pace := max(run.loop(short)/float64(run.iterations), leastPace)
 		iterations := Turn{Window: window, Pace: pace}.iterations(leastLongRun)
 		var err error
 		run, err = g.watch(ctx, min(max(iterations, run.iterations+1), mostIterations))

@@ -1,7 +1,11 @@
 // Package harness builds a project, finds its benchmarks, and takes one reading of one of them at a time.
 //
 // It knows the flags of two harnesses: Go's testing package and Google Benchmark. Any
-// other [Command] is a single benchmark, which may report many series.
+// other [Command] is a single benchmark, a [Whole], which may report many series.
+//
+// [Project.Open] builds one side at a [Site], and lists each [Benchmark] that a [Selection] wants. A probe
+// finds a benchmark's [Traits], such as an [Obstacle] to measuring it by anything but the wall time.
+// A [Turn] then says how to take each reading.
 package harness
 
 import (
@@ -62,7 +66,8 @@ const (
 	KeepsItsOwnTime  Obstacle = "keeps its own time"
 )
 
-// obstacleIn takes the time of the loop, if that is known. It ends a run, whose start has threads of its own.
+// obstacleIn returns the one that a run's threads show. Given the time of the loop, which ends the run,
+// it looks for several cores only there, since a start-up has threads of its own. Otherwise loop is 0.
 func obstacleIn(activity sched.Activity, loop time.Duration) Obstacle {
 	switch {
 	case activity.UsesSeveralCores(loop):

@@ -124,7 +124,8 @@ func (p Project) Open(ctx context.Context, s Site, wanted Selection) ([]Benchmar
 	for _, line := range p.Commands {
 		found, err := p.list(ctx, s, line, wanted)
 		if err != nil {
-			return nil, cmp.Or(ctx.Err(), error(BuildError{fmt.Errorf("%s did not list its benchmarks: %w", line.Text, err)}))
+			err = BuildError{fmt.Errorf("%s did not list its benchmarks: %w", line.Text, err)}
+			return nil, cmp.Or(ctx.Err(), err)
 		}
 		benchmarks = append(benchmarks, found...)
 	}

@@ -68,11 +68,14 @@ func (s Selection) Has(series schema.Series) bool {
 	return false
 }
 
+// isWithin reports whether a name is that of a benchmark, or of one of its sub-benchmarks.
+func isWithin(name, benchmark string) bool { return strings.HasPrefix(name+"/", benchmark+"/") }
+
 // mayHaveBelow reports whether a benchmark, or some sub-benchmark that it turns out to have, could be wanted.
 func (s Selection) mayHaveBelow(parent string) bool {
 	for _, r := range s.renames {
 		for _, spelled := range r.Spellings() {
-			if strings.HasPrefix(spelled.From+"/", parent+"/") { // whatever it is called now
+			if isWithin(spelled.From, parent) { // whatever it is called now
 				return true
 			}
 		}
@@ -80,7 +83,7 @@ func (s Selection) mayHaveBelow(parent string) bool {
 	return len(s.patterns) == 0 || slices.ContainsFunc(s.patterns, func(pattern string) bool {
 		wildcard := strings.IndexAny(pattern, "*?[")
 		if wildcard < 0 {
-			return strings.HasPrefix(pattern+"/", parent+"/")
+			return isWithin(pattern, parent)
 		}
 		literal := pattern[:wildcard]
 		return strings.HasPrefix(parent, literal) || strings.HasPrefix(literal, parent+"/")

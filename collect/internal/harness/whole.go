@@ -3,7 +3,6 @@ package harness
 import (
 	"context"
 	"errors"
-	"slices"
 	"time"
 
 	"github.com/benchdb/benchdb/collect/internal/count"
@@ -25,16 +24,17 @@ func (w *Whole) Layouts() *Layouts { return nil }
 // Probe runs the command, which warms it up and shows whether its output holds results.
 func (w *Whole) Probe(ctx context.Context) (traits Traits, err error) {
 	var e execution
-	activity := sched.Watch(func(ready proc.Hook) { e, err = w.run(ctx, w.timeout, ready) })
+	run := func(ready proc.Hook) { e, err = w.run(ctx, w.timeout, ready) }
+	activity := sched.Watch(run)
 	switch {
-	case slices.ContainsFunc(e.results, func(r schema.Result) bool { return r.Status.Broken() }):
+	case e.reportsFailure():
 		return Traits{Obstacle: KeepsItsOwnTime}, nil // its results say which part fails
 	case len(e.results) > 0:
 		return Traits{Obstacle: KeepsItsOwnTime}, err
 	}
 	// Under load, a first run may wait for the disk, and a short one for the shell that starts it.
 	for seen := 1; seen < sightings && err == nil && obstacleIn(activity, 0) != "" && e.usage.Wall < slowestRun; seen++ {
-		activity = sched.Watch(func(ready proc.Hook) { e, err = w.run(ctx, w.timeout, ready) })
+		activity = sched.Watch(run)
 	}
 	return Traits{Obstacle: obstacleIn(activity, 0)}, err
 }
@@ -62,7 +62,8 @@ func (w *Whole) Count(ctx context.Context, turn Turn) ([]schema.Result, error) {
 // Profile uses Callgrind.
 func (w *Whole) Profile(ctx context.Context, _ Turn) (profile.Profile, error) {
 	if !w.Timed {
-		return profile.Profile{}, errors.New("a command that keeps its own time cannot be profiled one benchmark at a time; name its harness")
+		return profile.Profile{}, errors.New(
+			"a command that keeps its own time cannot be profiled one benchmark at a time; name its harness")
 	}
 	functions, err := within(ctx, w.timeout, func(ctx context.Context) (count.Functions, error) {
 		return count.ByFunction(ctx, w.Job)

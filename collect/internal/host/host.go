@@ -44,7 +44,8 @@ func This(ctx context.Context) Host {
 	env.Set("governor", ReadWord("/sys/devices/system/cpu/cpu0/cpufreq/scaling_governor"))
 	env.Set("energy_preference", ReadWord("/sys/devices/system/cpu/cpu0/cpufreq/energy_performance_preference"))
 	if m, err := mem.VirtualMemoryWithContext(ctx); err == nil {
-		env["memory_gib"] = strconv.FormatUint((m.Total+1<<29)>>30, 10)
+		const gib = 1 << 30
+		env["memory_gib"] = strconv.FormatUint((m.Total+gib/2)/gib, 10)
 	}
 	if runtime.GOOS != "windows" { // which keeps no load average
 		if l, err := load.AvgWithContext(ctx); err == nil {
@@ -57,14 +58,17 @@ func This(ctx context.Context) Host {
 // Warnings lists what will spoil measurements on h, each with its remedy.
 func (h Host) Warnings() []string {
 	var warnings []string
-	if governor := h.Env["governor"]; governor != "" && governor != "performance" && h.Env["energy_preference"] != "performance" {
+	governor := h.Env["governor"]
+	holdsClock := governor == "performance" || h.Env["energy_preference"] == "performance"
+	if governor != "" && !holdsClock {
 		warnings = append(warnings, fmt.Sprintf(
 			"the CPU governor is %q, so the clock moves with the load; run `sudo cpupower frequency-set -g performance`", governor))
 	}
 	busy, _ := strconv.ParseFloat(h.Env["load"], 64)
 	if cores, _ := strconv.ParseFloat(h.Env["cores"], 64); cores > 0 && busy > max(1, cores/2) {
 		warnings = append(warnings, fmt.Sprintf(
-			"the machine is busy (load %.1f on %.0f cores), so timings will be slow and noisy; stop other work, or wait a minute", busy, cores))
+			"the machine is busy (load %.1f on %.0f cores), so timings will be slow and noisy; stop other work, or wait a minute",
+			busy, cores))
 	}
 	return warnings
 }

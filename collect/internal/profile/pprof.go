@@ -42,7 +42,8 @@ func ShowsHandOff(data []byte) (bool, error) {
 func waiter(sample *pprof.Sample) string {
 	for _, location := range sample.Location {
 		for _, line := range location.Line {
-			if root, _, _ := strings.Cut(importPath(line.Function.Name), "/"); !slices.Contains([]string{"runtime", "sync", "internal"}, root) {
+			root, _, _ := strings.Cut(importPath(line.Function.Name), "/")
+			if !slices.Contains([]string{"runtime", "sync", "internal"}, root) {
 				return line.Function.Name
 			}
 		}
