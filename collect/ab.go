@@ -72,7 +72,8 @@ func RunAB(ctx context.Context, a AB, o Options) (*Compared, error) {
 	if a.Time && harness.TakesFlags(a.Harness) {
 		return nil, misuse.Errorf("--time times whole commands, and --harness one benchmark at a time; give one of them")
 	}
-	if a.Harness != "" || a.Method != "" && a.Method != string(gate.Pairs) {
+	inPairs := a.Method == "" || a.Method == string(gate.Pairs)
+	if a.Harness != "" || !inPairs {
 		return a.runAsGate(ctx, o)
 	}
 	here := host.This(ctx)
@@ -98,7 +99,7 @@ func RunAB(ctx context.Context, a AB, o Options) (*Compared, error) {
 			return nil, err
 		}
 	}
-	o.warn(here.Warnings())
+	o.warn(here.Warnings()...)
 
 	var comparison *query.Comparison
 	if err := o.writing(ctx, func(db *store.Store) (runErr error) {
@@ -107,7 +108,7 @@ func RunAB(ctx context.Context, a AB, o Options) (*Compared, error) {
 			next.JoinsHistory = base.JoinsHistory
 		}
 		comparison, runErr = plan.Run(ctx, base, next)
-		return cmp.Or(storeRecords(context.WithoutCancel(ctx), db, &base.Record, &next.Record), runErr)
+		return cmp.Or(storeRecords(ctx, db, &base.Record, &next.Record), runErr)
 	}); err != nil {
 		return nil, err
 	}
@@ -129,12 +130,9 @@ func newCompared(c *query.Comparison, base, next *schema.Record) *Compared {
 	}
 }
 
-// firstLook is the fewest pairs that a trimmed mean is taken of.
-const firstLook = 8
-
 func (a AB) plan(o Options) (ab.Plan, error) {
 	plan := ab.Plan{
-		MinPairs: min(firstLook, a.MaxSamples), MaxPairs: a.MaxSamples, Warmup: a.Warmup,
+		MinPairs: min(gate.LeastPairs, a.MaxSamples), MaxPairs: a.MaxSamples, Warmup: a.Warmup,
 		Budget: a.Budget, Timeout: a.Timeout, Progress: o.progress,
 		Filter: query.Filter{Benchmarks: a.Benchmarks, Metrics: a.Metrics}, Thresholds: a.Thresholds,
 	}

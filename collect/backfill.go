@@ -45,7 +45,7 @@ func Backfill(ctx context.Context, revisions string, g Gate, o Options) (done Ba
 		return done, fmt.Errorf("the range %q holds no commit; the older end comes first, as in v1.0..main", revisions)
 	}
 	if w.plan.Method != gate.Count {
-		o.warn(w.here.Warnings())
+		o.warn(w.here.Warnings()...)
 	}
 	branchOf := o.repo().Branches(ctx, revisions)
 	err = o.writing(ctx, func(db *store.Store) error {
@@ -60,26 +60,30 @@ func Backfill(ctx context.Context, revisions string, g Gate, o Options) (done Ba
 	return done, err
 }
 
+// backfill measures and stores each of the commits, and counts them in done.
 func (w *workshop) backfill(
 	ctx context.Context, db *store.Store, g Gate, hashes []string, branchOf func(string) string, done *Backfilled,
 ) error {
-	tell, firstSkip := w.Options, error(nil)
-	w.Progress = nil // a line for each commit is enough
+	// A line for each commit is enough, so the workshop tells of no progress of its own.
+	given := w.Options
+	w.Progress = nil
+	var firstSkip error
 	for i, hash := range hashes {
 		described := w.repo().Describe(ctx, hash)
-		tell.progress(i, len(hashes), vocab.ShortCommit(hash)+" "+described.Subject)
+		given.progress(i, len(hashes), vocab.ShortCommit(hash)+" "+described.Subject)
 		record, err := w.measureCommit(ctx, g, hash)
 		if isBuildError(err) || errors.Is(err, errNoBenchmarks) {
 			done.Skipped++
 			firstSkip = cmp.Or(firstSkip, err)
-			w.Warn("skipped: " + strings.Join(seq.First(strings.Split(err.Error(), "\n"), 3), " "))
+			const lines = 3 // reach the first error in a build's log
+			w.Warn("skipped: " + strings.Join(seq.First(strings.Split(err.Error(), "\n"), lines), " "))
 			continue
 		}
 		if err != nil {
 			return err
 		}
 		record.Branch = cmp.Or(w.Branch, branchOf(hash))
-		if err := storeRecords(context.WithoutCancel(ctx), db, record); err != nil {
+		if err := storeRecords(ctx, db, record); err != nil {
 			return err
 		}
 		done.Measured++
@@ -127,8 +131,8 @@ func (w *workshop) measuredCommits(ctx context.Context, g Gate) (has func(hash s
 	measured := map[string]bool{}
 	for _, run := range runs {
 		onlyCounted := run.Source == vocab.SourceBackfill && run.Env[count.EnvKey] != ""
-		isWhole := run.Status == schema.Complete && !run.Excluded && !run.IsDirty() && !vocab.IsPaired(run.Source)
-		if isWhole && (counts || !onlyCounted) {
+		standsForCommit := run.Status == schema.Complete && !run.Excluded && !run.IsDirty() && !vocab.IsPaired(run.Source)
+		if standsForCommit && (counts || !onlyCounted) {
 			measured[strings.ToLower(run.Commit)] = true
 		}
 	}

@@ -54,7 +54,7 @@ func Bisect(ctx context.Context, good, bad string, g Gate, o Options) (*Culprit,
 	if goodHash == badHash || !o.repo().IsAncestor(ctx, goodHash, badHash) {
 		return nil, misuse.Errorf("%s is not an ancestor of %s; give the older, fast commit first", good, bad)
 	}
-	b := &bisection{workshop: w}
+	b := &bisection{workshop: w, fast: []string{goodHash}}
 	w.plan.Explain = false // until the culprit is known
 	if b.good, err = w.buildCommit(ctx, goodHash); err != nil {
 		return nil, err
@@ -82,10 +82,12 @@ type bisection struct {
 	good *build
 	// slowdown is what the bad commit lost.
 	slowdown query.CompareRow
-	// lastFast is the newest commit that was found fast, if any, and lastFastRow its row.
-	lastFast    string
+	// fast is the good commit, and then those that were found fast. lastFastRow is that of the last one found.
+	fast        []string
 	lastFastRow query.CompareRow
 }
+
+func (b *bisection) lastFast() string { return b.fast[len(b.fast)-1] }
 
 // against compares a commit with the good one. If that leaves it open, it measures again for longer.
 func (b *bisection) against(ctx context.Context, hash string, isOpen func(*query.Comparison) bool) (*query.Comparison, error) {
@@ -121,7 +123,8 @@ func (b *bisection) confirm(ctx context.Context, bad string) error {
 	}
 	slower := seq.Keep(c.Rows, func(r query.CompareRow) bool { return r.Verdict == query.Regressed && r.Restates == "" })
 	if len(slower) == 0 {
-		findings := seq.Map(seq.First(c.Rows, 3), describeRow)
+		const largest = 3 // fit in a message
+		findings := seq.Map(seq.First(c.Rows, largest), describeRow)
 		return fmt.Errorf("%s was not shown to be slower than %s, so there is nothing to search for: %s",
 			c.New, c.Base, cmp.Or(strings.Join(findings, "; "), "nothing matches"))
 	}
@@ -132,7 +135,7 @@ func (b *bisection) confirm(ctx context.Context, bad string) error {
 			len(slower), b.slowdown.Name()))
 	}
 	b.plan.Wanted = harness.Only(b.slowdown.Series).Across(b.plan.Renames())
-	b.good.benchmarks = seq.Prefer(b.good.benchmarks, func(each harness.Benchmark) bool { return b.plan.Wanted.Has(each.Series()) })
+	b.good.benchmarks = b.wantedOf(b.good)
 	return nil
 }
 
@@ -198,17 +201,18 @@ func (b *bisection) test(ctx context.Context, hash string) (query.CompareRow, *U
 
 // search halves the suspects until only untested ones are left beside the earliest slow commit.
 func (b *bisection) search(ctx context.Context, bad string) (*Culprit, error) {
-	fast, row := []string{b.good.git.Commit}, b.slowdown
+	row := b.slowdown // of bad
 	untested := map[string]*Untested{}
 	for {
-		suspects, err := b.repo().Suspects(ctx, bad, fast)
+		suspects, err := b.repo().Suspects(ctx, bad, b.fast)
 		if err != nil {
 			return nil, cmp.Or(ctx.Err(), err)
 		}
-		open := seq.Keep(suspects, func(hash string) bool { return hash != bad && untested[hash] == nil })
+		earlier := seq.Keep(suspects, func(hash string) bool { return hash != bad })
+		open := seq.Keep(earlier, func(hash string) bool { return untested[hash] == nil })
 		if len(open) == 0 {
 			culprit := &Culprit{Git: b.repo().Describe(ctx, bad), Row: row}
-			for _, hash := range seq.Keep(suspects, func(hash string) bool { return hash != bad }) {
+			for _, hash := range earlier {
 				culprit.Untested = append(culprit.Untested, *untested[hash])
 			}
 			return culprit, nil
@@ -219,7 +223,7 @@ func (b *bisection) search(ctx context.Context, bad string) (*Culprit, error) {
 		tested, passedOver, err := b.test(ctx, hash)
 		switch name := vocab.ShortCommit(hash); {
 		case err != nil:
-			b.say(fmt.Sprintf("the search got as far as %s..%s", vocab.ShortCommit(fast[len(fast)-1]), vocab.ShortCommit(bad)))
+			b.say(fmt.Sprintf("the search got as far as %s..%s", vocab.ShortCommit(b.lastFast()), vocab.ShortCommit(bad)))
 			return nil, err
 		case passedOver != nil:
 			untested[hash] = passedOver
@@ -228,8 +232,8 @@ func (b *bisection) search(ctx context.Context, bad string) (*Culprit, error) {
 			bad, row = hash, tested
 			b.say(fmt.Sprintf("%s is slow: %s", name, describeRow(tested)))
 		default:
-			fast = append(fast, hash)
-			b.lastFast, b.lastFastRow = hash, tested
+			b.fast = append(b.fast, hash)
+			b.lastFastRow = tested
 			b.say(fmt.Sprintf("%s is fast: %s", name, describeRow(tested)))
 		}
 	}
@@ -239,10 +243,11 @@ func (b *bisection) search(ctx context.Context, bad string) (*Culprit, error) {
 // Where a slowdown is near the minimum effect, or crept in, chance decides which commit first passes that.
 func (b *bisection) crossCheck(ctx context.Context, culprit *Culprit) error {
 	slow, fast := culprit.Row, b.lastFastRow
-	if gap := max(slow.CILow-fast.CIHigh, fast.CILow-slow.CIHigh); b.lastFast == "" || gap > slow.MinEffect {
+	gap := max(slow.CILow-fast.CIHigh, fast.CILow-slow.CIHigh)
+	if b.lastFast() == b.good.git.Commit || gap > slow.MinEffect {
 		return nil
 	}
-	before, err := b.buildCommit(ctx, b.lastFast)
+	before, err := b.buildCommit(ctx, b.lastFast())
 	if err != nil {
 		return err
 	}
@@ -252,8 +257,8 @@ func (b *bisection) crossCheck(ctx context.Context, culprit *Culprit) error {
 	row, _, err := direct.test(ctx, culprit.Commit)
 	if err == nil && row.Verdict != query.Regressed {
 		culprit.Refuted = direct.isFast(row)
-		culprit.Doubt = fmt.Sprintf("it was not shown to be slower than %s before it, so the slowdown may have crept in over several commits: %s",
-			before.name, describeRow(row))
+		const doubt = "it was not shown to be slower than %s before it, so the slowdown may have crept in over several commits: %s"
+		culprit.Doubt = fmt.Sprintf(doubt, before.name, describeRow(row))
 	}
 	return err
 }

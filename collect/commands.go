@@ -80,8 +80,9 @@ func (c Commands) problems() ([]schema.Labels, error) {
 		var wider []schema.Labels
 		for _, problem := range problems {
 			for _, value := range values {
-				wider = append(wider, maps.Clone(problem))
-				wider[len(wider)-1][name] = value
+				params := maps.Clone(problem)
+				params[name] = value
+				wider = append(wider, params)
 			}
 		}
 		problems = wider
@@ -123,25 +124,9 @@ func (c Commands) time(ctx context.Context, scope *proc.Scope, s sampler.Setting
 		return err
 	}
 	for done, params := range problems {
-		problem := schema.Series{Benchmark: cmp.Or(c.Benchmark, vocab.CommandBenchmark), Params: params.Params()}
-		sink.Progress(done, len(problems), problem.ProblemName())
-		var pairs []string
-		for name, value := range params {
-			pairs = append(pairs, "{"+name+"}", value)
-		}
-		fill := strings.NewReplacer(pairs...)
-		setupErr := sampler.Guard(ctx, s.Timeout, func(ctx context.Context, _ func()) error {
-			return runStep(ctx, "setup", fill.Replace(c.Setup), proc.Job{Scope: scope})
-		})
-		var subjects []*sampler.Subject
-		for i, line := range c.Lines {
-			problem.Impl = c.name(i)
-			subject := c.subject(scope, problem, line, fill)
-			subjects = append(subjects, subject)
-			if setupErr != nil && ctx.Err() == nil {
-				sampler.Fail(&subject.Result, setupErr)
-			}
-		}
+		problem := c.on(params, scope)
+		sink.Progress(done, len(problems), problem.series.ProblemName())
+		subjects := problem.setUp(ctx, s.Timeout)
 		if err := sampleInto(ctx, s, subjects, sink); err != nil {
 			return err
 		}
@@ -151,7 +136,7 @@ func (c Commands) time(ctx context.Context, scope *proc.Scope, s sampler.Setting
 		var counts []schema.Result
 		for i, timed := range subjects {
 			if timed.Result.Status == schema.OK {
-				counts = append(counts, c.count(ctx, *counter, s.Timeout, timed.Result.Series, c.job(scope, c.Lines[i], fill), fill))
+				counts = append(counts, problem.count(ctx, *counter, s.Timeout, timed.Result.Series, c.Lines[i]))
 			}
 		}
 		if err := ctx.Err(); err != nil {
@@ -164,15 +149,75 @@ func (c Commands) time(ctx context.Context, scope *proc.Scope, s sampler.Setting
 	return nil
 }
 
+// commandProblem is the commands with one value of each scan.
+type commandProblem struct {
+	Commands
+	series schema.Series // with no impl
+	// fill replaces each {NAME} in a text.
+	fill  func(string) string
+	scope *proc.Scope
+}
+
+func (c Commands) on(params schema.Labels, scope *proc.Scope) commandProblem {
+	var pairs []string
+	for name, value := range params {
+		pairs = append(pairs, "{"+name+"}", value)
+	}
+	return commandProblem{
+		Commands: c,
+		series:   schema.Series{Benchmark: cmp.Or(c.Benchmark, vocab.CommandBenchmark), Params: params.Params()},
+		fill:     strings.NewReplacer(pairs...).Replace,
+		scope:    scope,
+	}
+}
+
+// setUp runs the setup step, and returns a subject for each line. If the step fails, so have they.
+func (p commandProblem) setUp(ctx context.Context, timeout time.Duration) []*sampler.Subject {
+	err := sampler.Guard(ctx, timeout, func(ctx context.Context, _ func()) error {
+		return runStep(ctx, "setup", p.fill(p.Setup), proc.Job{Scope: p.scope})
+	})
+	var subjects []*sampler.Subject
+	for i, line := range p.Lines {
+		subject := p.subject(p.name(i), line)
+		if err != nil && ctx.Err() == nil {
+			sampler.Fail(&subject.Result, err)
+		}
+		subjects = append(subjects, subject)
+	}
+	return subjects
+}
+
+func (p commandProblem) subject(impl, line string) *sampler.Subject {
+	series := p.series
+	series.Impl = impl
+	job := p.job(line)
+	return &sampler.Subject{
+		Result:     sampler.Timing(series, schema.Attrs{Description: p.fill(line), Clock: "monotonic"}),
+		OwnProcess: true,
+		Measure: func(ctx context.Context, _ int) ([]sampler.Observation, error) {
+			if err := p.prepare(ctx); err != nil {
+				return nil, err
+			}
+			usage, err := job.Time(ctx)
+			return []sampler.Observation{{Elapsed: usage.Wall, Extras: sampler.UsageFigures(usage)}}, err
+		},
+	}
+}
+
+func (p commandProblem) prepare(ctx context.Context) error {
+	return runStep(ctx, "prepare", p.fill(p.Prepare), proc.Job{Scope: p.scope})
+}
+
 // count counts the instructions of a few more executions.
-func (c Commands) count(
-	ctx context.Context, counter count.Counter, timeout time.Duration, series schema.Series, job proc.Job, fill *strings.Replacer,
+func (p commandProblem) count(
+	ctx context.Context, counter count.Counter, timeout time.Duration, series schema.Series, line string,
 ) schema.Result {
+	job := p.job(line)
 	var rounds sampler.Rounds
 	for round := range count.Rounds {
-		counted := make(chan float64, 1)
+		counted := make(chan float64, 1) // since Guard may give up on a call that is still running
 		err := sampler.Guard(ctx, timeout, func(ctx context.Context, _ func()) error {
-			if err := runStep(ctx, "prepare", fill.Replace(c.Prepare), job); err != nil {
+			if err := p.prepare(ctx); err != nil {
 				return err
 			}
 			n, err := counter.Instructions(ctx, job)
@@ -190,11 +235,11 @@ func (c Commands) count(
 	return rounds.Results[0]
 }
 
-// job returns the one that runs a line on a problem.
-func (c Commands) job(scope *proc.Scope, line string, fill *strings.Replacer) proc.Job {
-	argv, _ := c.argv(line) // checked by problems
-	job := proc.Job{Argv: seq.Map(argv, fill.Replace), Scope: scope}
-	if c.Pipe {
+// job returns the one that runs a line.
+func (p commandProblem) job(line string) proc.Job {
+	argv, _ := p.argv(line) // checked by problems
+	job := proc.Job{Argv: seq.Map(argv, p.fill), Scope: p.scope}
+	if p.Pipe {
 		job.Stdout = io.Discard // being no file, it is fed by a pipe
 	}
 	return job
@@ -210,23 +255,6 @@ func runStep(ctx context.Context, kind, line string, job proc.Job) error {
 		return fmt.Errorf("%s: %w", kind, err)
 	}
 	return nil
-}
-
-func (c Commands) subject(
-	scope *proc.Scope, series schema.Series, line string, fill *strings.Replacer,
-) *sampler.Subject {
-	job := c.job(scope, line, fill)
-	return &sampler.Subject{
-		Result:     sampler.Timing(series, schema.Attrs{Description: fill.Replace(line), Clock: "monotonic"}),
-		OwnProcess: true,
-		Measure: func(ctx context.Context, _ int) ([]sampler.Observation, error) {
-			if err := runStep(ctx, "prepare", fill.Replace(c.Prepare), proc.Job{Scope: scope}); err != nil {
-				return nil, err
-			}
-			usage, err := job.Time(ctx)
-			return []sampler.Observation{{Elapsed: usage.Wall, Extras: sampler.UsageFigures(usage)}}, err
-		},
-	}
 }
 
 // sampleInto samples the subjects, and hands sink the results of those that finish.

@@ -1,7 +1,6 @@
 package collect
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -10,7 +9,6 @@ import (
 	"github.com/benchdb/benchdb/collect/internal/gate"
 	"github.com/benchdb/benchdb/collect/internal/harness"
 	"github.com/benchdb/benchdb/internal/seq"
-	"github.com/benchdb/benchdb/internal/store"
 	"github.com/benchdb/benchdb/internal/vocab"
 	"github.com/benchdb/benchdb/query"
 	"github.com/benchdb/benchdb/schema"
@@ -23,12 +21,14 @@ func checkLimits(ctx context.Context, c *query.Comparison, next schema.Record, d
 	}
 	next.Results, _ = gate.Plan{Decisions: d}.Renames().InRun(next.Results)
 	with := query.Options{Decisions: query.Decisions{Limits: d.Limits}}
-	nothing, side := query.Side{Records: []schema.Record{}}, query.Side{Name: c.New, Records: []schema.Record{next}}
-	checked, err := with.Compare(ctx, nothing, side, f, query.CompareOptions{})
-	if err == nil {
-		c.Breaches, c.Warnings = checked.Breaches, append(c.Warnings, checked.Warnings...)
+	noBase := query.Side{Records: []schema.Record{}}
+	checked, err := with.Compare(ctx, noBase, query.Side{Name: c.New, Records: []schema.Record{next}}, f, query.CompareOptions{})
+	if err != nil {
+		return err
 	}
-	return err
+	c.Breaches = checked.Breaches
+	c.Warnings = append(c.Warnings, checked.Warnings...)
+	return nil
 }
 
 // holdToAccepted measures the working tree against each commit whose regression was accepted, so that no second one passes with it.
@@ -47,7 +47,8 @@ func (w *workshop) holdToAccepted(ctx context.Context, c *query.Comparison, next
 		since, err := w.compareSince(ctx, hash, next, seq.Map(rows, func(r *query.CompareRow) string { return r.Benchmark }))
 		switch {
 		case isBuildError(err):
-			c.Warnings = append(c.Warnings, fmt.Sprintf("the accepted commit %s does not build, so a later regression would pass with it", vocab.ShortCommit(hash)))
+			const warning = "the accepted commit %s does not build, so a later regression would pass with it"
+			c.Warnings = append(c.Warnings, fmt.Sprintf(warning, vocab.ShortCommit(hash)))
 		case err != nil:
 			return err
 		default:
@@ -63,7 +64,7 @@ func (w *workshop) holdToAccepted(ctx context.Context, c *query.Comparison, next
 func (w *workshop) hasChangedSince(ctx context.Context, hash string) bool {
 	paths, err := w.repo().Changed(ctx, hash)
 	return err != nil || slices.ContainsFunc(paths, func(path string) bool {
-		return filepath.Base(path) != filepath.Base(w.plan.Decisions.File) && !store.IsPartOf(path, cmp.Or(w.DB, store.DefaultPath()))
+		return filepath.Base(path) != filepath.Base(w.plan.Decisions.File) && !w.isDatabase(path)
 	})
 }
 
@@ -78,8 +79,8 @@ func (w *workshop) compareSince(ctx context.Context, hash string, next *build, b
 		return nil, err
 	}
 	defer base.close()
-	wanted := seq.Prefer(next.benchmarks, func(b harness.Benchmark) bool { return narrow.plan.Wanted.Has(b.Series()) })
-	compared, err := narrow.compare(ctx, narrow.plan, vocab.SourceGate, base, &build{name: next.name, git: next.git, benchmarks: wanted})
+	narrowed := &build{name: next.name, git: next.git, benchmarks: narrow.wantedOf(next)}
+	compared, err := narrow.compare(ctx, narrow.plan, vocab.SourceGate, base, narrowed)
 	if err != nil {
 		return nil, err
 	}

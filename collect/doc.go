@@ -5,7 +5,7 @@
 //   - [RunGate] says whether the work in hand is slower than its base, even on a busy machine.
 //     [Bisect] finds the first slow commit in the same way, and [Backfill] measures old ones.
 //   - [Import] stores other harnesses' results, and [Read] only reads them.
-//   - [Merge] adds the runs of another database.
+//   - [Merge] adds the runs of another database, and [Sync] exchanges them with a git remote.
 //
 // Each is a command of benchdb's, and its options are that command's flags. To time
 // a Go function, the root package is shorter.
@@ -17,4 +17,5 @@
 // say only how to take one reading. Package ab has pairs in place of rounds.
 //
 // Package gate shares a budget among benchmarks, which package harness builds and runs one at a time.
+// The workshop here checks out and builds its sides.
 package collect

@@ -1,7 +1,6 @@
 package collect
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,7 +11,6 @@ import (
 	"github.com/benchdb/benchdb/collect/internal/harness"
 	"github.com/benchdb/benchdb/internal/git"
 	"github.com/benchdb/benchdb/internal/seq"
-	"github.com/benchdb/benchdb/internal/store"
 	"github.com/benchdb/benchdb/internal/vocab"
 	"github.com/benchdb/benchdb/query"
 	"github.com/benchdb/benchdb/schema"
@@ -66,16 +64,16 @@ func RunGate(ctx context.Context, revision string, g Gate, o Options) (*Compared
 	defer next.close()
 	base, err := w.checkOut(ctx, "the base "+vocab.ShortCommit(forkPoint), forkPoint)
 	if err != nil {
-		return nil, w.blameBase(ctx, forkPoint, err)
+		return nil, w.baseError(ctx, forkPoint, err)
 	}
 	defer base.close()
-	sameCode := !next.git.IsDirty() && o.repo().Resolve(ctx, "HEAD^{commit}") == forkPoint
+	sameCode := !next.git.IsDirty() && o.repo().Resolve(ctx, "HEAD") == forkPoint
 	// The work in hand is the likelier not to build.
 	if err := w.compile(ctx, next, w.project); err != nil {
 		return nil, err
 	}
 	if err := w.compile(ctx, base, w.project); err != nil {
-		return nil, w.blameBase(ctx, forkPoint, err)
+		return nil, w.baseError(ctx, forkPoint, err)
 	}
 	if len(base.benchmarks)+len(next.benchmarks) == 0 {
 		return nil, g.noBenchmarks(next.name)
@@ -88,8 +86,9 @@ func RunGate(ctx context.Context, revision string, g Gate, o Options) (*Compared
 		err = g.checkEachGlobMatched(compared.Comparison)
 	}
 	if err == nil && sameCode {
-		compared.Warnings = append(compared.Warnings, "the working tree is the base itself, with no edits, so this says nothing of any change; "+
-			"name an earlier base, as in `benchdb gate HEAD~1`")
+		const warning = "the working tree is the base itself, with no edits, so this says nothing of any change; " +
+			"name an earlier base, as in `benchdb gate HEAD~1`"
+		compared.Warnings = append(compared.Warnings, warning)
 	}
 	return compared, err
 }
@@ -102,8 +101,14 @@ func (g Gate) checkEachGlobMatched(c *query.Comparison) error {
 	})
 	for _, pattern := range g.Benchmarks {
 		// The command line gives a text with commas both whole and in parts, since a name may hold one.
-		isPartOfName := slices.ContainsFunc(matched, func(name string) bool { return strings.Contains(name, ",") && strings.Contains(name, pattern) })
-		if !slices.Contains(matched, pattern) && !strings.Contains(pattern, ",") && pattern != "" && !isPartOfName {
+		// It is enough that the whole matches, or that each part does.
+		if pattern == "" || strings.Contains(pattern, ",") {
+			continue
+		}
+		isOrHolds := func(whole string) bool {
+			return whole == pattern || strings.Contains(whole, ",") && strings.Contains(whole, pattern)
+		}
+		if !slices.ContainsFunc(matched, isOrHolds) {
 			return Gate{Benchmarks: []string{pattern}}.noBenchmarks("the project")
 		}
 	}
@@ -113,9 +118,10 @@ func (g Gate) checkEachGlobMatched(c *query.Comparison) error {
 // ErrNotSetUp is wrapped by the error for a base that does not build, and is from before the file of [query.Decisions].
 var ErrNotSetUp = errors.New("the base is from before benchdb was set up")
 
-func (w *workshop) blameBase(ctx context.Context, hash string, err error) error {
+// baseError adds [ErrNotSetUp] to an error of the base's, where that explains it.
+func (w *workshop) baseError(ctx context.Context, hash string, err error) error {
 	file := w.plan.Decisions.File
-	if doesNotBuild := isBuildError(err) || errors.Is(err, harness.ErrNoProject); !doesNotBuild || file == "" || w.repo().Has(ctx, hash, file) {
+	if !isBuildError(err) || file == "" || w.repo().Has(ctx, hash, file) {
 		return err
 	}
 	return fmt.Errorf("%w, and %w", ErrNotSetUp, err)
@@ -127,8 +133,7 @@ func (w *workshop) checkOutWorkingTree(ctx context.Context) (*build, error) {
 	if err != nil {
 		return nil, err
 	}
-	db := cmp.Or(w.DB, store.DefaultPath())
-	edited, err := w.repo().CopyEdits(ctx, git.Repo(b.site.Job.Dir), func(path string) bool { return store.IsPartOf(path, db) })
+	edited, err := w.repo().CopyEdits(ctx, git.Repo(b.site.Job.Dir), w.isDatabase)
 	if err != nil {
 		b.close()
 		return nil, fmt.Errorf("copying the working tree: %w", err)

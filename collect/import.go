@@ -83,10 +83,10 @@ func (f Files) importAll(ctx context.Context, inputs []formats.Input, o Options,
 	var errs []error
 	anyRead := false
 	importer.Import(ctx, inputs, options, keep, func(outcome importer.Outcome) {
-		o.warn(outcome.Warnings)
+		o.warn(outcome.Warnings...)
 		switch {
 		case outcome.IsStray(outcome.Err):
-			o.warn([]string{"skipped " + outcome.Err.Error()})
+			o.warn("skipped " + outcome.Err.Error())
 		case outcome.Err != nil:
 			errs = append(errs, outcome.Err)
 		default:

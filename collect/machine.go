@@ -18,12 +18,15 @@ import (
 // namer gives what a harness measured on this machine the name that collect gives, though its output says less of the hardware.
 type namer struct {
 	here func() host.Host
-	// known says whether a machine has runs of a source.
-	known map[[2]string]bool
+	// known are the histories that were found to have runs.
+	known map[history]bool
 }
 
+// history is a machine's runs from one source.
+type history struct{ machine, source string }
+
 func newNamer(ctx context.Context) *namer {
-	return &namer{here: sync.OnceValue(func() host.Host { return host.This(ctx) }), known: map[[2]string]bool{}}
+	return &namer{here: sync.OnceValue(func() host.Host { return host.This(ctx) }), known: map[history]bool{}}
 }
 
 // freshness is how old a result may be, and still be taken for this machine's on no other evidence. A suite can run all night.
@@ -43,35 +46,40 @@ func (n *namer) name(ctx context.Context, tx *store.Tx, run *schema.Run) (string
 	if !n.mayBeOfHere(run) {
 		return run.Machine, nil
 	}
-	isFresh := time.Since(run.StartedAt) < freshness
-	if tx == nil {
-		if isFresh {
-			return n.here().Machine, nil
+	var hasHere, hasOwn bool // whether the source has a history under this machine's name, and under the run's own
+	if tx != nil {
+		if stored, err := tx.MachineOf(ctx, run.UID); stored != "" || err != nil {
+			return stored, err
 		}
-		return run.Machine, nil
+		var hereErr, ownErr error
+		hasHere, hereErr = n.has(ctx, tx, history{n.here().Machine, run.Source})
+		hasOwn, ownErr = n.has(ctx, tx, history{run.Machine, run.Source})
+		if err := cmp.Or(hereErr, ownErr); err != nil {
+			return run.Machine, err
+		}
 	}
-	if stored, err := tx.MachineOf(ctx, run.UID); stored != "" || err != nil {
-		return stored, err
-	}
-	hasHere, hereErr := n.has(ctx, tx, n.here().Machine, run.Source)
-	hasOwn, ownErr := n.has(ctx, tx, run.Machine, run.Source)
+	isFresh := time.Since(run.StartedAt) < freshness
 	namesProcessor := !strings.HasPrefix(run.Machine, schema.UnknownMachine)
-	// A history that began under the shorter name goes on under it.
-	if hasHere && (isFresh || namesProcessor && !hasOwn) || isFresh && !hasOwn {
-		return n.here().Machine, cmp.Or(hereErr, ownErr)
+	switch {
+	case hasOwn && !hasHere: // a history that began under the shorter name goes on under it
+		return run.Machine, nil
+	case isFresh:
+		return n.here().Machine, nil
+	case hasHere && !hasOwn && namesProcessor: // an old run needs this much evidence
+		return n.here().Machine, nil
 	}
-	return run.Machine, cmp.Or(hereErr, ownErr)
+	return run.Machine, nil
 }
 
-func (n *namer) has(ctx context.Context, tx *store.Tx, machine, source string) (has bool, err error) {
-	key := [2]string{machine, source}
-	if !n.known[key] { // one that has none may get one from this very import
-		n.known[key], err = tx.HasRuns(ctx, machine, source)
+func (n *namer) has(ctx context.Context, tx *store.Tx, h history) (has bool, err error) {
+	if !n.known[h] { // one that has none may get one from this very import
+		n.known[h], err = tx.HasRuns(ctx, h.machine, h.source)
 	}
-	return n.known[key], err
+	return n.known[h], err
 }
 
 // keepsOwnName tells whether a harness's output that names a machine is stored under that name, and not under this machine's.
+// It is the rule of [namer.name] for an A/B, which does not know its output's source, and so takes any run for a history.
 func keepsOwnName(ctx context.Context, db *store.Store, here host.Host) func(machine string) bool {
 	answers := map[string]bool{}
 	return func(machine string) bool {

@@ -38,7 +38,8 @@ func Merge(ctx context.Context, paths []string, o Options, done func(Imported)) 
 
 func mergeFile(ctx context.Context, path string, into *store.Store, outcome *importer.Outcome) (err error) {
 	lacking, covered, err := into.Lacks(ctx, path)
-	if outcome.Old = covered; err != nil || len(lacking) == 0 {
+	outcome.Old = covered
+	if err != nil || len(lacking) == 0 {
 		return err
 	}
 	from, err := query.Open(ctx, query.Options{DB: path})

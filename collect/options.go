@@ -35,8 +35,13 @@ type Options struct {
 
 func (o Options) repo() git.Repo { return git.Repo(o.Repository) }
 
+func (o Options) dbPath() string { return cmp.Or(o.DB, store.DefaultPath()) }
+
+// isDatabase reports whether a file is the database, or one that SQLite keeps beside it.
+func (o Options) isDatabase(path string) bool { return store.IsPartOf(path, o.dbPath()) }
+
 func (o Options) create(ctx context.Context) (*store.Store, error) {
-	return store.Create(ctx, cmp.Or(o.DB, store.DefaultPath()))
+	return store.Create(ctx, o.dbPath())
 }
 
 // writing calls use with the database open.
@@ -54,7 +59,7 @@ func (o Options) progress(done, total int, next string) {
 	}
 }
 
-func (o Options) warn(warnings []string) {
+func (o Options) warn(warnings ...string) {
 	for _, warning := range warnings {
 		if o.Warn != nil {
 			o.Warn(warning)
@@ -69,7 +74,7 @@ func (o Options) head(ctx context.Context) schema.Git {
 		return head
 	}
 	if refusal := o.repo().Refusal(ctx); refusal != "" {
-		o.warn([]string{"the commit is not known, since " + refusal})
+		o.warn("the commit is not known, since " + refusal)
 	}
 	return head
 }
@@ -109,13 +114,14 @@ func (o Options) moveToCheckout(ctx context.Context, job *proc.Job, rev string) 
 	for _, path := range git.Repo(dir).EmptySubmodules(ctx) {
 		const warning = "submodule %s is empty in a checkout; " +
 			"`git submodule update --init --recursive` fetches it, or says why not"
-		o.warn([]string{fmt.Sprintf(warning, path)})
+		o.warn(fmt.Sprintf(warning, path))
 	}
 	return remove, nil
 }
 
-// storeRecords stores all the runs, or none.
+// storeRecords stores all the runs or none, even if ctx has ended.
 func storeRecords(ctx context.Context, db *store.Store, records ...*schema.Record) error {
+	ctx = context.WithoutCancel(ctx)
 	return db.Write(ctx, func(tx *store.Tx) error {
 		for _, record := range records {
 			if _, _, err := tx.Merge(ctx, record); err != nil {

@@ -46,7 +46,7 @@ func (p Project) parse() (harness.Project, error) {
 		}
 		parsed.Commands = append(parsed.Commands, line)
 	}
-	if !(p.layoutEffect() >= 0 && p.layoutEffect() < 1) {
+	if effect := p.layoutEffect(); !(effect >= 0 && effect < 1) {
 		return parsed, misuse.Errorf("layout_effect must be a fraction from 0 to 1, such as 0.06")
 	}
 	return parsed, parsed.Validate()

@@ -37,7 +37,8 @@ func Run(ctx context.Context, w Work, o Options) (Recorded, error) {
 	servers, _ := w.bench() // Validate has reported any error
 	if servers != nil {
 		warnings, err := servers.ReadDataset()
-		if o.warn(warnings); err != nil {
+		o.warn(warnings...)
+		if err != nil {
 			return Recorded{}, err
 		}
 	}
@@ -55,7 +56,7 @@ func Run(ctx context.Context, w Work, o Options) (Recorded, error) {
 		r.run.Env[count.EnvKey] = counter.Name
 	}
 	err := o.writing(ctx, func(db *store.Store) error {
-		o.warn(here.Warnings())
+		o.warn(here.Warnings()...)
 		r.db = db
 		return r.record(ctx, func() error { return w.time(ctx, settings, servers, r) })
 	})
@@ -95,7 +96,7 @@ func (r *recorder) record(ctx context.Context, measure func() error) error {
 
 func (r *recorder) Progress(done, total int, next string) { r.options.progress(done, total, next) }
 
-func (r *recorder) Warn(warning string) { r.options.warn([]string{warning}) }
+func (r *recorder) Warn(warning string) { r.options.warn(warning) }
 
 // Add stores the results even if ctx has ended.
 func (r *recorder) Add(ctx context.Context, results []schema.Result) error {

@@ -9,8 +9,10 @@ import (
 	"github.com/benchdb/benchdb/internal/misuse"
 )
 
+// mostProblems bounds the combinations of all scans, so that a mistyped step is refused before it fills the memory.
 const mostProblems = 10000
 
+// parseScan reads NAME=A,B,C or NAME=FROM..TO[:STEP]. A range is cut short just past mostProblems.
 func parseScan(scan string) (name string, values []string, err error) {
 	name, list, _ := strings.Cut(scan, "=")
 	bad := misuse.Errorf("bad param-scan %q: want NAME=A,B,C or NAME=FROM..TO[:STEP]", scan)
@@ -33,8 +35,11 @@ func parseScan(scan string) (name string, values []string, err error) {
 	if toErr != nil || stepErr != nil || !(step > 0 && from <= to) {
 		return "", nil, bad
 	}
-	for i := 0.0; from+i*step <= to+step/1e9 && i <= mostProblems; i++ {
-		values = append(values, strconv.FormatFloat(from+i*step, 'g', 15, 64))
+	// Three steps of 0.1 come to a little more than 0.3. That is still within the range, and is spelled 0.3.
+	const soundDigits = 15
+	slack := step / 1e9
+	for i := 0.0; from+i*step <= to+slack && i <= mostProblems; i++ {
+		values = append(values, strconv.FormatFloat(from+i*step, 'g', soundDigits, 64))
 	}
 	return name, values, nil
 }

@@ -30,7 +30,8 @@ type Servers struct {
 	// ExtraBody is a JSON object to merge into each request. A null takes a key out.
 	ExtraBody string
 
-	// Concurrency lists numbers of requests in flight, and Rates numbers a second, or "sweep". Each is a problem. With neither, one is in flight.
+	// Concurrency lists numbers of requests in flight, and Rates numbers a second, or "sweep". Each is a problem.
+	// With neither, one is in flight.
 	Concurrency []int
 	Rates       []string
 	// Steady spaces a rate's requests evenly, and not as a Poisson process.

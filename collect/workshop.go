@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -17,9 +16,7 @@ import (
 	"github.com/benchdb/benchdb/collect/internal/harness"
 	"github.com/benchdb/benchdb/collect/internal/host"
 	"github.com/benchdb/benchdb/collect/internal/sampler"
-	"github.com/benchdb/benchdb/internal/git"
 	"github.com/benchdb/benchdb/internal/misuse"
-	"github.com/benchdb/benchdb/internal/proc"
 	"github.com/benchdb/benchdb/internal/scratch"
 	"github.com/benchdb/benchdb/internal/store"
 	"github.com/benchdb/benchdb/internal/vocab"
@@ -86,83 +83,6 @@ func once(warn func(string)) func(string) {
 	}
 }
 
-// build is one version of a project, ready to be measured.
-type build struct {
-	name       string
-	git        schema.Git
-	site       harness.Site
-	benchmarks []harness.Benchmark
-
-	scope    proc.Scope
-	removals []func()
-}
-
-// newBuild returns one in the working folder that has yet to be compiled. The caller closes it.
-func (w *workshop) newBuild(name string) (*build, error) {
-	binaries, remove, err := scratch.Dir("binaries")
-	if err != nil {
-		return nil, err
-	}
-	b := &build{name: name, removals: []func(){remove}}
-	b.site = harness.Site{Job: proc.Job{Scope: &b.scope}, Scratch: binaries, Timeout: w.timeout}
-	return b, nil
-}
-
-func (b *build) close() {
-	b.scope.Close() // before the folders go, since its programs may write to them
-	for _, remove := range b.removals {
-		remove()
-	}
-}
-
-// checkOut is like newBuild, in a temporary checkout of a revision.
-func (w *workshop) checkOut(ctx context.Context, name, rev string) (*build, error) {
-	b, err := w.newBuild(name)
-	if err != nil {
-		return nil, err
-	}
-	remove, err := w.moveToCheckout(ctx, &b.site.Job, rev)
-	if err != nil {
-		b.close()
-		return nil, err
-	}
-	b.removals = append(b.removals, remove)
-	b.git = w.repo().Describe(ctx, rev)
-	b.git.Dirty = new(false)
-	b.site.Origin, _ = filepath.Abs(w.Repository) // without it, paths that lead out are left as they are
-	return b, nil
-}
-
-// compile builds b, and finds its benchmarks.
-func (w *workshop) compile(ctx context.Context, b *build, project harness.Project) (err error) {
-	w.say("building " + b.name)
-	b.benchmarks, err = project.Open(ctx, b.site, w.plan.Wanted)
-	switch {
-	case errors.Is(err, harness.ErrNoProject):
-		return fmt.Errorf("%s has nothing to build: %w", b.name, err)
-	case isBuildError(err):
-		return fmt.Errorf("%s does not build: %w", b.name, err)
-	}
-	return err
-}
-
-func isBuildError(err error) bool {
-	return errors.As(err, new(harness.BuildError)) || errors.Is(err, git.ErrNoFolder)
-}
-
-// buildCommit checks a commit out and compiles it. The caller closes it.
-func (w *workshop) buildCommit(ctx context.Context, hash string) (*build, error) {
-	b, err := w.checkOut(ctx, vocab.ShortCommit(hash), hash)
-	if err != nil {
-		return nil, err
-	}
-	if err := w.compile(ctx, b, w.project); err != nil {
-		b.close()
-		return nil, err
-	}
-	return b, nil
-}
-
 // side returns b with a new run, of the given source.
 func (w *workshop) side(b *build, source string) *gate.Side {
 	run := schema.Run{
@@ -184,7 +104,7 @@ func (w *workshop) compare(ctx context.Context, plan gate.Plan, source string, b
 		if len(base.Results)+len(next.Results) == 0 {
 			return err
 		}
-		return cmp.Or(storeRecords(context.WithoutCancel(ctx), db, &base.Record, &next.Record), err)
+		return cmp.Or(storeRecords(ctx, db, &base.Record, &next.Record), err)
 	}); err != nil {
 		return nil, err
 	}
