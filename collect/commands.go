@@ -194,12 +194,12 @@ func (p commandProblem) subject(impl, line string) *sampler.Subject {
 	return &sampler.Subject{
 		Result:     sampler.Timing(series, schema.Attrs{Description: p.fill(line), Clock: "monotonic"}),
 		OwnProcess: true,
-		Measure: func(ctx context.Context, _ int) ([]sampler.Observation, error) {
+		Measure: func(ctx context.Context, _ int) (sampler.Observation, error) {
 			if err := p.prepare(ctx); err != nil {
-				return nil, err
+				return sampler.Observation{}, err
 			}
 			usage, err := job.Time(ctx)
-			return []sampler.Observation{{Elapsed: usage.Wall, Extras: sampler.UsageFigures(usage)}}, err
+			return sampler.Observation{Elapsed: usage.Wall, Extras: sampler.UsageFigures(usage)}, err
 		},
 	}
 }

@@ -122,16 +122,16 @@ func (e *entry) otherSubject(metric string) *sampler.Subject {
 	return &sampler.Subject{Result: r, Measure: e.measurer(metric, r.Attrs)}
 }
 
-func (e *entry) measurer(metric string, attrs *schema.Attrs) func(context.Context, int) ([]sampler.Observation, error) {
+func (e *entry) measurer(metric string, attrs *schema.Attrs) func(context.Context, int) (sampler.Observation, error) {
 	var allocations allocationMeter
 	instance, isWarm := e.instance, metric == schema.MetricTime
-	return func(ctx context.Context, n int) ([]sampler.Observation, error) {
+	return func(ctx context.Context, n int) (sampler.Observation, error) {
 		metering := e.impl.InProcess && isWarm && allocations.start()
 		start := time.Now()
 		reading, err := instance.Run(ctx, metric, n)
 		wall := time.Since(start)
 		if ctx.Err() != nil {
-			return nil, ctx.Err()
+			return sampler.Observation{}, ctx.Err()
 		}
 		if metering {
 			attrs.AllocsPerOp, attrs.AllocBytes = allocations.stop(n)
@@ -143,7 +143,7 @@ func (e *entry) measurer(metric string, attrs *schema.Attrs) func(context.Contex
 		if reading.Details != nil {
 			attrs.Details = reading.Details
 		}
-		return []sampler.Observation{{Elapsed: reading.Elapsed, Flags: reading.Flags}}, err
+		return sampler.Observation{Elapsed: reading.Elapsed, Flags: reading.Flags}, err
 	}
 }
 

@@ -79,9 +79,9 @@ type turn struct {
 	alive func()
 }
 
-func (t *turn) measure(ctx context.Context) ([]Observation, error) {
+func (t *turn) measure(ctx context.Context) (Observation, error) {
 	if err := ctx.Err(); err != nil {
-		return nil, err
+		return Observation{}, err
 	}
 	t.alive()
 	start := time.Now()
@@ -111,7 +111,7 @@ func (t *turn) warmUp(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if growth := t.growth(seen); growth > 1 {
+		if growth := t.growth(seen.Elapsed); growth > 1 {
 			t.batch, settled = int(min(mostIterations, float64(t.batch)*growth+1)), 0
 		} else {
 			settled, warmups = settled+1, warmups+1
@@ -123,14 +123,14 @@ func (t *turn) warmUp(ctx context.Context) error {
 const mostIterations = 1 << 30
 
 // growth returns how many times longer a batch must be. The wall clock bounds it, since a subject's own may be false.
-func (t *turn) growth(seen []Observation) float64 {
+func (t *turn) growth(elapsed time.Duration) float64 {
 	const mostAtOnce, spare = 100, 1.2
 	wanted := max(sampleTime(), t.LeastBatch)
 	longest := max(2*LongOperation, 4*wanted)
-	if !t.Batch || seen[0].Elapsed >= wanted || t.batch == mostIterations {
+	if !t.Batch || elapsed >= wanted || t.batch == mostIterations {
 		return 1
 	}
-	return min(mostAtOnce, spare*float64(wanted)/float64(max(seen[0].Elapsed, 1)), float64(longest)/float64(max(t.Cost, 1)))
+	return min(mostAtOnce, spare*float64(wanted)/float64(max(elapsed, 1)), float64(longest)/float64(max(t.Cost, 1)))
 }
 
 // mayWarmUp keeps warm-ups to a quarter of the budget.
@@ -167,9 +167,7 @@ func (t *turn) round(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		for _, o := range seen {
-			t.keep(o)
-		}
+		t.keep(seen)
 		if len(t.Result.Samples) >= t.MaxSamples || t.outOfTime() {
 			break
 		}

@@ -18,9 +18,9 @@ func testSettings() Settings {
 // scripted reports the given times for one operation, over and over.
 func scripted(times ...time.Duration) *Subject {
 	calls := 0
-	return &Subject{Measure: func(_ context.Context, n int) ([]Observation, error) {
+	return &Subject{Measure: func(_ context.Context, n int) (Observation, error) {
 		calls++
-		return []Observation{{Elapsed: times[calls%len(times)] * time.Duration(n)}}, nil
+		return Observation{Elapsed: times[calls%len(times)] * time.Duration(n)}, nil
 	}}
 }
 
@@ -61,9 +61,9 @@ func TestSample_InterleavesInChangingOrder(t *testing.T) {
 	var order []byte
 	var subjects []*Subject
 	for _, name := range []byte("abc") {
-		subjects = append(subjects, &Subject{OwnProcess: true, Measure: func(context.Context, int) ([]Observation, error) {
+		subjects = append(subjects, &Subject{OwnProcess: true, Measure: func(context.Context, int) (Observation, error) {
 			order = append(order, name)
-			return []Observation{{Elapsed: 1}}, nil
+			return Observation{Elapsed: 1}, nil
 		}})
 	}
 	settings := testSettings()

@@ -14,7 +14,7 @@ type Subject struct {
 	// Result names the series of its elapsed time. The sampler fills in the rest.
 	Result schema.Result
 	// Measure performs n operations and returns what it saw.
-	Measure func(ctx context.Context, n int) ([]Observation, error)
+	Measure func(ctx context.Context, n int) (Observation, error)
 	// Batch says that Measure takes any n, not just 1.
 	Batch bool
 	// LeastBatch, if more than the clock needs, is how long a batch must last.
