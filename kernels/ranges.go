@@ -22,19 +22,14 @@ func ExpandRange(text string) ([]string, error) {
 	if !hasStep {
 		stepText = "1"
 	}
-	var numbers []int
-	for _, part := range []string{fromText, toText, stepText} {
-		if n, err := ParseShape(part); err == nil {
-			numbers = append(numbers, n...)
-		}
-	}
-	if len(numbers) != 3 || numbers[0] > numbers[1] {
+	from, to, step := parseSize(fromText), parseSize(toText), parseSize(stepText)
+	if from == 0 || step == 0 || from > to {
 		return nil, misuse.Errorf("bad range %q: want FROM..TO or FROM..TO:STEP in whole numbers, such as 256..4096", text)
 	}
-	from, to, step := numbers[0], numbers[1], numbers[2]
 	var sizes []string
 	for n := from; n < to; n += step {
-		if sizes = append(sizes, strconv.Itoa(n)); len(sizes) >= mostInRange {
+		sizes = append(sizes, strconv.Itoa(n))
+		if len(sizes) >= mostInRange {
 			return nil, misuse.Errorf("the range %q has over %d sizes", text, mostInRange)
 		}
 		if !hasStep {
@@ -42,6 +37,15 @@ func ExpandRange(text string) ([]string, error) {
 		}
 	}
 	return append(sizes, strconv.Itoa(to)), nil
+}
+
+// parseSize reads one axis of a shape. It returns 0 for anything else.
+func parseSize(text string) int {
+	shape, err := ParseShape(text)
+	if err != nil || len(shape) != 1 {
+		return 0
+	}
+	return shape[0]
 }
 
 // expandShapes spells out the shapes that have a range for an axis. Axes with the same
