@@ -95,7 +95,7 @@ func (b bounds) judge(a *Accuracy, got, want []float64, from int) {
 		if miss <= a.MaxError*size && a.Fault == "" && size <= b.largest { // nearly all
 			continue
 		}
-		if size > b.largest {
+		if math.Abs(right) > b.largest { // it overflows the output's type
 			right = math.Copysign(math.Inf(1), right)
 		}
 		if got[i] == right || math.IsNaN(got[i]) && math.IsNaN(right) || b.lenient && !schema.Finite(right) {

@@ -184,3 +184,18 @@ func TestCheck_FindsAWrongEpsilonInEveryType(t *testing.T) {
 		}
 	}
 }
+
+func TestCheck_HoldsAnElementToItsValueBesideOthersThatOverflow(t *testing.T) {
+	const factor = 1000 // of large inputs, which takes most of them past what an f16 holds
+	p := scaling(t, kernels.F16, factor, 0)
+	if err := p.Redraw(t.Context(), kernels.Draw{Seed: 2, Hard: kernels.Large}); err != nil {
+		t.Fatal(err)
+	}
+
+	right := check(t, p, []kernels.Tensor{p.Inputs[0], times(p.Inputs[0], factor, kernels.F16)})
+	unwritten := check(t, p, []kernels.Tensor{p.Inputs[0], p.NewOutputs()[1]})
+
+	if right.Fault != "" || !strings.Contains(unwritten.Fault, "never written") {
+		t.Errorf("the right output has the fault %q, and one that was never written %q", right.Fault, unwritten.Fault)
+	}
+}
