@@ -60,7 +60,7 @@ func (c Case) Validate() (err error) {
 	switch {
 	case !c.Op.Takes(c.Type()):
 		return misuse.Errorf("%s has no form in %s", c.Op.Name, c.Type())
-	case !(c.Tolerance >= 0 && c.Tolerance < 1):
+	case !isTolerance(c.Tolerance):
 		return misuse.Errorf("the tolerance must be a fraction below 1, such as 1e-3")
 	case !c.Op.IsBuiltin() && (len(spec.Outputs) > 0 || c.Op.Draw != nil) != (c.Op.Reference != nil):
 		return misuse.Errorf("%s: an op has both Outputs and a Reference, or neither", c)
@@ -69,6 +69,9 @@ func (c Case) Validate() (err error) {
 	case slices.ContainsFunc(spec.Inputs, func(in Input) bool { return in.DType.Size() == 0 }),
 		slices.ContainsFunc(spec.Outputs, func(out Layout) bool { return out.DType.Size() == 0 }):
 		return misuse.Errorf("%s: every input and output needs a DType", c)
+	}
+	if err := spec.validateTolerances(); err != nil && !c.Op.IsBuiltin() { // one of those gets so far only at a size that is skipped
+		return misuse.Errorf("%s: %v", c, err)
 	}
 	return nil
 }

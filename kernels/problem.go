@@ -43,6 +43,9 @@ func NewProblem(ctx context.Context, c Case) (*Problem, error) {
 	if c.Op.Draw == nil {
 		return p, nil
 	}
+	if err := p.Spec.validateTolerances(); err != nil {
+		return nil, fmt.Errorf("the problem: %w", err)
+	}
 	if err := p.ComputeReference(ctx); err != nil {
 		return nil, err
 	}

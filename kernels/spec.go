@@ -1,5 +1,7 @@
 package kernels
 
+import "fmt"
+
 // Spec describes an op in one case.
 type Spec struct {
 	Inputs  []Input
@@ -20,6 +22,18 @@ type Spec struct {
 	Tolerance, Magnitude float64
 	// Tolerances, if not nil, has one for each output, which replaces Tolerance unless it is 0.
 	Tolerances []float64
+}
+
+// isTolerance reports whether x can serve as one. From 1 up, an output of zeros would pass.
+func isTolerance(x float64) bool { return x >= 0 && x < 1 }
+
+func (s Spec) validateTolerances() error {
+	for _, tolerance := range append([]float64{s.Tolerance}, s.Tolerances...) {
+		if !isTolerance(tolerance) {
+			return fmt.Errorf("its tolerance is %g; want a fraction below 1, such as 1e-3", tolerance)
+		}
+	}
+	return nil
 }
 
 // Input is a tensor of values drawn evenly from −Scale to Scale.
