@@ -34,10 +34,11 @@ func (c *contest) tune(ctx context.Context, variants []kernels.Impl) (*entry, []
 	best := c.bestOf(ctx, trials)
 	closeAll(ctx, trials)
 
-	e := newEntry(c.settings, c.Case, cmp.Or(best, trials[0]).impl)
-	if first := trials[0].Result; best == nil {
-		e.Result.Status, e.Result.Attrs.Settings = first.Status, nil
-		e.Result.Note = fmt.Sprintf("none of its %d settings gave a time; with %s: %s", len(trials), trials[0].impl.Settings, first.Note)
+	var e *entry
+	if best != nil {
+		e = newEntry(c.settings, c.Case, best.impl)
+	} else {
+		e = c.failedEntry(trials)
 	}
 	if c.problem != nil && ctx.Err() == nil { // the first inputs get the fullest check
 		e.refuse(ctx, c.redraw(ctx, firstDraw))
@@ -47,6 +48,17 @@ func (c *contest) tune(ctx context.Context, variants []kernels.Impl) (*entry, []
 		results = append(results, trial.Results()...)
 	}
 	return e, results
+}
+
+// failedEntry stands for an impl none of whose trials passed. It has the status of the first.
+func (c *contest) failedEntry(trials []*entry) *entry {
+	first := trials[0]
+	untuned := first.impl
+	untuned.Settings = nil
+	e := newEntry(c.settings, c.Case, untuned)
+	e.Result.Status = first.Result.Status
+	e.Result.Note = fmt.Sprintf("none of its %d settings gave a time; with %s: %s", len(trials), first.impl.Settings, first.Result.Note)
+	return e
 }
 
 func (c *contest) newTrial(variant kernels.Impl) *entry {

@@ -73,3 +73,10 @@ func TestTime_SaysSoIfNoSettingIsRight(t *testing.T) {
 
 	checkOutcome(t, results[0], schema.Wrong, "none of its 2 settings gave a time; with block=1: on large inputs")
 }
+
+func TestTime_SaysSoIfNoSettingIsAvailable(t *testing.T) {
+	first, second := variant("1", add, 100, 100), variant("2", add, 100, 100)
+	first.Unavailable, second.Unavailable = "no such unit", "no such unit"
+
+	checkOutcome(t, tuning(t, first, second)[0], schema.Unavailable, "no such unit")
+}
