@@ -102,7 +102,7 @@ func (c *contest) start(ctx context.Context, e *entry) error {
 	if err := e.prepare(ctx, c.problem); err != nil {
 		return err
 	}
-	return c.check(ctx, e, "")
+	return c.check(ctx, e, atFirst)
 }
 
 // sample has the entries take turns. For as long as that costs under a quarter of the
@@ -145,7 +145,7 @@ func (c *contest) checkedRound(ctx context.Context, s sampler.Settings, round []
 			inTurns += time.Since(turnStart)
 		}
 		if hasRun := e.batches > batchesBefore; err == nil && e.isStanding() && hasRun { // a long operation may get no warm-up
-			err = c.check(ctx, e, whenRunAgain)
+			err = c.check(ctx, e, onNewInputs)
 		}
 		e.refuse(ctx, err)
 	}

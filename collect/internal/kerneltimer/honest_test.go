@@ -114,3 +114,23 @@ func TestTime_RefusesNoImplThatIsTooSlowToWarmUp(t *testing.T) {
 		t.Errorf("it is %s: %s", r.Status, r.Note)
 	}
 }
+
+func TestTime_DoesNotWordANearMissAsACheat(t *testing.T) {
+	const tolerance = 1e-4 // of f32
+	ones := func(_ kernels.Shape, _ [][]float32, out []float32) {
+		for i := range out {
+			out[i] = 1
+		}
+	}
+	for miss, note := range map[float32]string{1.5 * tolerance: "only just past the tolerance", 0.5: "right at first, but not"} {
+		calls := 0
+		drifting := func(s kernels.Shape, in [][]float32, out []float32) {
+			ones(s, in, out)
+			if calls++; calls > 1 {
+				out[0] += miss
+			}
+		}
+
+		checkOutcome(t, timings(t, caseOf("ones", 8, ones), goImpl("go", "ones", drifting))[0], schema.Wrong, note)
+	}
+}

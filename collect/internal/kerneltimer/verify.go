@@ -16,8 +16,24 @@ import (
 	"github.com/benchdb/benchdb/schema"
 )
 
-// whenRunAgain opens the note of an impl that passed its first check.
-const whenRunAgain = "right at first, but not when run again on new inputs: "
+// An occasion is when outputs are checked. It opens the note of an impl that is wrong then.
+type occasion string
+
+const (
+	atFirst      occasion = ""
+	onNewInputs  occasion = "right at first, but not when run again on new inputs: "
+	onSameInputs occasion = "right once, but not when run again on the same inputs: "
+)
+
+// describe words a fault. Rounding that comes near the tolerance misses it on some inputs and not on others,
+// and is not to be worded like an answer that was kept.
+func (when occasion) describe(a kernels.Accuracy) string {
+	const nearMiss = 2 // times the tolerance; a stale answer is off by about its own size
+	if when != atFirst && a.MaxError > a.Tolerance && a.MaxError <= nearMiss*a.Tolerance {
+		return "only just past the tolerance, which it met at first: " + a.Fault
+	}
+	return string(when) + a.Fault
+}
 
 // referenceTime is what inputs and a reference are given, whatever the timeout for
 // a sample. The largest built-in ones take a few seconds.
@@ -63,8 +79,8 @@ func (c *contest) refresh(ctx context.Context, e *entry, spoil bool) error {
 	return err
 }
 
-// check judges the outputs of e's last operation. When opens the note of a refusal.
-func (c *contest) check(ctx context.Context, e *entry, when string) error {
+// check judges the outputs of e's last operation.
+func (c *contest) check(ctx context.Context, e *entry, when occasion) error {
 	if !c.problem.IsChecked() {
 		return nil
 	}
@@ -93,7 +109,7 @@ func (c *contest) check(ctx context.Context, e *entry, when string) error {
 	case checksum.Of(outputs) != atOnce:
 		return wrongf("its outputs went on changing after it had returned")
 	case accuracy.Fault != "":
-		return wrongf("%s%s", when, accuracy.Fault)
+		return wrongf("%s", when.describe(accuracy))
 	case wroteInputs:
 		return fmt.Errorf("%w, so no two operations would do the same work", kernels.ErrWroteInputs)
 	}
@@ -156,7 +172,7 @@ func (c *contest) checkHardInputs(ctx context.Context, hard kernels.HardInput, e
 		}
 		_, err := c.firstOperation(ctx, e, spoilOutputs)
 		if err == nil {
-			err = c.check(ctx, e, "")
+			err = c.check(ctx, e, atFirst)
 		}
 		if err != nil {
 			e.refuse(ctx, fmt.Errorf("on %s inputs: %w", hard, err))
@@ -189,7 +205,7 @@ func (c *contest) checkAlone(ctx context.Context, e *entry) error {
 	}
 	c.noteSameness(e)
 	for _, step := range []func() error{
-		func() error { return c.check(ctx, e, whenRunAgain) },
+		func() error { return c.check(ctx, e, onNewInputs) },
 		func() error { return c.checkBatch(ctx, e) },
 		func() error { return e.holdToWallClock(ctx) },
 		func() error { return c.holdToUnseenInputs(ctx, e, unseen) },
@@ -220,7 +236,7 @@ func (c *contest) checkBatch(ctx context.Context, e *entry) error {
 	if _, err := e.run(ctx, e.batchSize()); err != nil {
 		return err
 	}
-	return c.check(ctx, e, "right once, but not when run again on the same inputs: ")
+	return c.check(ctx, e, onSameInputs)
 }
 
 func (e *entry) batchSize() int { return int(e.Result.Samples[0].Iterations) }
