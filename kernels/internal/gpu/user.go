@@ -47,6 +47,9 @@ func (u UserKernel) plan(p *kernels.Problem) (Plan, error) {
 	if u.Parameters[function] == 0 {
 		return Plan{}, u.Missing(function)
 	}
+	if len(p.Spec.Outputs) == 0 {
+		return Plan{}, kernels.Skipf("%s has no output to size a launch by", p.Op.Name)
+	}
 	plan := newPlan(p)
 	l := Launch{Source: u.Key(), Kernel: function, Block: cmp.Or(u.Block, [2]int{Threads, 1}), Shared: u.Shared, Args: p.Spec.Sizes}
 	for i := range plan.Bytes {

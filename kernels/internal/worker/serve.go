@@ -8,8 +8,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/benchdb/benchdb/internal/checksum"
+	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/kernels"
 	"github.com/benchdb/benchdb/schema"
 )
@@ -50,6 +52,7 @@ func Serve(ctx context.Context, b Backend, in io.Reader, out io.Writer) error {
 type server struct {
 	backend   Backend
 	in        *bufio.Reader
+	offer     *Offer // nil before hello
 	problem   *kernels.Problem
 	checksum  uint64 // of its inputs, as they came
 	instances map[string]kernels.Instance
@@ -59,26 +62,16 @@ func (s *server) answer(ctx context.Context, req request) (rep reply, err error)
 	key := req.Impl + req.Settings.JSON()
 	instance := s.instances[key]
 	switch {
-	case req.Call == callHello && req.Newest < version2:
-		err = errors.New("this worker is of a later release than the benchdb that started it; install both from one")
 	case req.Call == callHello:
-		rep.Protocol = version2
-		rep.Offer, err = s.backend.Offer(ctx, req.Ops)
-	case req.Call == callOpen && req.Device != nil:
-		rep.Opened, err = s.backend.Open(*req.Device)
+		return s.hello(ctx, req)
+	case req.Call == callOpen && req.Device != nil && s.offer != nil:
+		rep.Opened, err = s.open(*req.Device)
 	case req.Call == callLoad:
 		err = s.load(req)
 	case req.Call == callUpdate && s.problem != nil:
-		err = s.readInputs()
-		for _, instance := range s.instances {
-			err = cmp.Or(err, instance.Refresh(ctx, !req.KeepOutputs))
-		}
+		err = s.update(ctx, !req.KeepOutputs)
 	case req.Call == callUnload:
-		for _, instance := range s.instances {
-			instance.Close()
-		}
-		clear(s.instances)
-		s.problem = nil
+		s.unload()
 	case req.Call == callPrepare && s.problem != nil:
 		if instance, err = s.backend.Prepare(req.Impl, req.Settings, s.problem); err == nil {
 			s.instances[key] = instance
@@ -88,35 +81,110 @@ func (s *server) answer(ctx context.Context, req request) (rep reply, err error)
 		r, err = instance.Run(ctx, req.Metric, req.Iterations)
 		rep = reply{ElapsedNS: float64(r.Elapsed), Joules: r.Joules, Throttled: r.Flags&schema.Throttled != 0, Details: r.Details}
 	case req.Call == callOutput && instance != nil:
-		rep.payload, err = instance.Outputs(ctx)
-		if errors.Is(err, kernels.ErrWroteInputs) || err == nil && checksum.Of(s.problem.Inputs) != s.checksum {
-			rep.WroteInputs, err = true, nil
-		}
+		return s.output(ctx, instance)
 	default:
 		err = fmt.Errorf("call %q is unknown or out of order", req.Call)
 	}
 	return rep, err
 }
 
+func (s *server) hello(ctx context.Context, req request) (reply, error) {
+	if req.Newest < version2 {
+		return reply{}, errors.New("this worker is of a later release than the benchdb that started it; install both from one")
+	}
+	offer, err := s.backend.Offer(ctx, req.Ops)
+	if err != nil {
+		return reply{}, err
+	}
+	s.offer = &offer
+	return reply{Protocol: version2, Offer: offer}, nil
+}
+
+// open takes 0 for the device of a backend that lists none.
+func (s *server) open(device int) (Opened, error) {
+	if device < 0 || device >= max(1, len(s.offer.Devices)) {
+		return Opened{}, fmt.Errorf("there is no device %d", device)
+	}
+	return s.backend.Open(device)
+}
+
+// load reads the inputs before it judges the outputs, so that the next request is found after a refusal.
 func (s *server) load(req request) error {
+	s.unload()
 	inputs, err := newTensors(req.Tensors)
+	if err == nil {
+		err = s.readInputs(inputs)
+	}
 	if err != nil {
 		return err
 	}
-	op, err := kernels.FindOp(req.Op)
-	if err != nil || req.Shape == nil { // a user's own, whatever its name
-		op = &kernels.Op{Name: req.Op}
+	for _, output := range req.Outputs {
+		if output.Bytes() > mostBytes {
+			return kernels.Skipf("the tensor %s is over the %d GiB that a worker can return", output, mostBytes>>30)
+		}
+		if err := validateLayout(output); err != nil {
+			return err
+		}
 	}
-	s.problem = &kernels.Problem{
-		Case:   kernels.Case{Op: op, Shape: req.Shape, Params: req.Params, DType: req.DType},
-		Spec:   kernels.Spec{Outputs: req.Outputs, Sizes: req.Sizes},
-		Inputs: inputs,
-	}
-	return s.readInputs()
+	s.problem = &kernels.Problem{Case: caseOf(req), Spec: kernels.Spec{Outputs: req.Outputs, Sizes: req.Sizes}, Inputs: inputs}
+	return nil
 }
 
-func (s *server) readInputs() error {
-	err := readTensors(s.in, s.problem.Inputs)
-	s.checksum = checksum.Of(s.problem.Inputs)
+// caseOf returns the case that a load names. Its op is the built-in one only if the shape and the tensors are
+// that op's, since a backend's plan for it indexes them. Otherwise it is a user's own, whatever its name.
+func caseOf(req request) kernels.Case {
+	own := kernels.Case{Op: &kernels.Op{Name: req.Op}, Shape: req.Shape, Params: req.Params, DType: req.DType}
+	op, err := kernels.FindOp(req.Op)
+	if err != nil || req.Shape == nil {
+		return own
+	}
+	builtin := own
+	builtin.Op = op
+	if builtin.Validate() != nil {
+		return own
+	}
+	spec := builtin.Spec()
+	inputs := seq.Map(spec.Inputs, func(in kernels.Input) kernels.Layout { return in.Layout })
+	if !slices.EqualFunc(req.Tensors, inputs, isSameLayout) || !slices.EqualFunc(req.Outputs, spec.Outputs, isSameLayout) {
+		return own
+	}
+	return builtin
+}
+
+func isSameLayout(a, b kernels.Layout) bool {
+	return a.DType == b.DType && slices.Equal(a.Shape, b.Shape)
+}
+
+func (s *server) readInputs(inputs []kernels.Tensor) error {
+	err := readTensors(s.in, inputs)
+	s.checksum = checksum.Of(inputs)
 	return err
+}
+
+func (s *server) update(ctx context.Context, spoil bool) error {
+	if err := s.readInputs(s.problem.Inputs); err != nil {
+		return err
+	}
+	for _, instance := range s.instances {
+		if err := instance.Refresh(ctx, spoil); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *server) output(ctx context.Context, instance kernels.Instance) (reply, error) {
+	outputs, err := instance.Outputs(ctx)
+	if err != nil && !errors.Is(err, kernels.ErrWroteInputs) {
+		return reply{}, err
+	}
+	return reply{payload: outputs, WroteInputs: err != nil || checksum.Of(s.problem.Inputs) != s.checksum}, nil
+}
+
+func (s *server) unload() {
+	for _, instance := range s.instances {
+		instance.Close()
+	}
+	clear(s.instances)
+	s.problem = nil
 }

@@ -11,11 +11,19 @@ import (
 // mostBytes is far past what a pipe carries in a run's time, and keeps a garbled shape from being allocated.
 const mostBytes = 64 << 30
 
+// validateLayout refuses one that no tensor should be made from.
+func validateLayout(l kernels.Layout) error {
+	if l.DType.Size() == 0 || slices.ContainsFunc(l.Shape, func(axis int) bool { return axis < 0 }) || l.Bytes() > mostBytes {
+		return fmt.Errorf("the tensor %s has an unknown type, a negative axis, or over %d GiB", l, mostBytes>>30)
+	}
+	return nil
+}
+
 // newTensors returns room for the tensors that a line announces.
 func newTensors(layouts []kernels.Layout) (tensors []kernels.Tensor, err error) {
 	for _, l := range layouts {
-		if l.DType.Size() == 0 || slices.ContainsFunc(l.Shape, func(axis int) bool { return axis < 0 }) || l.Bytes() > mostBytes {
-			return nil, fmt.Errorf("the tensor %s has an unknown type, a negative axis, or over %d GiB", l, mostBytes>>30)
+		if err := validateLayout(l); err != nil {
+			return nil, err
 		}
 		tensors = append(tensors, kernels.NewTensor(l))
 	}
