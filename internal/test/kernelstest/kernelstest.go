@@ -62,18 +62,23 @@ func Problem(tb testing.TB, c kernels.Case) *kernels.Problem {
 }
 
 // Check runs each available impl twice on each case that it solves, on its first
-// inputs and then on its hard ones, and compares the outputs with the reference.
+// inputs and then on its hard ones, and compares the outputs with the reference. It fails if there is no such pair.
 func Check(t *testing.T, impls []kernels.Impl, cases []kernels.Case) {
 	t.Helper()
+	checked := 0
 	for _, c := range cases {
 		for _, impl := range impls {
 			if impl.Unavailable != "" || !impl.Solves(c) {
 				continue
 			}
+			checked++
 			if err := checkImpl(t.Context(), impl, Problem(t, c)); err != nil {
 				t.Errorf("%s on %s, %d threads: %v", c, impl.Name, impl.Threads, err)
 			}
 		}
+	}
+	if checked == 0 {
+		t.Errorf("none of %d impls solves any of %d cases, so nothing was checked", len(impls), len(cases))
 	}
 }
 
