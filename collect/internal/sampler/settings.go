@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"github.com/benchdb/benchdb/internal/misuse"
+	"github.com/benchdb/benchdb/internal/stats"
+	"github.com/benchdb/benchdb/kernels"
 	"github.com/benchdb/benchdb/schema"
 )
 
@@ -72,4 +74,41 @@ func (s Settings) Env() schema.Labels {
 		env["precision"] = strconv.FormatFloat(s.Precision, 'g', -1, 64)
 	}
 	return env
+}
+
+// TooSlow reports whether the fewest samples of an operation would overrun the budget.
+func (s Settings) TooSlow(cost time.Duration) bool {
+	return cost > max(s.Budget, s.Patience)/time.Duration(min(fewestSamples, s.MaxSamples))
+}
+
+// Skip returns the reason for skipping an operation that is too slow. The verb is such as "takes".
+func (s Settings) Skip(verb string, cost time.Duration) error {
+	lastDigit := time.Duration(1) // of three
+	for cost/lastDigit >= 1000 {
+		lastDigit *= 10
+	}
+	return kernels.Skipf("one operation %s %s, so three samples do not fit the budget of %s; raise --budget",
+		verb, cost.Round(lastDigit), s.Budget)
+}
+
+// Brief returns the settings for what is measured on the side. They skip nothing that s would not.
+func (s Settings) Brief() Settings {
+	s.Budget, s.Patience = s.Budget/4, max(s.Budget, s.Patience)
+	return s
+}
+
+// Steady returns the rule by which samples need no more, or "".
+func (s Settings) Steady(samples []schema.Sample) string {
+	switch {
+	case s.Precision > 0 && precise(samples, s.Precision):
+		return "precision"
+	case s.Precision == 0 && stats.CV(schema.Values(samples)) <= s.CV:
+		return "cv"
+	}
+	return ""
+}
+
+func precise(samples []schema.Sample, precision float64) bool {
+	e := stats.MedianEstimate(schema.Rounds(samples))
+	return max(e.High-e.Value, e.Value-e.Low) <= precision*e.Value
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/benchdb/benchdb/internal/proc"
 	"github.com/benchdb/benchdb/schema"
 )
 
@@ -36,28 +35,6 @@ type Observation struct {
 	Elapsed time.Duration
 	Flags   schema.Flags
 	Extras  []Figure
-}
-
-// Figure is one value of a metric other than a subject's own.
-type Figure struct {
-	Metric, Unit string
-	Better       schema.Better
-	Value        float64
-	Flags        schema.Flags
-}
-
-// Elapsed returns a time as a figure.
-func Elapsed(metric string, d time.Duration) Figure {
-	return Figure{Metric: metric, Unit: schema.Nanoseconds, Better: schema.Lower, Value: float64(d)}
-}
-
-// UsageFigures returns what an execution took besides wall time.
-func UsageFigures(u proc.Usage) []Figure {
-	figures := []Figure{Elapsed(schema.MetricUserTime, u.User), Elapsed(schema.MetricSystemTime, u.System)}
-	if u.PeakMemory > 0 {
-		figures = append(figures, Figure{Metric: schema.MetricPeakMemory, Unit: schema.Bytes, Better: schema.Lower, Value: float64(u.PeakMemory)})
-	}
-	return figures
 }
 
 // Timing returns the result of a series' wall time, yet to be measured.
