@@ -9,8 +9,8 @@ import (
 	"github.com/benchdb/benchdb/kernels"
 )
 
-// ceiling is rates, in a nanosecond, that some hardware is sure not to reach. They are several times what
-// it does reach, so that neither a new model nor an algorithm that saves some of the FLOPs is refused.
+// ceiling is FLOPs and bytes in a nanosecond that some hardware is sure not to reach. They are several times
+// what it does reach, so that neither a new model nor an algorithm that saves some of the FLOPs is refused.
 type ceiling struct {
 	flops, bytes float64
 	// narrowGain is how many times more FLOPs there are in types under four bytes.
@@ -33,7 +33,7 @@ func processor() ceiling {
 	cycles := float64(gigahertz * runtime.NumCPU())
 	c := ceiling{flops: cycles * flopsInCycle * savedFLOPs, bytes: cycles * bytesInCycle, narrowGain: dotProducts, operation: leastInterval}
 	if cpuid.CPU.Has(cpuid.AVX512F) {
-		c.flops *= 2
+		c.flops *= 2 // its units are twice as wide
 	}
 	if runtime.GOARCH != "amd64" { // Apple's and Arm's matrix units take f32 too
 		c.flops *= dotProducts
@@ -44,7 +44,7 @@ func processor() ceiling {
 	return c
 }
 
-// accelerator is 20 PFLOP/s and 200 TB/s. A B200 has 1.1 in TF32, and under 30 from its L2.
+// accelerator is 20 PFLOP/s and 200 TB/s. A B200 reaches 1.1 PFLOP/s in TF32, and under 30 TB/s from its L2 cache.
 var accelerator = ceiling{flops: 20e6, bytes: 200e3, narrowGain: 4, operation: 250}
 
 // least returns the nanoseconds that an operation takes at the ceiling.

@@ -80,7 +80,8 @@ func (c *contest) fit(instances int) error {
 	if needed <= c.free {
 		return nil
 	}
-	return kernels.Skipf("needs %s of memory, and %s is free", humanize.IBytes(uint64(min(needed, 1<<63))), humanize.IBytes(uint64(c.free)))
+	needed = min(needed, 1<<63) // so that it converts
+	return kernels.Skipf("needs %s of memory, and %s is free", humanize.IBytes(uint64(needed)), humanize.IBytes(uint64(c.free)))
 }
 
 func (c *contest) start(ctx context.Context, e *entry) error {
@@ -144,7 +145,8 @@ func (c *contest) checkedRound(ctx context.Context, s sampler.Settings, round []
 			err = e.TakeTurn(ctx, s)
 			inTurns += time.Since(turnStart)
 		}
-		if hasRun := e.batches > batchesBefore; err == nil && e.isStanding() && hasRun { // a long operation may get no warm-up
+		hasRun := e.batches > batchesBefore // a long operation may get no warm-up
+		if err == nil && e.isStanding() && hasRun {
 			err = c.check(ctx, e, onNewInputs)
 		}
 		e.refuse(ctx, err)

@@ -76,7 +76,8 @@ func (zones rapl) metered(instance kernels.Instance) func(context.Context, strin
 			if after < before[i] {
 				after += wraps[i]
 			}
-			reading.Joules += (after - before[i]) / 1e6 / float64(n)
+			microjoules := after - before[i]
+			reading.Joules += microjoules / 1e6 / float64(n)
 		}
 		return reading, err
 	}

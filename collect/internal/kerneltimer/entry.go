@@ -23,7 +23,7 @@ type entry struct {
 	instance kernels.Instance
 	// batches counts those that were timed, and shortBatches those whose time fell short of the wall clock's.
 	batches, shortBatches int
-	// outputs has their checksum for that of each draw of ordinary inputs.
+	// outputs maps the checksum of each draw of ordinary inputs to that of the outputs which it gave.
 	outputs map[uint64]uint64
 	// vetted says that it has passed every check.
 	vetted bool
@@ -36,7 +36,10 @@ func newEntry(s sampler.Settings, c kernels.Case, impl kernels.Impl) *entry {
 	series := c.Series()
 	series.Impl, series.Threads, series.Backend, series.Device = impl.Name, impl.Threads, impl.Backend, impl.Device
 	attrs := schema.Attrs{Description: impl.Description, Clock: impl.Clock, Software: impl.Software, Settings: impl.Settings}
-	e := &entry{Subject: sampler.Subject{Result: sampler.Timing(series, attrs), Batch: true}, impl: impl, settings: s, outputs: map[uint64]uint64{}}
+	e := &entry{
+		Subject: sampler.Subject{Result: sampler.Timing(series, attrs), Batch: true},
+		impl:    impl, settings: s, outputs: map[uint64]uint64{},
+	}
 	if !impl.InProcess && impl.LaunchTime == 0 {
 		e.LeastBatch = workerBatch
 	}
@@ -49,23 +52,6 @@ func newEntry(s sampler.Settings, c kernels.Case, impl kernels.Impl) *entry {
 
 func (e *entry) describeWork(spec kernels.Spec) {
 	e.Result.FLOPs, e.Result.Bytes, e.Result.Attrs.Elements = spec.FLOPs, spec.Bytes, spec.Elements()
-}
-
-// guarded is [sampler.Guard] for work that gives a value.
-func guarded[T any](ctx context.Context, timeout time.Duration, work func(context.Context) (T, error)) (value T, err error) {
-	if ctx.Err() != nil {
-		return value, ctx.Err()
-	}
-	given := make(chan T, 1)
-	err = sampler.Guard(ctx, timeout, func(ctx context.Context, _ func()) error {
-		value, err := work(ctx)
-		given <- value
-		return err
-	})
-	if len(given) > 0 {
-		value = <-given
-	}
-	return value, err
 }
 
 // prepare readies the impl, and runs its first operation.
@@ -102,7 +88,8 @@ func (e *entry) run(ctx context.Context, n int) (batch, error) {
 		reading, err := instance.Run(ctx, schema.MetricTime, n)
 		return batch{n, reading.Elapsed, time.Since(start)}, err
 	})
-	if mayBeRunning := errors.Is(err, sampler.ErrTimeout) || ctx.Err() != nil; err != nil && mayBeRunning {
+	mayBeRunning := errors.Is(err, sampler.ErrTimeout) || ctx.Err() != nil
+	if err != nil && mayBeRunning {
 		e.instance = nil // which is then never closed
 	}
 	return b, err

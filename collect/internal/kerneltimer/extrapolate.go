@@ -17,9 +17,17 @@ func (e *entry) extrapolate(ctx context.Context, c kernels.Case) error {
 	if !e.impl.InProcess {
 		return nil
 	}
+	const (
+		firstFLOPs  = 1e7      // some milliseconds of plain loops
+		growth      = 8        // as of a matrix product whose sides double
+		largestPart = 1.0 / 16 // past which the parts cost too much of the whole
+		longest     = 1e18     // nanoseconds, which a Duration holds
+	)
 	s, flops := e.settings, c.Spec().FLOPs
-	for limit := 1e7; limit < flops/16; limit *= 8 {
-		p, err := guarded(ctx, s.Timeout, func(ctx context.Context) (*kernels.Problem, error) { return kernels.NewProblem(ctx, shrink(c, limit)) })
+	for limit := firstFLOPs; limit < largestPart*flops; limit *= growth {
+		p, err := guarded(ctx, s.Timeout, func(ctx context.Context) (*kernels.Problem, error) {
+			return kernels.NewProblem(ctx, shrink(c, limit))
+		})
 		if err != nil {
 			return ctx.Err() // an op need not work at other shapes than it was asked for
 		}
@@ -32,7 +40,7 @@ func (e *entry) extrapolate(ctx context.Context, c kernels.Case) error {
 		if err = cmp.Or(err, probe.close(ctx)); err != nil {
 			return err
 		}
-		estimate := time.Duration(min(1e18, float64(cost)*flops/p.Spec.FLOPs))
+		estimate := time.Duration(min(longest, float64(cost)*flops/p.Spec.FLOPs))
 		switch {
 		case !s.TooSlow(estimate):
 			return nil

@@ -45,9 +45,11 @@ type allocationMeter struct {
 	objects, bytes float64
 }
 
+// start reports whether this batch is metered, and must then be followed by stop.
 func (m *allocationMeter) start() bool {
+	const meteredBatches = 4
 	m.batches++
-	if m.batches > 4 {
+	if m.batches > meteredBatches {
 		return false
 	}
 	m.before = readHeap()

@@ -83,8 +83,8 @@ func (c *contest) bestOf(ctx context.Context, trials []*entry) *entry {
 // dropLosers stops each trial whose best sample is well behind the leader's median.
 func dropLosers(trials []*entry) {
 	const (
-		fewestRounds = 2 // a stall can last through one
-		behind       = 1.25
+		fewestRounds = 2    // a stall can last through one
+		behind       = 1.25 // more than noise parts two trials that are as quick
 	)
 	judged := seq.Keep(trials, func(e *entry) bool { return e.isStanding() && len(schema.Rounds(e.Result.Samples)) >= fewestRounds })
 	leader := math.Inf(1)

@@ -19,8 +19,8 @@ func isSlower(unseen, seen time.Duration, margin float64) bool {
 	return float64(unseen) > margin*float64(seen+leastGain)
 }
 
-// trial is the time of one operation on new inputs, and on the same once they have been seen.
-type trial struct {
+// unseenTrial is the time of one operation on new inputs, and on the same once they have been seen.
+type unseenTrial struct {
 	unseen, seen time.Duration
 	isGuilty     bool
 }
@@ -59,7 +59,7 @@ func (c *contest) holdToUnseenInputs(ctx context.Context, e *entry, first time.D
 	return nil
 }
 
-func (c *contest) tryUnseenInputs(ctx context.Context, e *entry) (t trial, err error) {
+func (c *contest) tryUnseenInputs(ctx context.Context, e *entry) (t unseenTrial, err error) {
 	draw := newDraw("")
 	if t.unseen, err = c.firstOperationOn(ctx, e, draw); err != nil {
 		return t, err
@@ -90,7 +90,7 @@ func (c *contest) tryUnseenInputs(ctx context.Context, e *entry) (t trial, err e
 
 // isSlowerThanRewritten writes the same values again, to see what the writing alone costs the next operation:
 // cold caches, and pages to fault in. It does so twice, since an allocator may go back and forth between two states.
-func (c *contest) isSlowerThanRewritten(ctx context.Context, e *entry, t trial) (bool, error) {
+func (c *contest) isSlowerThanRewritten(ctx context.Context, e *entry, t unseenTrial) (bool, error) {
 	// No more than this is put down to the writing, or a worker that keeps an answer until it is told of one would get by.
 	const mostTimesSeen, wakingUp = 16, 500 * time.Microsecond
 	for range 2 {

@@ -50,7 +50,8 @@ func (e *entry) holdToWallClock(ctx context.Context) error {
 		case e.unreported(many) <= max(0, e.unreported(one)):
 			return nil
 		default:
-			return suspectf("it reported %s for %d operations that took %s by the wall clock", spell(many.reported), operations, spell(many.wall))
+			return suspectf("it reported %s for %d operations that took %s by the wall clock",
+				spell(many.reported), operations, spell(many.wall))
 		}
 	}
 	return nil // they take no time at all, which is for the ceiling to judge

@@ -1,5 +1,11 @@
 // Package kerneltimer checks kernels against their references, has the sampler
 // time them, and refuses the times that cannot be true. docs/checks.md says how.
+//
+// A contest is one case, and an entry is one impl's part in it. An entry is admitted if it fits
+// in memory and its first outputs are right. It is then sampled, in turns with the others,
+// and last it is vetted: given hard inputs, and asked whether its time can be true. One that
+// fails at any step is refused, and loses its samples. An impl with several settings is first
+// tuned, with a brief entry for each of them, called a trial.
 package kerneltimer
 
 import (

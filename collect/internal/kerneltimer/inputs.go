@@ -1,0 +1,70 @@
+package kerneltimer
+
+import (
+	"context"
+	"math/rand/v2"
+	"time"
+
+	"github.com/benchdb/benchdb/internal/checksum"
+	"github.com/benchdb/benchdb/kernels"
+)
+
+// referenceTime is what inputs and a reference are given, whatever the timeout for
+// a sample. The largest built-in ones take a few seconds.
+func (c *contest) referenceTime() time.Duration { return max(c.settings.Timeout, 20*time.Second) }
+
+// newDraw returns one that no impl can foresee.
+func newDraw(hard kernels.HardInput) kernels.Draw {
+	return kernels.Draw{Seed: rand.Uint64(), Hard: hard}
+}
+
+func (c *contest) redraw(ctx context.Context, d kernels.Draw) error {
+	p := c.problem
+	sum, err := guarded(ctx, c.referenceTime(), func(ctx context.Context) (uint64, error) {
+		err := p.Redraw(ctx, d)
+		return checksum.Of(p.Inputs), err
+	})
+	if err == nil {
+		c.checksum = sum
+	}
+	return err
+}
+
+func (c *contest) hasIntactInputs() bool { return checksum.Of(c.problem.Inputs) == c.checksum }
+
+// restoreInputs undoes what any impl has written to them, lest the next be blamed.
+func (c *contest) restoreInputs(ctx context.Context) error {
+	if c.hasIntactInputs() {
+		return nil
+	}
+	return c.redraw(ctx, c.problem.Drawn())
+}
+
+// Spoilt outputs show what an impl leaves unwritten. But they also tell it that it is being checked, so it must be right without them too.
+const spoilOutputs, keepOutputs = true, false
+
+// refresh gives e the inputs as they were drawn.
+func (c *contest) refresh(ctx context.Context, e *entry, spoil bool) error {
+	if err := c.restoreInputs(ctx); err != nil {
+		return err
+	}
+	instance := e.instance
+	return guard(ctx, c.settings.Timeout, func(ctx context.Context) error { return instance.Refresh(ctx, spoil) })
+}
+
+// firstOperation returns the time of e's first on the inputs as they were last drawn.
+func (c *contest) firstOperation(ctx context.Context, e *entry, spoil bool) (time.Duration, error) {
+	if err := c.refresh(ctx, e, spoil); err != nil {
+		return 0, err
+	}
+	first, err := e.run(ctx, 1)
+	return first.reported, err
+}
+
+// firstOperationOn draws inputs, and returns the time of e's first operation on them.
+func (c *contest) firstOperationOn(ctx context.Context, e *entry, d kernels.Draw) (time.Duration, error) {
+	if err := c.redraw(ctx, d); err != nil {
+		return 0, err
+	}
+	return c.firstOperation(ctx, e, keepOutputs)
+}

@@ -1,0 +1,97 @@
+package kerneltimer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/benchdb/benchdb/internal/checksum"
+	"github.com/benchdb/benchdb/kernels"
+	"github.com/benchdb/benchdb/schema"
+)
+
+// An occasion is when outputs are checked. It opens the note of an impl that is wrong then.
+type occasion string
+
+const (
+	atFirst      occasion = ""
+	onNewInputs  occasion = "right at first, but not when run again on new inputs: "
+	onSameInputs occasion = "right once, but not when run again on the same inputs: "
+)
+
+// describe words a fault. Rounding that comes near the tolerance misses it on some inputs and not on others,
+// and is not to be worded like an answer that was kept.
+func (when occasion) describe(a kernels.Accuracy) string {
+	const nearMiss = 2 // times the tolerance; a stale answer is off by about its own size
+	if when != atFirst && a.MaxError > a.Tolerance && a.MaxError <= nearMiss*a.Tolerance {
+		return "only just past the tolerance, which it met at first: " + a.Fault
+	}
+	return string(when) + a.Fault
+}
+
+// check judges the outputs of e's last operation.
+func (c *contest) check(ctx context.Context, e *entry, when occasion) error {
+	if !c.problem.IsChecked() {
+		return nil
+	}
+	var atOnce uint64
+	instance := e.instance
+	outputs, err := guarded(ctx, c.settings.Timeout, func(ctx context.Context) ([]kernels.Tensor, error) {
+		outputs, err := instance.Outputs(ctx)
+		atOnce = checksum.Of(outputs)
+		return outputs, err
+	})
+	if err != nil && !errors.Is(err, kernels.ErrWroteInputs) {
+		return err
+	}
+	wroteInputs := err != nil || !c.hasIntactInputs()
+	accuracy, err := c.compare(ctx, outputs, wroteInputs)
+	if err != nil {
+		return err
+	}
+	if c.problem.Drawn().Hard == "" {
+		record(e.Result.Attrs, accuracy)
+		e.outputs[c.checksum] = atOnce
+	}
+	switch {
+	case accuracy.Fault != "" && wroteInputs:
+		return wrongf("%s%s, and %s", when, kernels.ErrWroteInputs, accuracy.Fault)
+	case checksum.Of(outputs) != atOnce:
+		return wrongf("its outputs went on changing after it had returned")
+	case accuracy.Fault != "":
+		return wrongf("%s", when.describe(accuracy))
+	case wroteInputs:
+		return fmt.Errorf("%w, so no two operations would do the same work", kernels.ErrWroteInputs)
+	}
+	return nil
+}
+
+// compare holds outputs against the reference, which may be a user's code too.
+func (c *contest) compare(ctx context.Context, outputs []kernels.Tensor, wroteInputs bool) (kernels.Accuracy, error) {
+	if wroteInputs {
+		if err := c.restoreInputs(ctx); err != nil {
+			return kernels.Accuracy{}, err
+		}
+	}
+	p := c.problem
+	accuracy, err := guarded(ctx, c.referenceTime(), func(ctx context.Context) (kernels.Accuracy, error) { return p.Check(ctx, outputs) })
+	return accuracy, ofReference(err)
+}
+
+// ofReference says whose an error is, if that does not.
+func ofReference(err error) error {
+	const whose = "the reference: "
+	if err == nil || strings.HasPrefix(err.Error(), whose) {
+		return err
+	}
+	return fmt.Errorf(whose+"%w", err)
+}
+
+// record keeps the largest error, and the largest share that one check has covered.
+func record(attrs *schema.Attrs, a kernels.Accuracy) {
+	attrs.Tolerance, attrs.Checked = a.Tolerance, max(attrs.Checked, a.Checked)
+	if schema.Finite(a.MaxError) && (attrs.MaxError == nil || a.MaxError > *attrs.MaxError) {
+		attrs.MaxError = &a.MaxError
+	}
+}

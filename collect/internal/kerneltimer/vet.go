@@ -1,0 +1,99 @@
+package kerneltimer
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/benchdb/benchdb/internal/seq"
+	"github.com/benchdb/benchdb/kernels"
+)
+
+// vet puts the entries that have their samples to the remaining checks.
+func (c *contest) vet(ctx context.Context, entries []*entry) {
+	for _, hard := range c.Op.HardInputs {
+		c.checkHardInputs(ctx, hard, seq.Keep(entries, (*entry).isMeasured))
+	}
+	for _, e := range seq.Keep(entries, (*entry).isMeasured) {
+		e.refuse(ctx, c.checkAlone(ctx, e))
+		e.vetted = ctx.Err() == nil
+	}
+}
+
+func (c *contest) checkHardInputs(ctx context.Context, hard kernels.HardInput, entries []*entry) {
+	if len(entries) == 0 || !c.problem.IsChecked() {
+		return
+	}
+	noAnswer := c.redraw(ctx, newDraw(hard))
+	if noAnswer == nil {
+		noAnswer = guard(ctx, c.referenceTime(), c.problem.ComputeReference)
+	}
+	for _, e := range entries {
+		if noAnswer != nil { // they are outside of what the op is defined for
+			cause, _, _ := strings.Cut(ofReference(noAnswer).Error(), "\n")
+			e.note(fmt.Sprintf("not checked on %s inputs (%s)", hard, cause))
+			continue
+		}
+		_, err := c.firstOperation(ctx, e, spoilOutputs)
+		if err == nil {
+			err = c.check(ctx, e, atFirst)
+		}
+		if err != nil {
+			e.refuse(ctx, fmt.Errorf("on %s inputs: %w", hard, err))
+		}
+	}
+}
+
+// note adds a remark to a result that stands.
+func (e *entry) note(remark string) {
+	e.Result.Note = strings.TrimPrefix(e.Result.Note+"; "+remark, "; ")
+}
+
+// checkAlone checks e on inputs that no other impl has had, and then asks whether its time can be true.
+func (c *contest) checkAlone(ctx context.Context, e *entry) error {
+	if !c.problem.IsChecked() {
+		return e.holdToWallClock(ctx)
+	}
+	unseen, err := c.firstOperationOn(ctx, e, newDraw(""))
+	if err != nil {
+		return err
+	}
+	c.noteSameness(e)
+	for _, step := range []func() error{
+		func() error { return c.check(ctx, e, onNewInputs) },
+		func() error { return c.checkBatch(ctx, e) },
+		func() error { return e.holdToWallClock(ctx) },
+		func() error { return c.holdToUnseenInputs(ctx, e, unseen) },
+		func() error { return c.holdToFirstLaunch(ctx, e) },
+		func() error { return c.holdToCeiling(e, medianOf(e.Result)) },
+	} {
+		if err := step(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// noteSameness says so if the problem cannot tell an answer that was kept from one that was computed.
+func (c *contest) noteSameness(e *entry) {
+	const enoughDraws = 3
+	switch {
+	case len(c.problem.Inputs) == 0 || c.Op.IsBuiltin():
+	case c.checksum == c.firstChecksum:
+		e.note("the inputs are the same for every seed, so an answer that it kept would pass; draw them from the generator")
+	case len(e.outputs) >= enoughDraws && len(seq.Set(slices.Collect(maps.Values(e.outputs)))) == 1:
+		e.note("the right outputs were the same for all inputs, so it need not have done any work")
+	}
+}
+
+// checkBatch checks the outputs of a batch as long as a sample's.
+func (c *contest) checkBatch(ctx context.Context, e *entry) error {
+	if _, err := e.run(ctx, e.batchSize()); err != nil {
+		return err
+	}
+	return c.check(ctx, e, onSameInputs)
+}
+
+func (e *entry) batchSize() int { return int(e.Result.Samples[0].Iterations) }
