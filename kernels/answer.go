@@ -36,15 +36,20 @@ func (a answer) elements() (n int) {
 // size returns the magnitude of a typical element: the root of the mean square, over a sample.
 // A few huge values, such as a mask's, cannot raise it so far that the rest go unchecked.
 func (a answer) size() float64 {
-	const sampled, mostOverQuartile = 4096, 1000
+	const (
+		sampled          = 4096 // elements, which is plenty for a figure that need only be within a factor of two
+		mostOverQuartile = 1000 // times the lower quartile; ordinary values are not so spread
+	)
 	stride := a.elements()/sampled | 1 // odd, so as not to follow one column
 	var magnitudes []float64
 	var squares float64
 	value, skip := []float64{0}, 0
 	for _, p := range a.pieces {
 		for ; skip < p.Shape.Elements(); skip += stride {
-			if p.Read(value, skip); value[0] != 0 && schema.Finite(value[0]) {
-				magnitudes, squares = append(magnitudes, math.Abs(value[0])), squares+value[0]*value[0]
+			p.Read(value, skip)
+			if x := value[0]; x != 0 && schema.Finite(x) {
+				magnitudes = append(magnitudes, math.Abs(x))
+				squares += x * x
 			}
 		}
 		skip -= p.Shape.Elements()
@@ -56,18 +61,10 @@ func (a answer) size() float64 {
 	return min(math.Sqrt(squares/float64(len(magnitudes))), mostOverQuartile*magnitudes[len(magnitudes)/4])
 }
 
-// bounds say how near an output must come to an answer.
-type bounds struct {
-	tolerance, magnitude float64
-	// largest is the greatest value that the output's type holds.
-	largest float64
-	// lenient passes any element whose right value is not finite in that type.
-	lenient bool
-}
-
 // compare holds got against a, a piece at a time.
 func (a answer) compare(got Tensor, b bounds) Accuracy {
-	if bothSingle := got.Shape.Elements() == 1 && a.Shape.Elements() == 1; !bothSingle && !slices.Equal(got.Shape, a.Shape) {
+	bothSingle := got.Shape.Elements() == 1 && a.Shape.Elements() == 1
+	if !bothSingle && !slices.Equal(got.Shape, a.Shape) {
 		return Accuracy{MaxError: math.NaN(), Fault: fmt.Sprintf("its shape is [%s], want [%s]", got.Shape, a.Shape)}
 	}
 	accuracy := Accuracy{Tolerance: b.tolerance, Checked: float64(a.elements()) / float64(max(1, a.Shape.Elements()))}
@@ -82,35 +79,6 @@ func (a answer) compare(got Tensor, b bounds) Accuracy {
 		accuracy.Fault = a.faultElsewhere(got, b)
 	}
 	return accuracy
-}
-
-// judge adds the elements from an index on to an accuracy.
-func (b bounds) judge(a *Accuracy, got, want []float64, from int) {
-	for i, right := range want {
-		size := math.Abs(right)
-		if size < b.magnitude {
-			size = b.magnitude
-		}
-		miss := math.Abs(got[i] - right)
-		if miss <= a.MaxError*size && a.Fault == "" && size <= b.largest { // nearly all
-			continue
-		}
-		if math.Abs(right) > b.largest { // it overflows the output's type
-			right = math.Copysign(math.Inf(1), right)
-		}
-		if got[i] == right || math.IsNaN(got[i]) && math.IsNaN(right) || b.lenient && !schema.Finite(right) {
-			continue
-		}
-		relative := miss / size
-		a.MaxError = max(a.MaxError, relative)
-		switch {
-		case a.Fault != "" || relative <= b.tolerance:
-		case math.IsNaN(got[i]):
-			a.Fault = fmt.Sprintf("element %d is NaN, or was never written; want %.7g", from+i, right)
-		default:
-			a.Fault = fmt.Sprintf("element %d is %.7g, want %.7g (error %.2g, tolerance %.2g)", from+i, got[i], right, relative, b.tolerance)
-		}
-	}
 }
 
 // faultElsewhere looks at the rows that a has no values of. Every element must be finite, and every row have the right sum.

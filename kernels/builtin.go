@@ -48,16 +48,19 @@ func (b *builtin) op() *Op {
 
 // specOf counts each input as read once, and the output as written once.
 func (b *builtin) specOf(c Case) Spec {
-	const integerScale = 12 // values are cut to whole numbers, and 11 × 11 is the largest square in an I8
+	const integerScale = 11.5 // values are cut to whole numbers, and 11 × 11 is the largest square in an I8
 	spec, d := b.spec(c.Shape), c.Type()
 	spec.Outputs[0].DType = d
 	for i := range spec.Inputs {
 		spec.Inputs[i].DType = d
 		if d == I8 {
-			spec.Inputs[i].Scale, spec.Outputs[0].DType = integerScale-0.5, b.integerSum
+			spec.Inputs[i].Scale = integerScale
 		}
 	}
-	if d != F32 { // whose bounds are tighter than the default
+	if d == I8 {
+		spec.Outputs[0].DType = b.integerSum
+	}
+	if d != F32 { // the op's own bounds are for F32, and are tighter than any default
 		spec.Tolerance, spec.Magnitude = 0, 0
 	}
 	spec.Bytes = spec.InputBytes() + spec.OutputBytes()
@@ -87,26 +90,32 @@ func (b *builtin) answer(p *Problem, inputs []Tensor, seed uint64) answer {
 	if seed != firstSeed {
 		share *= laterShare
 	}
-	count := min(total, max(3, int(min(share, 1)*float64(total))))
-	rng := rand.New(rand.NewPCG(seed, 0))
-	for i := range count {
-		// One row from each of count bands, and the very first and last, where edge cases live.
-		from, to := i*total/count, (i+1)*total/count
-		index := from + rng.IntN(to-from)
-		switch i {
-		case 0:
-			index = 0
-		case count - 1:
-			index = total - 1
-		}
-		values := make([]float64, min(a.rowLength, elements-index*a.rowLength))
-		a.pieces = append(a.pieces, piece{index * a.rowLength, Tensor{Layout{F64, Shape{len(values)}}, buffer.AsBytes(values)}})
+	const fewestRows = 3 // the first, the last and one between
+	count := min(total, max(fewestRows, int(min(share, 1)*float64(total))))
+	for _, row := range sampleRows(total, count, seed) {
+		at := row * a.rowLength
+		values := make([]float64, min(a.rowLength, elements-at))
+		a.pieces = append(a.pieces, piece{at, Tensor{Layout{F64, Shape{len(values)}}, buffer.AsBytes(values)}})
 	}
 	onAllCores(a.pieces, func(row piece) { b.row(p.Shape, in, row.at/a.rowLength, Values[float64](row.Tensor)) })
 	if count < total && b.rowSums != nil {
 		a.rowSums = b.rowSums(p.Shape, in)
 	}
 	return a
+}
+
+// sampleRows picks one row from each of count bands. The very first and last are among them, since edge cases live there.
+func sampleRows(total, count int, seed uint64) []int {
+	rng := rand.New(rand.NewPCG(seed, 0))
+	rows := make([]int, count)
+	for i := range rows {
+		from, to := i*total/count, (i+1)*total/count
+		rows[i] = from + rng.IntN(to-from)
+	}
+	if count > 0 {
+		rows[0], rows[count-1] = 0, total-1
+	}
+	return rows
 }
 
 func onAllCores(rows []piece, fill func(piece)) {

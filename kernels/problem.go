@@ -69,6 +69,7 @@ func (c Case) newInputs(ctx context.Context, seed uint64) ([]Tensor, Spec, error
 func fillEvenly(inputs []Tensor, spec Spec, seed uint64) {
 	values := make([]float64, chunkSize)
 	for i, t := range inputs {
+		// Each value is a signed integer of 24 bits, which is a float32's significand, times step.
 		rng, step := rand.NewPCG(seed, uint64(i)), spec.Inputs[i].Scale/(1<<23)
 		for at, n := 0, t.Shape.Elements(); at < n; at += chunkSize {
 			for j := 0; j < min(chunkSize, n-at); j += 2 {

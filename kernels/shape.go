@@ -18,7 +18,8 @@ func ParseShape(text string) (Shape, error) {
 	for _, axis := range splitAxes(text) {
 		n, err := strconv.ParseFloat(strings.TrimSpace(axis), 64)
 		if err != nil || !(n >= 1) || n != math.Trunc(n) {
-			return nil, misuse.Errorf("bad shape %q: want whole numbers from 1 up, joined by x, such as 1000, 1e6, 32x2048 or 512x512x512", text)
+			return nil, misuse.Errorf("bad shape %q: want whole numbers from 1 up, joined by x, "+
+				"such as 1000, 1e6, 32x2048 or 512x512x512", text)
 		}
 		product *= n
 		if product > math.MaxInt/2 {

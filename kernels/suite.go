@@ -60,13 +60,7 @@ func suites() []suite {
 }
 
 // SuiteNames lists the suites.
-func SuiteNames() []string {
-	var names []string
-	for _, s := range suites() {
-		names = append(names, s.name)
-	}
-	return names
-}
+func SuiteNames() []string { return seq.Map(suites(), func(s suite) string { return s.name }) }
 
 // Select returns the cases that a user's choices stand for. With shapes, those
 // are the ops (by default, the suite's) at each shape that fits them. Without,
@@ -106,7 +100,8 @@ func Select(suiteName string, opNames, shapeTexts []string) ([]Case, error) {
 			return nil, err
 		}
 		if !slices.Contains(suiteOps, op.Name) {
-			return nil, misuse.Errorf("suite %s has no %s; give it a --shape, or choose from: %s", suiteName, op.Name, strings.Join(suiteOps, ", "))
+			return nil, misuse.Errorf("suite %s has no %s; give it a --shape, or choose from: %s",
+				suiteName, op.Name, strings.Join(suiteOps, ", "))
 		}
 		wanted[op.Name] = true
 	}
@@ -145,7 +140,8 @@ func cross(opNames, shapeTexts []string, everyOp bool) ([]Case, error) {
 			fitted, used[i] = true, true
 			for _, c := range op.casesAt(shape) {
 				if !seen[c.String()] {
-					seen[c.String()], cases = true, append(cases, c)
+					seen[c.String()] = true
+					cases = append(cases, c)
 				}
 			}
 		}

@@ -1,0 +1,129 @@
+package kernels
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/benchdb/benchdb/internal/seq"
+)
+
+// knowledge is what the reference has said of one draw. All but the answers are asked for only when an impl disagrees.
+type knowledge struct {
+	answers []answer
+	sizes   []float64
+	// wide are the answers to the inputs in F64, and nudged those to inputs that are a few roundings off.
+	wide, nudged opinion
+}
+
+// opinion is a further set of answers; none if the reference could not give them.
+type opinion struct {
+	asked   bool
+	answers []answer
+}
+
+// typicalSizes has the largest that each output has been seen to have on ordinary inputs.
+type typicalSizes struct {
+	ofOutput []float64
+	surveyed bool
+}
+
+func (t *typicalSizes) add(sizes []float64) {
+	if t.ofOutput == nil {
+		t.ofOutput = make([]float64, len(sizes))
+	}
+	for i, size := range seq.First(sizes, len(t.ofOutput)) {
+		t.ofOutput[i] = max(t.ofOutput[i], size)
+	}
+}
+
+// of returns an output's typical size, or 0 if there have only been hard inputs.
+func (t *typicalSizes) of(output int) float64 {
+	if output >= len(t.ofOutput) {
+		return 0
+	}
+	return t.ofOutput[output]
+}
+
+// IsChecked reports whether p has outputs, and so a reference.
+func (p *Problem) IsChecked() bool { return p.Op.IsBuiltin() || p.Op.Reference != nil }
+
+// ComputeReference does so for the inputs as they are, unless it has already. It keeps
+// nothing unless it gets to its end, since a user's Reference may panic.
+func (p *Problem) ComputeReference(ctx context.Context) error {
+	if p.known.answers != nil || !p.IsChecked() {
+		return nil
+	}
+	answers, err := p.answersTo(ctx, p.Inputs)
+	switch {
+	case err != nil:
+	case !slices.ContainsFunc(answers, answer.hasFinite):
+		err = errors.New("it gives no finite value, so any impl would pass")
+	case p.Spec.Outputs != nil && len(answers) != len(p.Spec.Outputs):
+		err = fmt.Errorf("it gives %d outputs, want %d", len(answers), len(p.Spec.Outputs))
+	}
+	if err != nil {
+		return fmt.Errorf("the reference: %w", err)
+	}
+	p.known = knowledge{answers: answers, sizes: seq.Map(answers, answer.size)}
+	if p.draw.Hard == "" {
+		p.typical.add(p.known.sizes)
+	}
+	return nil
+}
+
+func (p *Problem) answersTo(ctx context.Context, inputs []Tensor) ([]answer, error) {
+	if p.Op.IsBuiltin() {
+		return []answer{p.Op.builtin.answer(p, inputs, p.draw.Seed)}, nil
+	}
+	outputs, err := p.Op.Reference(ctx, p.Case, inputs)
+	return seq.Map(outputs, wholeAnswer), err
+}
+
+// survey learns the typical size of an output that is too short to show it, such as a sum that
+// happens to be near zero. It reports whether it did so now.
+func (p *Problem) survey(ctx context.Context, want answer) bool {
+	const enoughElements, draws = 64, 8
+	if p.typical.surveyed || p.Spec.Magnitude > 0 || want.elements() >= enoughElements {
+		return false
+	}
+	p.typical.surveyed = true
+	for range draws {
+		if inputs, _, err := p.newInputs(ctx, rand.Uint64()); err == nil {
+			answers, _ := p.answersTo(ctx, inputs) // one that fails tells nothing
+			p.typical.add(seq.Map(answers, answer.size))
+		}
+	}
+	return true
+}
+
+// ask returns the answers to the inputs with each floating one changed, or nil. It asks once for each draw.
+func (p *Problem) ask(ctx context.Context, o *opinion, change func(Tensor) Tensor) []answer {
+	if o.asked {
+		return o.answers
+	}
+	o.asked = true
+	inputs := slices.Clone(p.Inputs)
+	for i, t := range inputs {
+		if t.DType.isFloat() {
+			inputs[i] = change(t)
+		}
+	}
+	if answers, err := p.answersTo(ctx, inputs); err == nil && len(answers) == len(p.known.answers) {
+		o.answers = answers
+	}
+	return o.answers
+}
+
+func widened(t Tensor) Tensor { return t.as(F64) }
+
+// nudged moves each element up or down by the least that is sure to change it.
+func nudged(t Tensor) Tensor {
+	moved := Tensor{t.Layout, slices.Clone(t.Data)}
+	step := 2 * precisions[t.DType].rounding
+	moved.update(func(x float64) float64 { return x * (1 + math.Copysign(step, rand.Float64()-0.5)) })
+	return moved
+}
