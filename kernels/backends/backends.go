@@ -7,20 +7,11 @@ package backends
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"runtime"
-	"strings"
-	"time"
 
 	"github.com/benchdb/benchdb/internal/misuse"
-	"github.com/benchdb/benchdb/internal/proc"
 	"github.com/benchdb/benchdb/kernels/internal/gpu"
 	"github.com/benchdb/benchdb/kernels/internal/gpu/cuda"
-	"github.com/benchdb/benchdb/kernels/internal/gpu/dynlib"
 	"github.com/benchdb/benchdb/kernels/internal/gpu/opencl"
 	"github.com/benchdb/benchdb/kernels/internal/gpu/wgpu"
 	"github.com/benchdb/benchdb/kernels/internal/native"
@@ -63,59 +54,4 @@ func Serve(ctx context.Context, name string, kernelFiles ...string) error {
 		}
 	}
 	return misuse.Unknown("worker", name, names)
-}
-
-// startup is how long a worker has to say hello, and to open its device.
-const startup = 2 * time.Minute
-
-func startWorker(ctx context.Context, argv, otherOps []string, timeout time.Duration) (*worker.Client, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("the worker did not answer within %s", timeout))
-	defer cancel()
-	return worker.Start(ctx, argv, otherOps)
-}
-
-func startCustom(ctx context.Context, command string, otherOps []string, timeout time.Duration) (*worker.Client, error) {
-	argv, err := proc.Split(command)
-	if err != nil {
-		return nil, err
-	}
-	client, err := startWorker(ctx, argv, otherOps, timeout)
-	if err != nil {
-		return nil, fmt.Errorf("worker %q: %w", command, err)
-	}
-	return client, nil
-}
-
-// startSelf starts the running program as the worker of that name.
-func startSelf(ctx context.Context, name string, kernelFiles, otherOps []string) (*worker.Client, error) {
-	self, err := os.Executable()
-	if err != nil {
-		return nil, err
-	}
-	return startWorker(ctx, append([]string{self, "worker", name}, kernelFiles...), otherOps, startup)
-}
-
-func (b gpuBackend) start(ctx context.Context, kernelFiles, otherOps []string) (*worker.Client, error) {
-	if b.host != nil {
-		return startSelf(ctx, b.name, kernelFiles, otherOps)
-	}
-	self, err := os.Executable()
-	if err != nil {
-		return nil, err
-	}
-	if _, err := dynlib.Load[struct{}]("", "libcuda.so.1", "nvcuda.dll"); err != nil {
-		return nil, errors.New("no NVIDIA driver (libcuda.so.1); install it on a machine with an NVIDIA GPU")
-	}
-	path, err := exec.LookPath(filepath.Join(filepath.Dir(self), "benchdb-cuda"))
-	if err != nil {
-		if path, err = exec.LookPath("benchdb-cuda"); err != nil {
-			return nil, errors.New("no benchdb-cuda worker beside benchdb or on PATH; build it with `scripts/cuda build`")
-		}
-	}
-	client, err := startWorker(ctx, append([]string{path}, kernelFiles...), otherOps, startup)
-	if err != nil && strings.Contains(err.Error(), "Error in initialization") { // gorgonia.org/cu's last words
-		cause := err.Error()[strings.LastIndex(err.Error(), " ")+1:]
-		err = fmt.Errorf("the NVIDIA driver finds no usable device (%s); check nvidia-smi and CUDA_VISIBLE_DEVICES", cause)
-	}
-	return client, err
 }

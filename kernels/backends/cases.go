@@ -65,26 +65,38 @@ func (s *Set) chooseCases(c Choice, v variation) error {
 	return nil
 }
 
-// inTypes returns each case in each type that its op has a form in; or with no types, as it is.
+// inTypes returns each case in each type that its op has a form in. With no types,
+// a case keeps its own, or if its op lacks that, takes the op's first.
 func (s *Set) inTypes(cases []kernels.Case, dtypes []kernels.DType) (typed []kernels.Case) {
+	if len(dtypes) == 0 {
+		return seq.Map(cases, inOwnType)
+	}
 	for _, k := range cases {
-		if len(dtypes) == 0 && !k.Op.Takes(k.Type()) && len(k.Op.DTypes) > 0 {
-			k.DType = k.Op.DTypes[0]
-		}
-		if len(dtypes) == 0 {
-			typed = append(typed, k)
-		}
 		k.Params = maps.Clone(k.Params)
 		delete(k.Params, vocab.DType)
-		for _, k.DType = range dtypes {
-			if warning := fmt.Sprintf("%s has no form in %s", k.Op.Name, k.DType); k.Op.Takes(k.DType) {
+		for _, d := range dtypes {
+			if k.Op.Takes(d) {
+				k.DType = d
 				typed = append(typed, k)
-			} else if !slices.Contains(s.Warnings, warning) {
-				s.Warnings = append(s.Warnings, warning)
+			} else {
+				s.warnOnce(fmt.Sprintf("%s has no form in %s", k.Op.Name, d))
 			}
 		}
 	}
 	return typed
+}
+
+func inOwnType(k kernels.Case) kernels.Case {
+	if !k.Op.Takes(k.Type()) && len(k.Op.DTypes) > 0 {
+		k.DType = k.Op.DTypes[0]
+	}
+	return k
+}
+
+func (s *Set) warnOnce(warning string) {
+	if !slices.Contains(s.Warnings, warning) {
+		s.Warnings = append(s.Warnings, warning)
+	}
 }
 
 func distinct(cases []kernels.Case) []kernels.Case {
@@ -96,7 +108,8 @@ func (s *Set) dropUnsolved(c Choice) error {
 	var unsolved []string
 	for _, cases := range seq.GroupBy(s.Cases, opAndType) {
 		k := cases[0]
-		if isNamed := len(c.DTypes) > 0 || len(c.Ops) > 0 || !k.Op.IsBuiltin(); isNamed && !slices.ContainsFunc(cases, s.isSolved) {
+		isNamed := len(c.DTypes) > 0 || len(c.Ops) > 0 || !k.Op.IsBuiltin()
+		if isNamed && !slices.ContainsFunc(cases, s.isSolved) {
 			unsolved = append(unsolved, opAndType(k))
 		}
 	}
@@ -115,10 +128,11 @@ func (s *Set) dropUnsolved(c Choice) error {
 // warnOfIdleImpls does so for those that were named, or come from a file that was.
 func (s *Set) warnOfIdleImpls(c Choice) {
 	fromFiles := seq.Map(c.Kernels, source.Description)
+	solvesAny := func(impl kernels.Impl) bool { return slices.ContainsFunc(s.Cases, impl.Solves) }
 	for _, namesakes := range seq.GroupBy(s.Impls, func(impl kernels.Impl) string { return impl.Name }) {
 		first := namesakes[0]
 		isNamed := slices.Contains(c.Impls, first.Name) || slices.Contains(fromFiles, first.Description)
-		if isNamed && !slices.ContainsFunc(namesakes, func(impl kernels.Impl) bool { return slices.ContainsFunc(s.Cases, impl.Solves) }) {
+		if isNamed && !slices.ContainsFunc(namesakes, solvesAny) {
 			s.Warnings = append(s.Warnings, first.Name+" is left out, since it has none of the chosen ops in the chosen types")
 		}
 	}

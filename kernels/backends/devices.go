@@ -2,7 +2,10 @@ package backends
 
 import (
 	"context"
+	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/benchdb/benchdb/internal/cpuinfo"
 	"github.com/benchdb/benchdb/internal/vocab"
@@ -26,13 +29,18 @@ func Devices(ctx context.Context, workers []string) ([]Device, error) {
 	cpuName := cpuinfo.Model(ctx)
 	for _, impl := range slices.Concat(cpu.Impls([]int{1}), cpu.Foreign()) {
 		if slices.Contains(impl.Ops, "add") { // and not its fused twin
-			devices = append(devices, Device{Backend: vocab.CPU, Name: cpuName, Ordinal: -1, Impl: impl.Name, Detail: impl.Description, Unavailable: impl.Unavailable})
+			devices = append(devices, Device{
+				Backend: vocab.CPU, Name: cpuName, Ordinal: -1,
+				Impl: impl.Name, Detail: impl.Description, Unavailable: impl.Unavailable,
+			})
 		}
 	}
 	list := func(client *worker.Client) {
 		defer client.Close()
 		for i, d := range client.Devices {
-			devices = append(devices, Device{Backend: client.Backend, Name: client.DeviceName(i), Ordinal: i, Detail: d.Detail, Software: d.Software})
+			devices = append(devices, Device{
+				Backend: client.Backend, Name: client.DeviceName(i), Ordinal: i, Detail: d.Detail, Software: d.Software,
+			})
 		}
 		if len(client.Devices) == 0 {
 			devices = append(devices, Device{Backend: client.Backend, Ordinal: -1})
@@ -53,4 +61,29 @@ func Devices(ctx context.Context, workers []string) ([]Device, error) {
 		list(client)
 	}
 	return devices, ctx.Err()
+}
+
+// pickDevice returns the index of the one that is wanted, or by default of the first that is hardware.
+// A software device is the default, or goes by its ordinal, only if its backend was named.
+func pickDevice(o worker.Offer, wanted string, named bool) (int, error) {
+	if len(o.Devices) == 0 {
+		return 0, nil
+	}
+	if wanted == "" {
+		if i := slices.IndexFunc(o.Devices, func(d worker.Device) bool { return !d.Software }); i >= 0 || named {
+			return max(i, 0), nil
+		}
+		return 0, fmt.Errorf("only a software device, which runs when --backend %s or --device names it", o.Backend)
+	}
+	const leastModel = 100 // a number from here on may be part of a name, as 4090 is
+	number, err := strconv.Atoi(wanted)
+	isNumber := err == nil
+	for i, d := range o.Devices {
+		byOrdinal := isNumber && number == i && (named || !d.Software)
+		byName := (!isNumber || number >= leastModel) && strings.Contains(strings.ToLower(o.DeviceName(i)), strings.ToLower(wanted))
+		if byOrdinal || byName || d.UUID == wanted {
+			return i, nil
+		}
+	}
+	return 0, fmt.Errorf("no device matches %q; `benchdb devices` lists them", wanted)
 }

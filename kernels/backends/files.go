@@ -38,7 +38,8 @@ func (c Choice) kernelFiles() (kernelFiles, error) {
 		kind, known := fileKinds[strings.ToLower(filepath.Ext(path))]
 		switch {
 		case !known:
-			return nil, misuse.Errorf("%s: --kernel takes a file that ends in one of %s", path, strings.Join(slices.Sorted(maps.Keys(fileKinds)), " "))
+			extensions := slices.Sorted(maps.Keys(fileKinds))
+			return nil, misuse.Errorf("%s: --kernel takes a file that ends in one of %s", path, strings.Join(extensions, " "))
 		case kind.backend != "" && !c.wants(kind.backend):
 			return nil, misuse.Errorf("--kernel needs the %s backend for %s", kind.backend, path)
 		case strings.HasPrefix(path, "-"): // lest a worker take it for a flag

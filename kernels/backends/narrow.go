@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/benchdb/benchdb/internal/misuse"
+	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/vocab"
 	"github.com/benchdb/benchdb/kernels"
 )
@@ -33,20 +34,32 @@ func (s *Set) narrow(c Choice) error {
 			return misuse.Unknown("impl", name, names)
 		}
 	}
-	s.Impls = slices.DeleteFunc(s.Impls, func(impl kernels.Impl) bool { return len(c.Impls) > 0 && !slices.Contains(c.Impls, impl.Name) })
-	runs := func(match func(kernels.Impl) bool) bool {
-		return slices.ContainsFunc(s.Impls, func(impl kernels.Impl) bool { return match(impl) && impl.Unavailable == "" })
+	if len(c.Impls) > 0 {
+		s.Impls = seq.Keep(s.Impls, func(impl kernels.Impl) bool { return slices.Contains(c.Impls, impl.Name) })
 	}
 	for _, impl := range s.Impls {
-		byBackend := slices.Contains(c.Backends, impl.Backend) && !runs(func(o kernels.Impl) bool { return o.Backend == impl.Backend })
-		byName := len(c.Impls) > 0 && !runs(func(o kernels.Impl) bool { return o.Name == impl.Name })
-		switch {
-		case impl.Unavailable == "" || !c.Strict && !byBackend && !byName:
-		case impl.Backend == vocab.CPU:
-			return fmt.Errorf("%s is unavailable: %s", impl.Name, impl.Unavailable)
-		default:
-			return fmt.Errorf("%s is unavailable: %s", impl.Backend, impl.Unavailable)
+		if impl.Unavailable == "" || !s.isRequired(c, impl) {
+			continue
 		}
+		what := impl.Backend
+		if what == vocab.CPU {
+			what = impl.Name
+		}
+		return fmt.Errorf("%s is unavailable: %s", what, impl.Unavailable)
 	}
 	return nil
+}
+
+// isRequired reports whether c cannot do without an impl: it is strict, or names the impl or its backend, and no other of those can run.
+func (s *Set) isRequired(c Choice, impl kernels.Impl) bool {
+	backendRuns, namesakeRuns := false, false
+	for _, other := range s.Impls {
+		if other.Unavailable == "" {
+			backendRuns = backendRuns || other.Backend == impl.Backend
+			namesakeRuns = namesakeRuns || other.Name == impl.Name
+		}
+	}
+	byBackend := slices.Contains(c.Backends, impl.Backend) && !backendRuns
+	byName := len(c.Impls) > 0 && !namesakeRuns
+	return c.Strict || byBackend || byName
 }

@@ -95,14 +95,15 @@ func (s *Set) addProblem(ctx context.Context, c Choice, path string, kernelFiles
 	s.problems = append(s.problems, p)
 	s.restAllBut(p)
 	var op *kernels.Op
-	solvers, err := s.addSolvers(ctx, c, python.Task{Problem: path, Kernels: kernelFiles}, func(other *kernels.Op) bool { return other == op }, timeout)
+	isOwnOp := func(other *kernels.Op) bool { return other == op } // op is set below, before any impl is asked
+	solvers, err := s.addSolvers(ctx, c, python.Task{Problem: path, Kernels: kernelFiles}, isOwnOp, timeout)
 	if err != nil {
 		return err
 	}
 	task, device := python.Task{Defines: true, Problem: path, Backend: vocab.CPU}, 0
 	if len(solvers) > 0 {
 		task.Backend = solvers[0].Backend
-		device, _ = pick(solvers[0].Offer, c.Device, true) // which has just been opened
+		device, _ = pickDevice(solvers[0].Offer, c.Device, true) // which has just been opened
 	}
 	definer, err := s.startPython(ctx, task, timeout)
 	if err != nil {
@@ -133,8 +134,8 @@ func (s *Set) addPythonKernels(ctx context.Context, c Choice, paths []string, ti
 			return err
 		}
 		if !slices.ContainsFunc(s.Impls, func(impl kernels.Impl) bool { return impl.Description == source.Description(path) }) {
-			return misuse.Errorf("%s has no impl that can run: want a function named after one of %v, a dict impls, or KernelBench's ModelNew "+
-				"beside its --problem; and the backend cpu or cuda", path, opNames(s.Cases))
+			return misuse.Errorf("%s has no impl that can run: want a function named after one of %v, a dict impls, "+
+				"or KernelBench's ModelNew beside its --problem; and the backend cpu or cuda", path, opNames(s.Cases))
 		}
 	}
 	return nil

@@ -1,0 +1,163 @@
+package backends
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/benchdb/benchdb/internal/misuse"
+	"github.com/benchdb/benchdb/internal/seq"
+	"github.com/benchdb/benchdb/internal/vocab"
+	"github.com/benchdb/benchdb/kernels"
+	"github.com/benchdb/benchdb/kernels/cpu"
+	"github.com/benchdb/benchdb/kernels/internal/native"
+	"github.com/benchdb/benchdb/kernels/internal/worker"
+)
+
+// gather starts those that define ops first, since the others must be told of them.
+func (s *Set) gather(ctx context.Context, c Choice, timeout time.Duration) error {
+	files, err := c.kernelFiles()
+	if err != nil {
+		return err
+	}
+	variation, err := c.variation()
+	if err != nil {
+		return err
+	}
+	for _, path := range c.Problems {
+		if err := s.addProblem(ctx, c, path, files[pythonFiles], timeout); err != nil {
+			return err
+		}
+	}
+	workers, err := s.startWorkers(ctx, c, timeout)
+	if err != nil {
+		return err
+	}
+	otherOps := opNames(s.Cases)
+	if err := s.chooseCases(c, variation); err != nil {
+		return err
+	}
+	if err := s.addPythonKernels(ctx, c, files[pythonFiles], timeout); err != nil {
+		return err
+	}
+	// The built-in backends open first, so that they do not take a worker for a stranger on their device.
+	if err := s.addCPU(ctx, c, files[native.Worker], otherOps); err != nil {
+		return err
+	}
+	if err := s.addGPUs(ctx, c, files, otherOps); err != nil {
+		return err
+	}
+	for i, client := range workers {
+		if c.wants(client.Backend) {
+			if err := s.add(ctx, client, c.Device, true); err != nil {
+				return fmt.Errorf("worker %q: %w", c.Workers[i], err)
+			}
+		}
+	}
+	if c.Device != "" && !s.foundDevice && len(c.Backends) == 0 {
+		return misuse.Errorf("no device matches %q; `benchdb devices` lists them", c.Device)
+	}
+	return nil
+}
+
+// startWorkers adds the cases that they define. Once they have said hello, every backend's name is known.
+func (s *Set) startWorkers(ctx context.Context, c Choice, timeout time.Duration) (workers []*worker.Client, err error) {
+	known := append([]string{vocab.CPU}, seq.Map(gpuBackends(), func(b gpuBackend) string { return b.name })...)
+	for _, command := range c.Workers {
+		client, err := startCustom(ctx, command, opNames(s.Cases), timeout)
+		if err != nil {
+			return nil, err
+		}
+		s.clients = append(s.clients, client)
+		workers = append(workers, client)
+		known = append(known, client.Backend)
+		if err := s.define(client.Cases()); err != nil {
+			return nil, err
+		}
+	}
+	for _, name := range c.Backends {
+		switch lower := strings.ToLower(name); {
+		case slices.Contains(known, name):
+		case lower == "metal" || lower == "tpu":
+			return nil, misuse.Errorf("there is no built-in %s backend: wgpu reaches Metal, "+
+				"and any program that speaks the worker protocol is a backend (--worker CMD; see docs/workers.md)", name)
+		default:
+			return nil, misuse.Unknown("backend", name, known)
+		}
+	}
+	return workers, nil
+}
+
+// addCPU adds the built-in impls ahead of all others, and then those of C files and libraries.
+func (s *Set) addCPU(ctx context.Context, c Choice, kernelFiles, otherOps []string) error {
+	if c.wants(vocab.CPU) && s.hasBuiltins() {
+		foreign := seq.Keep(cpu.Foreign(), func(impl kernels.Impl) bool { return slices.Contains(c.Impls, impl.Name) })
+		s.Impls = slices.Concat(cpu.Impls(c.Threads), foreign, s.Impls)
+	}
+	if len(kernelFiles) == 0 {
+		return nil
+	}
+	client, err := startSelf(ctx, native.Worker, kernelFiles, otherOps)
+	if err != nil {
+		return err
+	}
+	s.clients = append(s.clients, client)
+	return s.add(ctx, client, "", true)
+}
+
+// addGPUs lists a backend that cannot run as unavailable, unless a user's file needs it.
+func (s *Set) addGPUs(ctx context.Context, c Choice, files kernelFiles, otherOps []string) error {
+	for _, b := range gpuBackends() {
+		hasFiles := len(files[b.name]) > 0
+		if !c.wants(b.name) || !hasFiles && !s.hasBuiltins() {
+			continue
+		}
+		client, err := b.start(ctx, files[b.name], otherOps)
+		if err == nil {
+			s.clients = append(s.clients, client)
+			err = s.add(ctx, client, c.Device, hasFiles || slices.Contains(c.Backends, b.name))
+		}
+		if err != nil && hasFiles {
+			return err
+		}
+		for _, builtin := range b.impls {
+			if err != nil {
+				s.Impls = append(s.Impls, kernels.Impl{Name: builtin.Name, Backend: b.name, Ops: builtin.Ops, Unavailable: err.Error()})
+			}
+			isBuiltin := func(impl kernels.Impl) bool { return impl.Backend == b.name && impl.Name == builtin.Name }
+			if i := slices.IndexFunc(s.Impls, isBuiltin); i >= 0 {
+				s.Impls[i].Supports = builtin.SupportsBuiltin
+			}
+		}
+	}
+	return ctx.Err()
+}
+
+// add opens a worker's device. A software device must be named, or its backend must.
+func (s *Set) add(ctx context.Context, client *worker.Client, device string, named bool) error {
+	index, err := pickDevice(client.Offer, device, named)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeoutCause(ctx, startup, errors.New("the device did not open in time"))
+	defer cancel()
+	impls, err := client.Open(ctx, index)
+	if err != nil {
+		return err
+	}
+	s.Impls = append(s.Impls, impls...)
+	s.Warnings = append(s.Warnings, client.Warnings...)
+	if device != "" && (len(client.Devices) > 0 || client.Backend != vocab.CPU) {
+		s.foundDevice = true
+	}
+	for key, value := range client.Env {
+		s.Env.Set(client.Backend+"_"+key, value)
+	}
+	if len(client.Devices) > 0 {
+		s.Env.Set(client.Backend+"_uuid", client.Devices[index].UUID)
+	}
+	return nil
+}
