@@ -10,7 +10,6 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/benchdb/benchdb/internal/seq"
-	"github.com/benchdb/benchdb/internal/vocab"
 	"github.com/benchdb/benchdb/kernels"
 	"github.com/benchdb/benchdb/kernels/internal/worker"
 	"github.com/benchdb/benchdb/schema"
@@ -71,15 +70,6 @@ type Host struct {
 	info  Info
 }
 
-// PortableImpls lists the impls that every GPU backend has.
-func PortableImpls() []worker.Impl {
-	return []worker.Impl{
-		{Name: vocab.Naive, Description: "a thread for each output element or row", Ops: slices.Clone(plannedOps)},
-		{Name: vocab.Tuned, Description: "vector loads, tiles and group reductions", Ops: append([]string{vocab.PeakFMA, vocab.PeakCopy}, plannedOps...)},
-		{Name: Fused, Description: "the tuned kernels, fused", Ops: fusedOps},
-	}
-}
-
 // Offer implements [worker.Backend].
 func (h *Host) Offer(ctx context.Context, otherOps []string) (worker.Offer, error) {
 	devices, err := h.Driver.Devices()
@@ -127,7 +117,8 @@ func (info Info) admit(plan Plan, d kernels.DType) error {
 	// Kernels index with 32-bit integers, and may step a little past the end.
 	limit := min(info.MaxBuffer, min(4, d.Size())*(math.MaxInt32-1<<20))
 	if size := padded(slices.Max(plan.Bytes)); size > limit {
-		return kernels.Skipf("needs a buffer of %s; the limit on this device is %s", humanize.IBytes(uint64(size)), humanize.IBytes(uint64(limit)))
+		return kernels.Skipf("needs a buffer of %s; the limit on this device is %s",
+			humanize.IBytes(uint64(size)), humanize.IBytes(uint64(limit)))
 	}
 	for _, l := range plan.Launches {
 		if threads := l.Block[0] * l.Block[1]; threads > info.MaxThreads || l.Shared > info.MaxShared {

@@ -30,7 +30,8 @@ func (in *instance) allocate(plan Plan) error {
 		if err != nil {
 			return err
 		}
-		in.buffers, in.bytes = append(in.buffers, b), in.bytes+padded(size)
+		in.buffers = append(in.buffers, b)
+		in.bytes += padded(size)
 	}
 	return in.upload(slices.Concat(in.inputs, in.outputs)) // the outputs start as NaN
 }
@@ -98,7 +99,8 @@ func (in *instance) Run(_ context.Context, metric string, n int) (r kernels.Read
 
 // energy keeps the device busy for as long as n operations take, or longer.
 func (in *instance) energy(n int) (float64, error) {
-	chunk, operations := Ceil(n, 16), 0
+	const chunks = 16 // so that the last one runs little past the end of the window
+	chunk, operations := Ceil(n, chunks), 0
 	once, err := in.program.Run(chunk, false)
 	if err != nil {
 		return 0, err

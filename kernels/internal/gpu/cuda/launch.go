@@ -36,7 +36,7 @@ func Impls() []worker.Impl {
 // tuner picks kernels for a device with that many multiprocessors.
 type tuner struct{ processors int }
 
-// warps4 is the block of most kernels that multiply.
+// warps4 is the threads in a block of four warps, which most kernels that multiply have.
 const warps4 = 128
 
 // vectorOf returns the elements that one instruction of a step's kernels moves.

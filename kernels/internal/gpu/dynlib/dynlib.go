@@ -2,7 +2,7 @@
 package dynlib
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"reflect"
 
@@ -27,11 +27,11 @@ func (l Library) Find(name string) uintptr {
 // Load opens the first of the named libraries that it can, and binds each field
 // of api, a struct of functions, to the symbol prefix + the field's name.
 func Load[API any](prefix string, names ...string) (*API, error) {
-	var errs []error
+	var firstErr error
 	for _, name := range names {
 		library, err := open(name)
 		if err != nil {
-			errs = append(errs, err)
+			firstErr = cmp.Or(firstErr, err)
 			continue
 		}
 		api := new(API)
@@ -44,5 +44,5 @@ func Load[API any](prefix string, names ...string) (*API, error) {
 		}
 		return api, nil
 	}
-	return nil, errors.Join(errs[:1]...)
+	return nil, firstErr
 }

@@ -29,7 +29,8 @@ func (d *driver) readUserKernels(_ context.Context, path string, otherOps []stri
 		if err != nil {
 			return nil, err
 		}
-		d.sources[k.Key()], users = k, append(users, user)
+		d.sources[k.Key()] = k
+		users = append(users, user)
 	}
 	return users, nil
 }

@@ -29,18 +29,25 @@ const install = "install wgpu-native 29 or 27 (conda-forge has 27.0.4) and name 
 //go:embed *.wgsl
 var sources embed.FS
 
+// elementwise has the kernels that the templates repeat, each as an expression of the vectors p and q.
+var elementwise = []struct{ Name, Expression string }{
+	{"add", "p + q"}, {"sub", "p - q"}, {"mul", "p * q"}, {"relu", "max(p, vec4(0.0))"}, {"peak_copy", "p"},
+	{"sigmoid", "sigmoid(p)"}, {"add_sigmoid", "sigmoid(p + q)"}, {"gelu_inner", "gelu_inner(p)"}, {"gelu", "gelu(p)"},
+}
+
+// source returns the WGSL of all kernels.
 func source() (string, error) {
 	t, err := template.ParseFS(sources, "*.wgsl")
+	if err != nil {
+		return "", err
+	}
 	var code strings.Builder
 	for _, name := range []string{"common.wgsl", "maps.wgsl", "kernels.wgsl"} {
-		if err == nil {
-			err = t.ExecuteTemplate(&code, name, []struct{ Name, Expression string }{
-				{"add", "p + q"}, {"sub", "p - q"}, {"mul", "p * q"}, {"relu", "max(p, vec4(0.0))"}, {"peak_copy", "p"},
-				{"sigmoid", "sigmoid(p)"}, {"add_sigmoid", "sigmoid(p + q)"}, {"gelu_inner", "gelu_inner(p)"}, {"gelu", "gelu(p)"},
-			})
+		if err := t.ExecuteTemplate(&code, name, elementwise); err != nil {
+			return "", err
 		}
 	}
-	return code.String(), err
+	return code.String(), nil
 }
 
 // NewHost returns the backend.
@@ -104,7 +111,8 @@ func (d *driver) Devices() ([]worker.Device, error) {
 		if backendNames[info.backend] != "" { // OpenGL repeats the same hardware
 			d.adapters = append(d.adapters, adapter)
 			devices = append(devices, worker.Device{
-				Name: info.device.String(), Detail: backendNames[info.backend] + ", " + info.description.String(), Software: info.kind == cpuAdapter,
+				Name: info.device.String(), Detail: backendNames[info.backend] + ", " + info.description.String(),
+				Software: info.kind == cpuAdapter,
 			})
 		}
 	}
@@ -141,8 +149,9 @@ func (d *driver) Open(index int) (gpu.Info, error) {
 	var about adapterInfo
 	d.AdapterGetInfo(adapter, &about)
 	d.AdapterGetLimits(adapter, &d.limits)
+	env := schema.Labels{"version": d.version, "driver": about.description.String()}
 	info := gpu.Info{
-		Opened:    worker.Opened{Clock: "synchronised wall time", Env: schema.Labels{"version": d.version, "driver": about.description.String()}},
+		Opened:    worker.Opened{Clock: "synchronised wall time", Env: env},
 		MaxBuffer: int(min(d.limits.maxBuffer, d.limits.maxStorageBinding, math.MaxInt)), MaxThreads: int(d.limits.maxThreads),
 	}
 	request := &deviceDescriptor{limits: &d.limits, onError: purego.NewCallback(d.onError)}
@@ -150,10 +159,11 @@ func (d *driver) Open(index int) (gpu.Info, error) {
 		request.features = list[uint32]{count: 1, items: new(d.release.timestampFeature())}
 		info.Clock = "device timestamps"
 	}
-	d.AdapterRequestDevice(adapter, request, callbackInfo{Mode: allowSpontaneous, Callback: purego.NewCallback(func(_ uint32, device handle) uintptr {
+	onDevice := purego.NewCallback(func(_ uint32, device handle) uintptr {
 		d.device = device // wgpu-native calls back before it returns
 		return 0
-	})})
+	})
+	d.AdapterRequestDevice(adapter, request, callbackInfo{Mode: allowSpontaneous, Callback: onDevice})
 	if d.device == 0 {
 		return info, errors.New("the adapter gives no device")
 	}
@@ -166,6 +176,11 @@ func (d *driver) Open(index int) (gpu.Info, error) {
 		d.timestamps = &timestampWrites{set: d.DeviceCreateQuerySet(d.device, &querySetDescriptor{kind: timestampQuery, count: 2}), end: 1}
 		d.ticks = d.buffer(queryResult|copySource, 16)
 	}
+	return info, d.compile()
+}
+
+// compile makes the module of all kernels, and the layout that they share: three inputs, an output and the integers.
+func (d *driver) compile() error {
 	var entries []uintptr
 	kinds := []uintptr{readOnlyBinding, readOnlyBinding, readOnlyBinding, storageBinding, uniformBinding}
 	for binding, kind := range kinds {
@@ -175,7 +190,7 @@ func (d *driver) Open(index int) (gpu.Info, error) {
 	d.layout = d.DeviceCreatePipelineLayout(d.device, &layoutDescriptor{groups: list[handle]{count: 1, items: &d.groupLayout}})
 	code, err := source()
 	d.module = d.DeviceCreateShaderModule(d.device, &shaderDescriptor{source: &shaderSource{kind: wgslSource, code: view(code)}})
-	return info, errors.Join(err, d.check())
+	return errors.Join(err, d.check())
 }
 
 func (d *driver) buffer(usage uint64, bytes int) gpu.Buffer {

@@ -31,7 +31,8 @@ func (d *driver) Bind(launches []gpu.Launch, buffers []gpu.Buffer) (gpu.Program,
 			return nil, kernels.Skipf("needs %d bytes of group memory; this device allows %d", groupMemory[l.Kernel], d.limits.maxShared)
 		}
 		if d.pipelines[l.Kernel] == 0 {
-			d.pipelines[l.Kernel] = d.DeviceCreateComputePipeline(d.device, &pipelineDescriptor{layout: d.layout, module: d.module, entry: view(l.Kernel)})
+			descriptor := &pipelineDescriptor{layout: d.layout, module: d.module, entry: view(l.Kernel)}
+			d.pipelines[l.Kernel] = d.DeviceCreateComputePipeline(d.device, descriptor)
 		}
 		args, values := d.buffer(uniform|copyTarget, 16), new([4]int32)
 		var entries []bindGroupEntry
@@ -41,10 +42,11 @@ func (d *driver) Bind(launches []gpu.Launch, buffers []gpu.Buffer) (gpu.Program,
 		}
 		entries = append(entries, bindGroupEntry{binding: 4, buffer: args, size: math.MaxUint64})
 		d.QueueWriteBuffer(d.queue, args, 0, unsafe.Pointer(values), 16)
+		group := d.DeviceCreateBindGroup(d.device, &bindGroupDescriptor{layout: d.groupLayout, count: len(entries), entries: &entries[0]})
+		// A line of groups that is too long for the device is folded into rows.
 		down := gpu.Ceil(l.Grid[0], int(min(d.limits.maxGroupsPerRow, math.MaxInt32)))
 		p.dispatches = append(p.dispatches, dispatch{
-			pipeline: d.pipelines[l.Kernel], args: args, across: uint32(gpu.Ceil(l.Grid[0], down)), down: uint32(down),
-			group: d.DeviceCreateBindGroup(d.device, &bindGroupDescriptor{layout: d.groupLayout, count: len(entries), entries: &entries[0]}),
+			pipeline: d.pipelines[l.Kernel], group: group, args: args, across: uint32(gpu.Ceil(l.Grid[0], down)), down: uint32(down),
 		})
 	}
 	return p, d.check()
