@@ -90,8 +90,9 @@ func load(ctx context.Context, k source.Kernel) (dynlib.Library, error) {
 	}
 	defer remove()
 	built := filepath.Join(dir, "kernel.so")
-	argv := slices.Concat(compiler()[:1], []string{"-shared", "-fPIC", "-o", built, path}, k.Defines(), compiler()[1:], []string{"-lm"})
-	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
+	cc := compiler()
+	flags := slices.Concat([]string{"-shared", "-fPIC", "-o", built, path}, k.Defines(), cc[1:], []string{"-lm"})
+	cmd := exec.CommandContext(ctx, cc[0], flags...)
 	cmd.Env = append(os.Environ(), "TMPDIR="+dir) // its own temporary files go with ours
 	if log, err := cmd.CombinedOutput(); err != nil {
 		return 0, fmt.Errorf("%s does not compile (%w):\n%s", k.Path, err, log)

@@ -67,6 +67,7 @@ func Read(path string) ([]Kernel, error) {
 	return all, nil
 }
 
+// follow applies one comment to every kernel so far. A line that tunes multiplies them.
 func follow(all []Kernel, line string) (_ []Kernel, err error) {
 	if found := tuning.FindStringSubmatch(line); found != nil {
 		for word := range strings.FieldsSeq(strings.ReplaceAll(found[1], ", ", ",")) {
@@ -86,6 +87,7 @@ func follow(all []Kernel, line string) (_ []Kernel, err error) {
 	return all, nil
 }
 
+// tune returns each kernel with each value of a setting.
 func tune(all []Kernel, word string) (crossed []Kernel, err error) {
 	found := setting.FindStringSubmatch(word)
 	if found == nil {
@@ -114,7 +116,7 @@ func (k *Kernel) set(word string) error {
 		value = strings.ReplaceAll(value, name, k.Settings[name])
 	}
 	shape, err := kernels.ParseShape(value)
-	pair := append(shape, 1, 1)
+	pair := append(shape, 1, 1) // a missing axis is 1
 	switch {
 	case err != nil || len(shape) > 2:
 		return errors.New("want a number, or two joined by x")

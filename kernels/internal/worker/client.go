@@ -52,15 +52,18 @@ func (c *Client) call(ctx context.Context, req request, tensors []kernels.Tensor
 	})
 }
 
+// exchange makes any request. It ends the worker after a fault, so that the next call starts a new one.
 func (c *Client) exchange(ctx context.Context, req request, tensors []kernels.Tensor, follows payloadOf) (reply, error) {
 	rep, err := c.process.call(ctx, req, tensors, follows)
 	_, skipped := errors.AsType[kernels.SkipError](err)
-	if sound := rep.Sound && rep.Error != "" && ctx.Err() == nil; err != nil && !skipped && !sound {
+	sound := rep.Sound && rep.Error != "" && ctx.Err() == nil
+	if err != nil && !skipped && !sound {
 		c.Close() // even a reported error may have left a device unusable
 	}
 	return rep, err
 }
 
+// revive starts the worker unless it is running, and opens the device that it had.
 func (c *Client) revive(ctx context.Context) error {
 	if c.process != nil {
 		return nil
@@ -127,7 +130,8 @@ func (c *Client) Open(ctx context.Context, device int) ([]kernels.Impl, error) {
 			Name: impl.Name, Description: impl.Description, Threads: impl.Threads, Settings: impl.Settings,
 			Ops: impl.Ops, Supports: c.supports(impl),
 			Backend: c.Backend, Device: c.DeviceName(device), Software: len(c.Devices) > 0 && c.Devices[device].Software,
-			Clock: cmp.Or(c.Clock, "worker"), LaunchTime: c.launchTime(), Reloads: c.protocol == version1, Metrics: slices.Clone(c.Metrics),
+			Clock: cmp.Or(c.Clock, "worker"), LaunchTime: c.launchTime(),
+			Reloads: c.protocol == version1, Metrics: slices.Clone(c.Metrics),
 			Prepare: func(ctx context.Context, p *kernels.Problem) (kernels.Instance, error) {
 				r := &remote{c, &impl, p}
 				if err := r.ready(ctx); err != nil {

@@ -95,7 +95,8 @@ func (p *process) read(req request) (reply, error) {
 			return reply{}, p.died()
 		}
 		if req.Call != callHello || skipped == mostBannerLines {
-			return reply{}, fmt.Errorf("the worker printed %.200q instead of its reply to %s; it must log to standard error", line, req.Call)
+			return reply{}, fmt.Errorf("the worker printed %.200q instead of its reply to %s; it must log to standard error",
+				line, req.Call)
 		}
 		_, _ = p.log.Write(line)
 	}

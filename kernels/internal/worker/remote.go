@@ -45,6 +45,7 @@ func (r *remote) ready(ctx context.Context) error {
 	return err
 }
 
+// load gives the worker p's present inputs, unless it has them: in place if it can, and otherwise as a new problem.
 func (c *Client) load(ctx context.Context, p *kernels.Problem, spoil bool) error {
 	if c.loaded.problem != p || c.loaded.isStale() && c.protocol == version1 {
 		c.unload()
@@ -52,12 +53,15 @@ func (c *Client) load(ctx context.Context, p *kernels.Problem, spoil bool) error
 	if err := c.revive(ctx); err != nil {
 		return err
 	}
-	req, prepared := c.loadRequest(p), map[*Impl]bool{}
-	if c.loaded.problem == p {
-		if !c.loaded.isStale() {
-			return nil
-		}
-		req, prepared = request{Call: callUpdate, Tensors: req.Tensors, KeepOutputs: !spoil}, c.loaded.prepared
+	var req request
+	prepared := c.loaded.prepared
+	switch {
+	case c.loaded.problem != p:
+		req, prepared = c.loadRequest(p), map[*Impl]bool{}
+	case c.loaded.isStale():
+		req = request{Call: callUpdate, Tensors: kernels.Layouts(p.Inputs), KeepOutputs: !spoil}
+	default:
+		return nil
 	}
 	_, err := c.call(ctx, req, p.Inputs)
 	if err == nil {
@@ -76,9 +80,12 @@ func (c *Client) loadRequest(p *kernels.Problem) request {
 	return req
 }
 
+// unloadTime is how long a worker has to free a problem. The timer of kernels waits longer than this for a Close.
+const unloadTime = 10 * time.Second
+
 func (c *Client) unload() {
 	if c.process != nil && c.loaded.problem != nil {
-		ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
+		ctx, cancel := context.WithTimeout(context.Background(), unloadTime)
 		defer cancel()
 		_, _ = c.call(ctx, request{Call: callUnload}, nil) // a worker that fails here is restarted
 	}
@@ -93,7 +100,9 @@ func (r *remote) Run(ctx context.Context, metric string, n int) (kernels.Reading
 	req.Metric, req.Iterations = metric, n
 	rep, err := r.client.call(ctx, req, nil)
 	r.client.loaded.overwritten = rep.Sound // it may have stopped halfway through anything
-	if err == nil && metric != schema.MetricEnergy && !(rep.ElapsedNS > 0 && rep.ElapsedNS < 1e18) {
+	const longest = 1e18                    // nanoseconds, which a Duration holds
+	hasTime := rep.ElapsedNS > 0 && rep.ElapsedNS < longest
+	if err == nil && metric != schema.MetricEnergy && !hasTime {
 		err = errors.New("the worker's reply to run has no positive elapsed_ns")
 	}
 	reading := kernels.Reading{Elapsed: time.Duration(math.Ceil(rep.ElapsedNS)), Joules: rep.Joules, Details: rep.Details}

@@ -12,15 +12,24 @@ from .wire import CASE_DTYPES, Reply, Request, Tensor
 
 
 def first_type(tensors: list[Tensor]) -> str:
+    """Return that of the first array which is in a case's type, or nothing."""
     return next((tensor.dtype for tensor in tensors if tensor.shape and tensor.dtype in CASE_DTYPES), "")
+
+
+@dataclasses.dataclass
+class Drawn:
+    """The last inputs that were drawn. They give the form of any others of that case."""
+
+    case: str
+    arguments: Arguments
+    dtype: str
 
 
 class Definer:
     def __init__(self, problem: Problem, backend: str) -> None:
         self._problem = problem
         self._backend = backend
-        # The last that were drawn give the form of any others of that case.
-        self._drawn: tuple[str, Arguments, str] | None = None
+        self._drawn: Drawn | None = None
 
     def hello(self, request: Request) -> Reply:
         cases = [files.labels(case) for case in self._problem.cases()]
@@ -41,7 +50,7 @@ class Definer:
         self._drawn = None  # so that two are not in memory at once
         arguments = self._problem.draw(case, request.seed)
         tensors = arguments.pack()
-        self._drawn = (repr(case), arguments, first_type(tensors))
+        self._drawn = Drawn(repr(case), arguments, first_type(tensors))
         tolerances = self._problem.tolerances(case)
         return {
             "tensors": tensors,
@@ -53,13 +62,12 @@ class Definer:
 
     def reference(self, request: Request) -> Reply:
         case = self._problem.case(request, self._backend)
-        if not self._drawn or self._drawn[0] != repr(case):
+        if not self._drawn or self._drawn.case != repr(case):
             self.draw(request)
         assert self._drawn
-        _, form, drawn_type = self._drawn
-        if first_type(request.tensors) != drawn_type:  # benchdb has widened them, and any weights must follow
+        if first_type(request.tensors) != self._drawn.dtype:  # benchdb has widened them, and any weights must follow
             case = dataclasses.replace(case, dtype=first_type(request.tensors))
-        arguments = form.with_copies(request.tensors, self._backend)
+        arguments = self._drawn.arguments.with_copies(request.tensors, self._backend)
         reference = self._problem.reference(case)
         randomness.rewind()
         return {"tensors": pack_results(reference(*arguments.values))}

@@ -11,7 +11,7 @@ import torch
 
 from . import files
 from .files import Case, Function, Impl
-from .problem import Problem, has_cuda
+from .problem import Problem, best_backend
 from .randomness import seed_everything
 from .torch_library import Torch, torch_type
 from .values import Arguments, leaves
@@ -87,7 +87,7 @@ class KernelBench(Problem):
         return [self._sizes]
 
     def backend(self, wanted: str) -> str:
-        return "cuda" if wanted != "cpu" and has_cuda() else "cpu"
+        return best_backend(wanted)
 
     def hard_inputs(self) -> list[str] | None:
         """Add negative ones, since torch.rand would let the identity pass for a ReLU."""

@@ -11,7 +11,7 @@ from pathlib import Path
 from . import files
 from .clocks import CudaClock, HostClock
 from .definer import Definer
-from .problem import Problem, has_cuda
+from .problem import Problem, best_backend
 from .solver import Solver
 from .wire import Channel, Reply, Request, Skip
 
@@ -61,7 +61,7 @@ def start(options: argparse.Namespace) -> Definer | Solver:
     else:
         (path,) = options.kernel
         problem, impls = None, files.named_impls(path, files.execute(path), options.builtin_ops.split(","))
-        backend = "cuda" if options.backend != "cpu" and has_cuda() else "cpu"
+        backend = best_backend(options.backend)
         if not impls:
             raise Skip(f"{path}: no function is named after a built-in op")
     clock = CudaClock() if backend == "cuda" else HostClock(options.sweep_bytes)

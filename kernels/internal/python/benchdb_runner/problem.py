@@ -22,6 +22,11 @@ def has_cuda() -> bool:
     return bool(torch and torch.cuda.is_available())
 
 
+def best_backend(wanted: str) -> str:
+    """Return cuda if there is a GPU for PyTorch, unless the CPU is wanted."""
+    return "cuda" if wanted != "cpu" and has_cuda() else "cpu"
+
+
 def parse_value(text: str, like: object) -> object:
     """Read a param that was given on the command line."""
     if isinstance(like, str):
@@ -70,7 +75,7 @@ class Problem:
 
     def backend(self, wanted: str) -> str:
         """Return where the impls run: where that is wanted if they can, and otherwise where the inputs are."""
-        if wanted == "cpu" or not has_cuda():
+        if best_backend(wanted) == "cpu":
             return "cpu"
         drawn = self.draw(Case(self.name, self.cases()[0], "", ""), seed=0)
         on_gpu = [leaf.is_cuda for leaf in leaves(drawn.values) if hasattr(leaf, "is_cuda")]
