@@ -75,6 +75,7 @@ func (b Benchmark) plan() (cases []kernels.Case, impls []kernels.Impl, err error
 	return cases, impls, nil
 }
 
+// of returns impl as one that solves op.
 func (impl Impl) of(op *kernels.Op) kernels.Impl {
 	k := kernels.Impl{
 		Name: impl.Name, Description: impl.Description, Backend: vocab.CanonicalBackend(cmp.Or(impl.Backend, vocab.CPU)),
@@ -125,6 +126,7 @@ func (b Benchmark) cases() ([]kernels.Case, error) {
 	return cases, nil
 }
 
+// line returns the layout of a tensor with one axis.
 func line(d kernels.DType, elements int) kernels.Layout {
 	return kernels.Layout{DType: d, Shape: kernels.Shape{elements}}
 }

@@ -1,9 +1,7 @@
 // Package buffer handles the memory that kernels read and write.
 package buffer
 
-import (
-	"unsafe"
-)
+import "unsafe"
 
 // Number is a type that memory can be seen as.
 type Number interface {

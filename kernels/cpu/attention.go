@@ -51,7 +51,7 @@ func (r *routines) newAttender(seq, size int) *attender {
 		a.keys = append(a.keys, r.newBlock(size, n))
 		a.values = append(a.values, r.newBlock(n, size))
 	}
-	stride := (seq/lineFloats | 1 + 2) * lineFloats // an odd number of lines, so that rows fall in different cache sets
+	stride := ((seq/lineFloats | 1) + 2) * lineFloats // an odd number of lines, so that rows fall in different cache sets
 	a.scores = view{buffer.Alloc[float32](queryRows * stride), stride}
 	return a
 }

@@ -78,7 +78,8 @@ func (m *multiplier) multiplyStrip(c, from, a view, rows int, b block, k int) {
 	left := (b.cols + m.panel - 1) / m.panel
 	for at, j := k*m.panel, 0; j < b.cols; at, j, left = at+stride, j+m.panel, left-1 {
 		next := strip
-		if row := 2*tileRows - left; row >= tileRows && row*a.stride < len(a.data) { // each of the last tiles fetches a row of the next strip
+		// Each of the last tiles fetches a row of the next strip.
+		if row := 2*tileRows - left; row >= tileRows && row*a.stride < len(a.data) {
 			next = &a.data[row*a.stride]
 		}
 		if width := b.cols - j; width < m.panel {
@@ -98,10 +99,11 @@ var zeros [2048]float32
 // blockFloats is the most elements in a block: half of the second-level cache,
 // or a core's share of the third where that is quick enough to feed a tile.
 func blockFloats() int {
+	const floatBytes, shareOfL3, commonL2 = 4, 2 << 20, 1 << 20
 	if cpuid.CPU.VendorID == cpuid.AMD {
-		return 2 << 20 / 4
+		return shareOfL3 / floatBytes
 	}
-	return cacheSize(cpuid.CPU.Cache.L2, 1<<20) / 2 / 4
+	return cacheSize(cpuid.CPU.Cache.L2, commonL2) / 2 / floatBytes
 }
 
 // even returns the size, at most most, that cuts total into the fewest equal parts.

@@ -97,6 +97,7 @@ func (r *routines) densePasses(p *plan, x product, bias []float32) {
 // expCost is the time of an exponential, in additions.
 const expCost = 4
 
+// mapPass adds a pass of f over dst. Cost is the time of one element, in additions.
 func (p *plan) mapPass(f mapFunc, cost float64, dst, a, b []float32) {
 	p.split(len(dst), lineFloats, cost*float64(len(dst))/minElements, func(from, to int) func() {
 		dst, a, b, n := &dst[from], &a[from], &b[from], to-from
@@ -104,6 +105,7 @@ func (p *plan) mapPass(f mapFunc, cost float64, dst, a, b []float32) {
 	})
 }
 
+// rowPass is like mapPass for whole rows. Row is told where one starts, and its length.
 func (p *plan) rowPass(dst []float32, cols int, cost float64, row func(at, n int)) {
 	p.split(len(dst)/cols, 1, cost*float64(len(dst))/minElements, func(from, to int) func() {
 		return func() {

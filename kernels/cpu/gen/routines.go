@@ -196,7 +196,8 @@ func dotRows(k *kernel) {
 // panelVectors is the width of a tile: its accumulators take three quarters of the registers.
 func panelVectors(m machine) int { return (m.registers() + 2) / 8 }
 
-// panelAhead is how many bytes of a panel are fetched before their turn. Intel's cores do not bring it from the second-level cache soon enough by themselves.
+// panelAhead is how many bytes of a panel are fetched before their turn.
+// Intel's cores do not bring it from the second-level cache soon enough by themselves.
 const panelAhead = 1024
 
 func tile(k *kernel, rows int) {
