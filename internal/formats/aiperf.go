@@ -96,7 +96,7 @@ func readAIPerfTable(s *source, l csvLayout) error {
 		name := aiperfRowName.FindStringSubmatch(strings.ReplaceAll(cells[0], "\n", " "))
 		figure := object{"unit": word(name[2])}
 		for i, statistic := range l.header[1:] {
-			figure[strings.ToLower(statistic)] = word(strings.ReplaceAll(l.withPoint(cells[i+1]), ",", ""))
+			figure[strings.ToLower(statistic)] = word(withoutCommas(l.withPoint(cells[i+1], s.CSV)))
 		}
 		figures[counter(name[1]).name] = figure
 		return nil

@@ -77,6 +77,9 @@ func (o CSVOptions) validate() error {
 	if orders := []string{string(textin.DayFirst), string(textin.MonthFirst)}; o.DateOrder != "" && !slices.Contains(orders, o.DateOrder) {
 		return misuse.Unknown("date order", o.DateOrder, orders)
 	}
+	if len(o.NameColumn) > 1 || len(o.RoundColumn) > 1 {
+		return misuse.Errorf("--name-column and --round-column each take one column; any other column is a param")
+	}
 	return nil
 }
 
@@ -147,7 +150,7 @@ func (t *csvTable) readRows(layout csvLayout) error {
 // settleSpelling finds the decimal mark and the order of dates from the whole file.
 func (t *csvTable) settleSpelling(separator rune) error {
 	o, doubt := t.source.CSV, 0
-	t.mark = map[string]byte{"point": '.', "comma": ','}[o.Decimal]
+	t.mark = decimalMarks[o.Decimal]
 	t.order = textin.DateOrder(o.DateOrder)
 	for i, c := range t.columns {
 		t.roles[c.role], t.order = i, cmp.Or(t.order, c.order)
@@ -159,10 +162,10 @@ func (t *csvTable) settleSpelling(separator rune) error {
 	case t.mark != 0:
 	case doubt == 0:
 		t.mark = '.'
-		if separator == ';' && slices.ContainsFunc(t.columns, func(c *csvColumn) bool { return c.role == "value" && c.dotted }) {
+		if usualMark(separator) == ',' && slices.ContainsFunc(t.columns, func(c *csvColumn) bool { return c.role == "value" && c.dotted }) {
 			t.source.warnf(0, "a number such as 1.234 is read with a decimal point; if the point groups thousands, give --decimal comma")
 		}
-	case separator == ';':
+	case usualMark(separator) == ',':
 		t.mark = ','
 	default:
 		return t.source.errorf(doubt, "the comma in a number could mark decimals or thousands; say which with --decimal comma or --decimal point")

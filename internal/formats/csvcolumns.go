@@ -46,8 +46,6 @@ func newCSVColumn(header string) *csvColumn {
 	return c
 }
 
-var zeroFraction = regexp.MustCompile(`[.,]00?$`)
-
 func (c *csvColumn) see(line int, cell string) {
 	if isBlank(cell) {
 		return

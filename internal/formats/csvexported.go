@@ -114,7 +114,7 @@ func (t *csvTable) exportedValue(
 	m := t.exportedMetric(run, line, cell)
 	status := cmp.Or(schema.Status(cell("status")), schema.OK)
 	if !status.Valid() {
-		run.fault(line, "status %.80q: want ok, unavailable, skipped, failed, wrong or timeout", status)
+		run.fault(line, "status %.80q: want ok, unavailable, skipped, failed, wrong, suspect or timeout", status)
 	}
 	value = strings.TrimSpace(value)
 	if isBlank(value) && status == schema.OK {

@@ -6,9 +6,7 @@ import (
 	"encoding/csv"
 	"errors"
 	"io"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"golang.org/x/text/runes"
@@ -149,68 +147,4 @@ func (l csvLayout) rows(s *source, each func(line int, row []string) error) erro
 			return err
 		}
 	}
-}
-
-var quantity = regexp.MustCompile(`^([-+−]?(?:\d[\d.,']*(?:[ \x{a0}\x{202f}]\d{3}[\d.,]*)*|[.,]\d+)(?:[eE][-+]?\d+)?)[\s\x{a0}]*([\pL%][\pL/%]*)?$`)
-
-// cutQuantity splits a cell such as "1,5 ms" into its digits and its unit.
-func cutQuantity(cell string) (digits, unit string, ok bool) {
-	if cell != "" && strings.Trim(cell, "0123456789.") == "" && strings.Count(cell, ".") < 2 && cell != "." {
-		return cell, "", true
-	}
-	m := quantity.FindStringSubmatch(cell)
-	if m == nil {
-		return "", "", false
-	}
-	return m[1], m[2], true
-}
-
-func isQuantity(cell string) bool {
-	_, unit, ok := cutQuantity(cell)
-	if _, known := metricOf(unit); unit != "" {
-		return ok && known
-	}
-	return ok
-}
-
-var (
-	maybeGrouped = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}[.,]\d{3}$`)
-	wellGrouped  = regexp.MustCompile(`^[-+]?\d{1,3}(_\d{2,3})*_\d{3}(\.\d*)?$`)
-)
-
-// decimalMark returns the decimal mark that digits give away, or 0.
-func decimalMark(digits string) byte {
-	i := strings.LastIndexAny(digits, ".,")
-	switch {
-	case i < 0 || len(digits)-i == 4 && maybeGrouped.MatchString(digits):
-		return 0
-	case strings.Count(digits, digits[i:i+1]) > 1: // it groups, so the other is the mark
-		return '.' + ',' - digits[i]
-	}
-	return digits[i]
-}
-
-// parseDigits reads a number whose decimal mark is known.
-func parseDigits(digits string, mark byte) (float64, bool) {
-	plain := strings.Map(func(r rune) rune {
-		switch {
-		case r == rune(mark):
-			return '.'
-		case r == '−':
-			return '-'
-		case strings.ContainsRune(".,' \u00a0\u202f", r):
-			return '_'
-		}
-		return r
-	}, digits)
-	if strings.Contains(plain, "_") && !wellGrouped.MatchString(plain) {
-		return 0, false
-	}
-	x, err := strconv.ParseFloat(strings.ReplaceAll(plain, "_", ""), 64)
-	return x, err == nil
-}
-
-// isBlank reports whether a cell says that there is no value.
-func isBlank(cell string) bool {
-	return len(cell) < 5 && slices.Contains([]string{"", "-", "na", "n/a", "#n/a", "nan", "null", "none"}, strings.ToLower(cell))
 }

@@ -130,14 +130,9 @@ func readHyperfineTable(s *source, l csvLayout) error {
 	run := &hyperfineRun{builder: s.newRun()}
 	err := l.objects(s, func(_ int, row object) error {
 		r := hyperfineResult{
-			Command: string(row["command"]), Parameters: object{},
+			Command: string(row["command"]), Parameters: row.withPrefix("parameter_"),
 			Mean: row.number("mean"), Median: row.number("median"), Stddev: row.number("stddev"),
 			Min: row.number("min"), Max: row.number("max"), User: row.number("user"), System: row.number("system"),
-		}
-		for column, value := range row {
-			if name, isParam := strings.CutPrefix(column, "parameter_"); isParam {
-				r.Parameters[name] = value
-			}
 		}
 		return run.add(r)
 	})

@@ -72,35 +72,43 @@ func jmhFormat() format {
 	return format{
 		name: "jmh", isFresh: true,
 		json:       &jsonForm{anyPath("[] primaryMetric"), readJMH},
-		table:      &tableForm{"Score", hasColumns("Benchmark", "Mode", "Score", "Unit"), tableOfRun(jmhRow)},
+		table:      &tableForm{"Score", hasColumns("Benchmark", "Mode", "Score", "Unit"), readJMHTable},
 		unreadable: &unreadableForm{regexp.MustCompile(`(?m)^Benchmark\s.*\bMode\s.*\bScore\s.*Units`), "give it -rf json"},
 	}
 }
 
-// jmhRow takes a row of CSV. That of a secondary metric has the metric's name after a colon.
-func jmhRow(run *builder, line int, row object) {
+// jmhTable reads CSV. A secondary metric's row follows its benchmark's, and has the metric's name after a colon.
+type jmhTable struct {
+	// name is that of the last benchmark, and series what tells it from others of that name.
+	name, series schema.Series
+}
+
+func readJMHTable(s *source, l csvLayout) error { return tableOfRun(new(jmhTable).row)(s, l) }
+
+func (t *jmhTable) row(run *builder, line int, row object) {
 	name, secondary, isSecondary := strings.Cut(string(row["Benchmark"]), ":")
-	b := jmhBenchmark{Benchmark: name, Mode: string(row["Mode"]), Threads: int(row.number("Threads").value), Params: object{}}
-	for column, value := range row {
-		if param, isParam := strings.CutPrefix(column, "Param: "); isParam {
-			b.Params[param] = value
-		}
+	b := jmhBenchmark{
+		Benchmark: name, Mode: string(row["Mode"]), Threads: int(row.number("Threads").value), Params: row.withPrefix("Param: "),
 	}
-	series, unit := b.series(), string(row["Unit"])
-	score := numberOf(strings.Replace(string(row["Score"]), ",", ".", 1)) // it is written in the locale's way, and never grouped
+	series, unit, score := b.series(), string(row["Unit"]), ungroupedNumber(string(row["Score"]))
+	if isSecondary && series == t.name {
+		series = t.series
+	}
 	m, isKnown := metricOf(unit)
 	switch {
 	case isSecondary && jmhPercentile.MatchString(secondary):
 		percent := numberOf(strings.TrimLeft(jmhPercentile.FindString(secondary), "·:p")).value * 100
 		run.aggregate(series, m, jmhPercentiles[strconv.FormatFloat(percent, 'f', 1, 64)], score)
-	case isSecondary && run.admit(line, series, secondary, unit) == nil:
-		run.aggregate(series, jmhSecondary(secondary, unit, ""), "mean", score)
+	case isSecondary:
+		if run.admit(line, series, secondary, unit) == nil {
+			run.aggregate(series, jmhSecondary(secondary, unit, ""), "mean", score)
+		}
 	case !isKnown || !score.known:
 		run.fault(line, "%s has no score in a known unit", name)
 	default:
-		series = run.row(line, series, nil)
-		run.summary(series, m, row.number("Samples"), map[string]number{"mean": score})
-		run.describe(series, m, "error", string(row["Score Error (99.9%)"]))
+		t.name, t.series = series, run.row(line, series, nil)
+		run.summary(t.series, m, row.number("Samples"), map[string]number{"mean": score})
+		run.describe(t.series, m, "error", string(row["Score Error (99.9%)"]))
 	}
 }
 
@@ -142,7 +150,7 @@ func readJMH(s *source) error {
 func (b jmhBenchmark) add(run *builder) error {
 	run.Env.Set("jmh", b.JMHVersion)
 	run.Env.Set("toolchain", strings.TrimSpace(b.VMName+" "+b.JDKVersion))
-	series := b.series()
+	series := run.nextRow(0, b.series(), nil, b.PrimaryMetric.RawData.values.len() > 0)
 	unit := b.PrimaryMetric.ScoreUnit
 	if err := run.admit(0, series, unit); err != nil {
 		return err

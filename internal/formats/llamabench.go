@@ -145,11 +145,7 @@ func (t llamaBenchTest) add(all *runs) error {
 	}
 	identity, others := llamaBenchIdentity(params)
 	series.Params = identity.Params()
-	next := run.row
-	if len(t.samples) > 0 {
-		next = run.repeatableRow
-	}
-	if series = next(0, series, others); run.err != nil {
+	if series = run.nextRow(0, series, others, len(t.samples) > 0); run.err != nil {
 		return run.err
 	}
 	for i, m := range []metric{wallTime(1), {schema.MetricThroughput, schema.TokensPerSecond, schema.Higher, 1}} {

@@ -45,9 +45,10 @@ type mitataRun struct {
 }
 
 func (file mitataFile) add(run *builder) error {
-	if context := file.Context; context.Now > 0 {
-		run.StartedAt, run.Machine = time.UnixMilli(context.Now), vocab.MachineName(context.CPU.Name, 0, "", "")
-		run.Env.Set("toolchain", strings.TrimSpace(context.Runtime+" "+context.Version))
+	if c := file.Context; c.Now > 0 {
+		run.StartedAt = time.UnixMilli(c.Now)
+		run.Machine = vocab.MachineName(c.CPU.Name, 0, "", "")
+		run.Env.Set("toolchain", strings.TrimSpace(c.Runtime+" "+c.Version))
 	}
 	for _, b := range file.Benchmarks {
 		group := ""
@@ -63,7 +64,7 @@ func (file mitataFile) add(run *builder) error {
 
 func (r mitataRun) add(run *builder, series schema.Series) {
 	if r.Error != "" {
-		run.mark(series, schema.Failed, string(cmp.Or(object{"": r.Error}.object("")["message"], r.Error)))
+		run.mark(series, schema.Failed, string(cmp.Or(r.Error.object()["message"], r.Error)))
 		return
 	}
 	st := r.Stats

@@ -50,12 +50,12 @@ func (p *perf) line(n int, text string) {
 	if found := perfHeading.FindStringSubmatch(text); found != nil {
 		p.series.Impl, p.runs, p.inTable = found[1], numberOf(found[2]), true
 	} else if found := perfSeparated.FindStringSubmatch(text); found != nil {
-		p.add(n, p.series, found[3], found[2], strings.Replace(found[1], ",", ".", 1), found[4] != "")
+		p.add(n, p.series, found[3], found[2], found[1], found[4] != "")
 	} else if perfEvent.MatchString(text) {
 		p.run.source.warnf(n, "this line is not as perf writes a count, and was left out")
 	} else if found := perfSeconds.FindStringSubmatch(text); found != nil && p.inTable {
 		event := map[string]string{"time elapsed": "duration_time", "user": "user_time", "sys": "system_time"}[found[2]]
-		p.add(n, p.series, event, "s", strings.Replace(found[1], ",", ".", 1), p.runs.known)
+		p.add(n, p.series, event, "s", found[1], p.runs.known)
 		p.inTable = found[2] != "sys" && !p.runs.known
 	} else if found := perfPrinted.FindStringSubmatch(text); found != nil && p.inTable {
 		p.add(n, p.series, found[3], found[2], perfDigits(found[1], found[2]), p.runs.known)
@@ -80,7 +80,7 @@ func (p *perf) add(n int, series schema.Series, event, unit, figure string, isMe
 	if series.Metric, series.Unit = m.name, m.unit; isMean {
 		series = p.run.row(n, series, nil)
 	}
-	switch value := numberOf(figure); {
+	switch value := ungroupedNumber(figure); {
 	case p.run.admit(n, series, m.name) != nil:
 	case !value.known && p.run.existing(series, m) == nil:
 		p.run.markMetric(series, m, schema.Unavailable, "perf says "+figure)

@@ -44,7 +44,9 @@ func (b *builder) repeatableRow(line int, series schema.Series, settings schema.
 	return b.nextRow(line, series, settings, true)
 }
 
-// nextRow marks a later row of a name in its machine, which no reader sets, until the run is finished.
+// nextRow is row or repeatableRow, for a file whose rows may or may not have raw samples.
+//
+// Until the run is finished, a later row of a name has a mark in its series' Machine, which no reader sets.
 func (b *builder) nextRow(line int, series schema.Series, settings schema.Labels, mayRepeat bool) schema.Series {
 	if b.rows.first == nil {
 		b.rows.first, b.rows.several = map[uint64]row{}, map[uint64]*namesakes{}

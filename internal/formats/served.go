@@ -30,7 +30,7 @@ type load struct {
 func (b *builder) serve(line int, l load) served {
 	params := with(nil, "model", l.model)
 	for key, n := range map[string]number{vocab.Concurrency: l.concurrency, vocab.Rate: l.rate, "input_tokens": l.inputTokens} {
-		if n.value > 0 {
+		if n.known && n.value > 0 {
 			params[key] = strconv.FormatFloat(n.value, 'f', -1, 64)
 		}
 	}

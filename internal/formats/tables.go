@@ -21,20 +21,12 @@ func (l csvLayout) objects(s *source, each func(line int, row object) error) err
 		row := object{}
 		for i, name := range l.header {
 			if cell := cells[i]; cell != "" {
-				row[name] = word(l.withPoint(cell))
+				row[name] = word(l.withPoint(cell, s.CSV))
 			}
 		}
 		defer s.atLine(line)()
 		return each(line, row)
 	})
-}
-
-// withPoint respells a number that a spreadsheet has saved with a decimal comma.
-func (l csvLayout) withPoint(cell string) string {
-	if l.separator == ';' && strings.Count(cell, ",") == 1 && !strings.Contains(cell, ".") && isQuantity(cell) {
-		return strings.Replace(cell, ",", ".", 1)
-	}
-	return cell
 }
 
 // tableOfRun returns the reading of a table whose rows are one run.

@@ -19,10 +19,11 @@ type number struct {
 }
 
 func (n *number) UnmarshalJSON(data []byte) error {
-	value, err := strconv.ParseFloat(string(bytes.Trim(data, `"`)), 64)
-	*n = number{value, err == nil && schema.Finite(value)}
+	*n = jsonNumber(data)
 	return nil
 }
+
+func jsonNumber(data []byte) number { return parseNumber(string(bytes.Trim(data, `"`))) }
 
 // times returns n × scale, or NaN if n is absent or no finite number.
 func (n number) times(scale float64) float64 {
@@ -32,11 +33,14 @@ func (n number) times(scale float64) float64 {
 	return n.value * scale
 }
 
-// numberOf reads a figure as a console prints it, with any commas between its thousands.
-func numberOf(text string) (n number) {
-	_ = n.UnmarshalJSON([]byte(strings.ReplaceAll(text, ",", "")))
-	return n
+// parseNumber reads a figure as JSON spells it.
+func parseNumber(text string) number {
+	value, err := strconv.ParseFloat(text, 64)
+	return number{value, err == nil && schema.Finite(value)}
 }
+
+// numberOf reads a figure as a console prints it: see [withoutCommas].
+func numberOf(text string) number { return parseNumber(withoutCommas(text)) }
 
 func known(value float64) number { return number{value, schema.Finite(value)} }
 
@@ -51,9 +55,7 @@ func (list *numbers) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 	list.given = dec.PeekKind() != 'n'
 	return eachItem(dec, func() error {
 		text, err := dec.ReadValue()
-		var n number
-		_ = n.UnmarshalJSON(text)
-		list.add(n.times(1))
+		list.add(jsonNumber(text).times(1))
 		return err
 	})
 }
@@ -82,6 +84,13 @@ func (w *word) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
+// object returns nil if w is any other kind of value.
+func (w word) object() object {
+	var inner object
+	_ = json.Unmarshal([]byte(w), &inner, lenient)
+	return inner
+}
+
 // object is a JSON object whose keys are not known beforehand.
 type object map[string]word
 
@@ -103,17 +112,19 @@ func (o object) read(key string, dec *jsontext.Decoder) error {
 	return err
 }
 
-func (o object) number(key string) number {
-	var n number
-	_ = n.UnmarshalJSON([]byte(o[key]))
-	return n
-}
+func (o object) number(key string) number { return parseNumber(string(o[key])) }
 
-// object returns the object under a key, or nothing if that is any other value.
-func (o object) object(key string) object {
-	var inner object
-	_ = json.Unmarshal([]byte(o[key]), &inner, lenient)
-	return inner
+func (o object) object(key string) object { return o[key].object() }
+
+// withPrefix returns the members whose keys have a prefix, without it.
+func (o object) withPrefix(prefix string) object {
+	members := object{}
+	for key, value := range o {
+		if rest, has := strings.CutPrefix(key, prefix); has {
+			members[rest] = value
+		}
+	}
+	return members
 }
 
 func (o object) labels() schema.Labels {

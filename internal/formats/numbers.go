@@ -1,0 +1,135 @@
+package formats
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// How a number is spelled in a table or on a console, in any locale. Every guess at a decimal mark is made here.
+
+// decimalMarks has the mark for each value of [CSVOptions.Decimal].
+var decimalMarks = map[string]byte{"point": '.', "comma": ','}
+
+// usualMark returns the decimal mark of a table whose numbers do not give it away.
+// A spreadsheet separates cells with semicolons where its locale has a decimal comma.
+func usualMark(separator rune) byte {
+	if separator == ';' {
+		return ','
+	}
+	return '.'
+}
+
+var quantity = regexp.MustCompile(
+	`^([-+−]?(?:\d[\d.,']*(?:[ \x{a0}\x{202f}]\d{3}[\d.,]*)*|[.,]\d+)(?:[eE][-+]?\d+)?)` + // its digits
+		`[\s\x{a0}]*([\pL%][\pL/%]*)?$`, // its unit
+)
+
+// cutQuantity splits a cell such as "1,5 ms" into its digits and its unit.
+func cutQuantity(cell string) (digits, unit string, ok bool) {
+	isPlain := cell != "" && cell != "." && strings.Trim(cell, "0123456789.") == "" && strings.Count(cell, ".") < 2
+	if isPlain { // which spares most cells the search
+		return cell, "", true
+	}
+	m := quantity.FindStringSubmatch(cell)
+	if m == nil {
+		return "", "", false
+	}
+	return m[1], m[2], true
+}
+
+// isQuantity reports whether a cell is a number, alone or with a known unit.
+func isQuantity(cell string) bool {
+	_, unit, ok := cutQuantity(cell)
+	if unit == "" {
+		return ok
+	}
+	_, isKnown := metricOf(unit)
+	return isKnown
+}
+
+var (
+	maybeGrouped = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}[.,]\d{3}$`)
+	wellGrouped  = regexp.MustCompile(`^[-+]?\d{1,3}(_\d{2,3})*_\d{3}(\.\d*)?$`)
+)
+
+// decimalMark returns the decimal mark that digits give away, or 0.
+func decimalMark(digits string) byte {
+	i := strings.LastIndexAny(digits, ".,")
+	switch {
+	case i < 0 || len(digits)-i == len(",000") && maybeGrouped.MatchString(digits):
+		return 0
+	case strings.Count(digits, digits[i:i+1]) == 1:
+		return digits[i]
+	case digits[i] == ',': // it groups, so the other is the mark
+		return '.'
+	}
+	return ','
+}
+
+// plainDigits respells digits whose decimal mark is known, with a point and no groups. It fails if they are oddly grouped.
+func plainDigits(digits string, mark byte) (plain string, ok bool) {
+	plain = strings.Map(func(r rune) rune {
+		switch {
+		case r == rune(mark):
+			return '.'
+		case r == '−':
+			return '-'
+		case strings.ContainsRune(".,' \u00a0\u202f", r):
+			return '_'
+		}
+		return r
+	}, digits)
+	if strings.Contains(plain, "_") && !wellGrouped.MatchString(plain) {
+		return "", false
+	}
+	return strings.ReplaceAll(plain, "_", ""), true
+}
+
+// parseDigits reads a number whose decimal mark is known.
+func parseDigits(digits string, mark byte) (float64, bool) {
+	plain, ok := plainDigits(digits, mark)
+	x, err := strconv.ParseFloat(plain, 64)
+	return x, ok && err == nil
+}
+
+// withoutCommas respells a figure that a tool has printed. Its commas stand between thousands wherever they can, as in 1,500.
+func withoutCommas(figure string) string {
+	if !strings.Contains(figure, ",") {
+		return figure
+	}
+	plain, ok := plainDigits(figure, cmp.Or(decimalMark(figure), '.'))
+	if !ok {
+		return figure
+	}
+	return plain
+}
+
+// ungroupedNumber reads a figure from a tool that never groups thousands, so that any comma is a decimal one.
+func ungroupedNumber(figure string) number { return parseNumber(strings.Replace(figure, ",", ".", 1)) }
+
+// withPoint respells a cell of a tool's table, if a spreadsheet has saved it with a decimal comma. Any other cell may be a name.
+func (l csvLayout) withPoint(cell string, o CSVOptions) string {
+	stated := decimalMarks[o.Decimal]
+	mayHaveComma := stated == ',' || stated == 0 && usualMark(l.separator) == ',' && strings.Contains(cell, ",")
+	if !mayHaveComma || !isQuantity(cell) {
+		return cell
+	}
+	digits, _, _ := cutQuantity(cell)
+	plain, ok := plainDigits(digits, cmp.Or(stated, decimalMark(digits), ','))
+	if !ok {
+		return cell
+	}
+	return plain + cell[len(digits):]
+}
+
+// zeroFraction matches what a data frame adds to a whole number.
+var zeroFraction = regexp.MustCompile(`[.,]00?$`)
+
+// isBlank reports whether a cell says that there is no value.
+func isBlank(cell string) bool {
+	blanks := []string{"", "-", "na", "n/a", "#n/a", "nan", "null", "none"}
+	return len(cell) <= len("none") && slices.Contains(blanks, strings.ToLower(cell))
+}
