@@ -3,45 +3,50 @@ package formats
 import (
 	"cmp"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/benchdb/benchdb/internal/textin"
 	"github.com/benchdb/benchdb/schema"
 )
 
-// What the columns of a CSV file mean.
-
-// csvColumn is a column, with what a first pass over the file saw in it.
+// csvColumn is a column, with what its name says and what a first pass over the file saw in it.
 type csvColumn struct {
 	name       string // in lower case
 	stem, unit string // of a name such as "sort_ms" or "Sort (ms)"
-	role       string // a field of the series or the run, "value", or "" for a param
 	dated      bool   // its name says that it holds dates
+	role       csvRole
 
-	numbers, others    int
-	statuses           int // of the others
-	fractional, dotted bool
-	uneven             bool // it has a fraction that is not zero
-	cellUnit           string
-	mark               byte
-	doubtLine          int // of a number such as 1,234
-	order              textin.DateOrder
+	numbers, others int  // counts of its cells that are not blank
+	statuses        int  // of the others
+	fractional      bool // a number has a decimal mark or an exponent
+	uneven          bool // it has a fraction that is not zero
+	hasPoint        bool
+	commaLine       int    // of the first number with a comma, or 0
+	cellUnit        string // the first that a cell states
+	// The decimal mark and the order of dates, if any cell gives them away.
+	mark  byte
+	order textin.DateOrder
 }
 
-var headerUnit = regexp.MustCompile(`^(.*?)[ _]*[(\[]([^)\]]+)[)\]]$|^(?:(.*?)[ _.]+(?:in[ _])?)?([^ _.]+(?:_per_[^ _]+)?)$`)
+// headerUnit matches a stem and what may be its unit.
+var headerUnit = regexp.MustCompile(
+	`^(.*?)[ _]*[(\[]([^)\]]+)[)\]]$` + // Sort (ms)
+		`|^(?:(.*?)[ _.]+(?:in[ _])?)?([^ _.]+(?:_per_[^ _]+)?)$`, // sort_in_ms, ops_per_s
+)
 
 func newCSVColumn(header string) *csvColumn {
 	c := &csvColumn{name: strings.ToLower(header)}
 	c.stem = c.name
 	c.dated = c.isOneOf("timestamp started_at") || strings.HasPrefix(c.name, "date")
-	if m := headerUnit.FindStringSubmatch(header); m != nil {
-		unit := strings.ReplaceAll(m[2]+m[4], "_per_", "/")
-		// Alone, these name a statistic or a size far more often than a unit.
-		bare := m[2] == "" && (strings.EqualFold(unit, "min") || m[3] == "" && len(unit) == 1 || strings.EqualFold(unit, "b"))
-		if _, known := metricOf(unit); known && !bare || m[2] != "" {
-			c.stem, c.unit = strings.ToLower(m[1]+m[3]), unit
-		}
+	found := headerUnit.FindStringSubmatch(header)
+	if found == nil {
+		return c
+	}
+	stem, unit, inBrackets := found[1]+found[3], strings.ReplaceAll(found[2]+found[4], "_per_", "/"), found[2] != ""
+	// Without brackets, these name a statistic or a size far more often than a unit.
+	isDoubtful := strings.EqualFold(unit, "min") || strings.EqualFold(unit, "b") || stem == "" && len(unit) == 1
+	if _, isKnown := metricOf(unit); inBrackets || isKnown && !isDoubtful {
+		c.stem, c.unit = strings.ToLower(stem), unit
 	}
 	return c
 }
@@ -55,7 +60,8 @@ func (c *csvColumn) see(line int, cell string) {
 	}
 	digits, unit, ok := cutQuantity(cell)
 	if !ok {
-		if c.others++; c.name == "status" && statusOf(cell) != "" {
+		c.others++
+		if c.name == "status" && statusOf(cell) != "" {
 			c.statuses++
 		}
 		return
@@ -64,14 +70,12 @@ func (c *csvColumn) see(line int, cell string) {
 	c.cellUnit = cmp.Or(c.cellUnit, unit)
 	c.mark = cmp.Or(c.mark, decimalMark(digits))
 	c.uneven = c.uneven || strings.ContainsAny(digits, ".,eE") && !zeroFraction.MatchString(digits)
-	c.dotted = c.dotted || strings.Contains(digits, ".")
+	c.hasPoint = c.hasPoint || strings.Contains(digits, ".")
 	c.fractional = c.fractional || strings.ContainsAny(digits, ".,eE")
-	if strings.Contains(digits, ",") && c.doubtLine == 0 {
-		c.doubtLine = line
+	if strings.Contains(digits, ",") && c.commaLine == 0 {
+		c.commaLine = line
 	}
 }
-
-func oneOf(word, words string) bool { return slices.Contains(strings.Fields(words), word) }
 
 var wordBreaks = strings.NewReplacer(" ", "_", "-", "_")
 
@@ -114,7 +118,9 @@ func statusOf(text string) schema.Status {
 }
 
 // otherStatistic matches the end of the name of an error, a spread or a percentile that a summary has no place for.
-var otherStatistic = regexp.MustCompile(`(^|[ _.])(err|error|stderr|sem|moe|margin|ci(\d\d)?([ _](low|high|lower|upper))?|variance|mad|iqr|q[13]|p\d{2,4}([._]\d+)?)$`)
+var otherStatistic = regexp.MustCompile(`(^|[ _.])(` +
+	`err|error|stderr|sem|moe|margin|ci(\d\d)?([ _](low|high|lower|upper))?|` +
+	`variance|mad|iqr|q[13]|p\d{2,4}([._]\d+)?)$`)
 
 func (c *csvColumn) isSpread() bool {
 	statistic := strings.TrimLeft(otherStatistic.FindString(c.stem), " _.")
@@ -128,123 +134,18 @@ func (c *csvColumn) isLevel() bool {
 	return c.measures() || isStatistic || oneOf(c.stem, timeWords)
 }
 
-type csvColumns []*csvColumn
-
-func (cs csvColumns) find(role string) int {
-	return slices.IndexFunc(cs, func(c *csvColumn) bool { return c.role == role })
-}
-
-func (cs csvColumns) has(name string) bool {
-	return slices.ContainsFunc(cs, func(c *csvColumn) bool { return c.name == name })
-}
-
-// give hands role to the free columns that match, and returns their names.
-func (cs csvColumns) give(role string, match func(c *csvColumn) bool) (names []string) {
-	for _, c := range cs {
-		if c.role == "" && match(c) && (role == "value" || role == "ignored" || role == "spread" || len(names) == 0) {
-			c.role, names = role, append(names, c.name)
-		}
-	}
-	return names
-}
-
-// assign decides every column's role.
-func (cs csvColumns) assign(s *source, headerLine int) error {
-	o := s.CSV
-	for i, c := range cs {
-		if c.name != "" && slices.ContainsFunc(cs[:i], func(other *csvColumn) bool { return other.name == c.name }) {
-			return s.errorf(headerLine, "two columns are named %q", c.name)
-		}
-	}
-	for role, names := range map[string][]string{"value": o.ValueColumns, "benchmark": o.NameColumn, "round": o.RoundColumn, "ignored": o.IgnoreColumns} {
-		for _, name := range names {
-			if cs.give(role, func(c *csvColumn) bool { return strings.EqualFold(c.name, name) }) == nil {
-				return s.errorf(headerLine, "no column is named %q", name)
-			}
-		}
-	}
-	roles := "benchmark unit timestamp commit machine impl backend threads metric"
-	if cs.has("run_uid") { // benchdb's own export
-		roles += " run_uid params device round seq iterations flags"
-		if cs.has("run_status") {
-			roles += " " + csvVerdictColumns
-		}
-	}
-	for role := range strings.FieldsSeq(roles) {
-		if cs.find(role) < 0 {
-			cs.give(role, func(c *csvColumn) bool { return c.name == role })
-		}
-	}
-	cs.give("ignored", func(c *csvColumn) bool { return c.name == "" }) // a data frame's index
-	for role, names := range map[string]string{"benchmark": "name test funcname function query kernel", "timestamp": "date datetime started_at", "commit": "git_commit"} {
-		if cs.find(role) < 0 {
-			cs.give(role, func(c *csvColumn) bool { return c.isOneOf(names) })
-		}
-	}
-	if cs.find("commit") >= 0 { // alone, it may as well be a branch in the code
-		cs.give("branch", func(c *csvColumn) bool { return c.name == "branch" })
-	}
-	if cs.find("unit") < 0 {
-		cs.give("unit", func(c *csvColumn) bool { return c.numbers == 0 && c.isOneOf("units time_unit value_unit") })
-	}
-	if !cs.has("run_uid") { // there they were params
-		cs.give("remark", func(c *csvColumn) bool { return c.isOneOf(csvNoteColumns) })
-		cs.give("outcome", func(c *csvColumn) bool { return c.statuses > 0 && c.statuses == c.others+c.numbers })
-	}
-	if slices.ContainsFunc(cs, func(c *csvColumn) bool {
-		return c.role == "value" || c.role == "" && c.numbers > 0 && !c.isSpread() && c.isLevel()
-	}) {
-		cs.give("spread", (*csvColumn).isSpread)
-	}
-	err := cs.assignValues(s, headerLine)
-	cs.give("spread", func(c *csvColumn) bool { return c.others == 0 && c.isOneOf("sd std stdev stddev cv") }) // with no unit of its own
-	for _, c := range cs {
-		switch {
-		case c.role != "" || c.others > 0:
-		case oneOf(c.name, "run rep repeat repetition trial iteration sample round"):
-			s.warnf(headerLine, "%s is a param, so each of its values is a series; if it counts repetitions, use --round-column or --ignore-column", c.name)
-		case c.uneven:
-			s.warnf(headerLine, "%s is a param, so each of its values is a series; if it was measured, use --value-column or --ignore-column", c.name)
-		}
-	}
-	return err
-}
-
-func (cs csvColumns) assignValues(s *source, headerLine int) error {
-	for _, match := range []func(*csvColumn) bool{
-		func(c *csvColumn) bool { return c.stem == "value" },
-		func(c *csvColumn) bool { return c.measures() },
-		func(c *csvColumn) bool { return c.numbers > 0 && oneOf(c.stem, timeWords) },
-	} {
-		if cs.find("value") < 0 {
-			cs.give("value", match)
-		}
-	}
-	if cs.find("value") >= 0 {
-		return nil
-	}
-	// Nothing says which columns are measured: take those with fractions, else all numbers but a size.
-	fractions := slices.ContainsFunc(cs, func(c *csvColumn) bool { return c.role == "" && c.others == 0 && c.fractional })
-	names := cs.give("value", func(c *csvColumn) bool {
-		return c.others == 0 && c.numbers > 0 && c.fractional == fractions && !oneOf(c.name, "n size id")
-	})
-	if !fractions && !slices.ContainsFunc(names, func(name string) bool { return strings.Contains(name, "time") }) && cs.find("unit") < 0 && s.CSV.Unit == "" {
-		return s.errorf(headerLine, "%w: cannot tell which column was measured; name it with --value-column, and its unit with --unit", ErrNoResults)
-	}
-	if names == nil {
-		return s.errorf(headerLine, "no column holds numbers; name the measured one with --value-column")
-	}
-	s.warnf(headerLine, "took %s as the measured columns; name others with --value-column", strings.Join(names, ", "))
-	return nil
-}
-
 var timeSuffix = regexp.MustCompile(`(^|[ _.])(` + strings.Join(strings.Fields(timeWords), "|") + `)($|[ _.])`)
 
-// meaning says what a value column holds, given its unit: a metric, an impl if
-// the table is wide, and a statistic if it is not a raw sample.
-func (c *csvColumn) meaning(unit string, wide bool) (m metric, impl, statistic string) {
-	stem := c.stem
-	m, _ = metricOf(unit)
+// csvMeaning is what a measured column holds: a metric, an impl if the table is wide, and a statistic if it is no raw sample.
+type csvMeaning struct {
+	metric
+	impl, statistic string
+}
+
+// meaning reads a measured column's name, given its unit.
+func (c *csvColumn) meaning(unit string, wide bool) csvMeaning {
+	stem, impl, statistic := c.stem, "", ""
+	m, _ := metricOf(unit)
 	if m.unit != schema.Nanoseconds {
 		if stem != "value" && stem != "" && stem != schema.MetricTime {
 			m.name = stem
@@ -255,7 +156,7 @@ func (c *csvColumn) meaning(unit string, wide bool) (m metric, impl, statistic s
 				m.better = schema.Lower
 			}
 		}
-		return m, "", ""
+		return csvMeaning{metric: m}
 	}
 	for strings.Trim(stem, " _.") != "" && timeSuffix.MatchString(stem) {
 		stem = strings.Trim(timeSuffix.ReplaceAllString(stem, "_"), "_")
@@ -268,10 +169,10 @@ func (c *csvColumn) meaning(unit string, wide bool) (m metric, impl, statistic s
 	case stem == "":
 	case stem == "sys":
 		m.name = schema.MetricSystemTime
-	case oneOf(stem, "user system") || stem == "cpu" && c.stem != stem || !wide:
+	case oneOf(stem, "user system") || stem == "cpu" && c.stem != stem || !wide: // cpu_time_ms is a metric, and cpu_ms an impl
 		m.name = stem + "_time"
 	default:
 		impl = stem
 	}
-	return m, impl, statistic
+	return csvMeaning{m, impl, statistic}
 }

@@ -87,98 +87,100 @@ func (k *keepCR) Transform(dst, src []byte, _ bool) (written, read int, err erro
 	return written, read, nil
 }
 
-// exportedRun fills in a run from its first row. It keeps its uid, and so is not stored twice.
-func (t *csvTable) exportedRun(run *builder, line int, cell func(role string) string) {
-	run.UID = cell("run_uid")
+// describeExportedRun fills in a run from its first row. It keeps its uid, and so is not stored twice.
+func (r *csvRow) describeExportedRun() {
+	run := r.run
+	run.UID = r.cell("run_uid")
 	run.RecordedAt = time.Now()
-	run.Status = cmp.Or(schema.RunStatus(cell("run_status")), schema.Complete)
+	run.Status = cmp.Or(schema.RunStatus(r.cell("run_status")), schema.Complete)
 	if run.Status != schema.Complete && run.Status != schema.Interrupted {
-		run.fault(line, "run_status %.80q: want complete or interrupted", run.Status)
+		r.fault("run_status %.80q: want complete or interrupted", run.Status)
 	}
-	run.Dirty = boolCell(run, line, "dirty", cell("dirty"))
-	excluded := boolCell(run, line, "excluded", cell("excluded"))
+	run.Dirty = r.flag("dirty")
+	excluded := r.flag("excluded")
 	run.Excluded = excluded != nil && *excluded
-	run.Tags = labelsCell(run, line, "tags", cell("tags"))
-	if text := cell("commit_time"); text != "" {
+	run.Tags = r.labels("tags")
+	if text := r.cell("commit_time"); text != "" {
 		var err error
-		if run.CommitTime, err = textin.Time(text, t.order); err != nil {
-			run.fault(line, "commit_time: %w", err)
+		if run.CommitTime, err = textin.Time(text, r.order); err != nil {
+			r.fault("commit_time: %w", err)
 		}
 	}
 }
 
-// exportedValue adds a row that names its own metric, and may give its status.
-func (t *csvTable) exportedValue(
-	run *builder, line int, series schema.Series, cell func(role string) string, value string, sample schema.Sample,
-) {
-	m := t.exportedMetric(run, line, cell)
-	status := cmp.Or(schema.Status(cell("status")), schema.OK)
+// addExportedValue adds a row that names its own metric, and may give its status.
+func (r *csvRow) addExportedValue(series schema.Series, value string, sample schema.Sample) {
+	m := r.exportedMetric()
+	status := cmp.Or(schema.Status(r.cell("status")), schema.OK)
 	if !status.Valid() {
-		run.fault(line, "status %.80q: want ok, unavailable, skipped, failed, wrong, suspect or timeout", status)
+		r.fault("status %.80q: want ok, unavailable, skipped, failed, wrong, suspect or timeout", status)
 	}
 	value = strings.TrimSpace(value)
-	if isBlank(value) && status == schema.OK {
-		t.source.warnf(line, "value has no value, and was left out")
+	hasValue := !isBlank(value)
+	if !hasValue && status == schema.OK {
+		r.source.warnf(r.line, "value has no value, and was left out")
 		return
 	}
-	if !isBlank(value) {
-		x, ok := parseDigits(value, t.mark)
+	if hasValue {
+		x, ok := parseDigits(value, r.mark)
 		if !ok {
-			run.fault(line, "value %.80q: want a number with %q as its decimal mark", value, t.mark)
+			r.fault("value %.80q: want a number with %q as its decimal mark", value, r.mark)
 		}
-		if sample.Value = x * m.scale; !run.usable(line, series.Benchmark, m, sample.Value) {
+		sample.Value = x * m.scale
+		if !r.run.usable(r.line, series.Benchmark, m, sample.Value) {
 			return
 		}
 	}
-	r := run.result(series, m)
-	if !isBlank(value) {
-		r.Samples = append(r.Samples, sample)
+	result := r.run.result(series, m)
+	if hasValue {
+		result.Samples = append(result.Samples, sample)
 	}
-	if r.Status == schema.OK { // one row that is not ok settles it
-		r.Status, r.Note = status, cell("note")
+	if result.Status == schema.OK { // one row that is not ok settles it
+		result.Status, result.Note = status, r.cell("note")
 	}
 }
 
 // exportedMetric takes a row's metric and unit as they are. Only a time that was given another unit is scaled.
-func (t *csvTable) exportedMetric(run *builder, line int, cell func(role string) string) metric {
-	unit := cmp.Or(cell("unit"), t.source.CSV.Unit)
+func (r *csvRow) exportedMetric() metric {
+	unit := cmp.Or(r.cell("unit"), r.source.CSV.Unit)
 	usual, _ := metricOf(unit)
-	m := metric{name: cell("metric"), unit: unit, better: usual.better, scale: 1}
+	m := metric{name: r.cell("metric"), unit: unit, better: usual.better, scale: 1}
 	switch {
 	case m.name == "" && unit == "":
-		run.fault(line, "the row has no metric and no unit")
+		r.fault("the row has no metric and no unit")
 	case m.name == "" || m.name == schema.MetricTime && usual.name == schema.MetricTime:
 		m = usual
 	case m.name == schema.MetricTime:
-		run.fault(line, "%.80q is not a unit of time", unit)
+		r.fault("%.80q is not a unit of time", unit)
 	}
-	if _, stated := t.roles["better"]; stated {
-		m.better = schema.Better(cell("better"))
+	if r.has("better") {
+		m.better = schema.Better(r.cell("better"))
 	}
 	if !m.better.Valid() {
-		run.fault(line, "better %.80q: want lower, higher or nothing", m.better)
+		r.fault("better %.80q: want lower, higher or nothing", m.better)
 	}
 	return m
 }
 
-// labelsCell reads a JSON object of strings. An empty cell is an empty object.
-func labelsCell(run *builder, line int, column, text string) schema.Labels {
-	labels := schema.Labels{}
+// labels reads a cell that is a JSON object of strings. An empty cell is an empty object.
+func (r *csvRow) labels(role csvRole) schema.Labels {
+	labels, text := schema.Labels{}, r.cell(role)
 	if text != "" && (json.Unmarshal([]byte(text), &labels) != nil || labels == nil) {
-		run.fault(line, `%s %.80q: want a JSON object of strings, such as {"n":"100"}`, column, text)
+		r.fault(`%s %.80q: want a JSON object of strings, such as {"n":"100"}`, role, text)
 		return schema.Labels{}
 	}
 	return labels
 }
 
-// boolCell returns nil for an empty cell.
-func boolCell(run *builder, line int, column, text string) *bool {
+// flag returns nil for an empty cell.
+func (r *csvRow) flag(role csvRole) *bool {
+	text := r.cell(role)
 	if text == "" {
 		return nil
 	}
 	set, err := strconv.ParseBool(zeroFraction.ReplaceAllString(text, "")) // a data frame writes 1 as 1.0
 	if err != nil {
-		run.fault(line, "%s %.80q: want 0 or 1", column, text)
+		r.fault("%s %.80q: want 0 or 1", role, text)
 	}
 	return &set
 }

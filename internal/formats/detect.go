@@ -1,13 +1,10 @@
 package formats
 
 import (
-	"bufio"
 	"bytes"
-	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -16,19 +13,6 @@ import (
 
 // headBytes is how much of a file detection looks at at a time. Every harness shows its structure far sooner.
 const headBytes = 1 << 20
-
-// jsonStart matches an object or a list of them, and not a message such as "[info] ready".
-var jsonStart = regexp.MustCompile(`^\s*(\{\s*("|\}|$)|\[\s*([\[{\]]|"[^"\n]*"\s*,|$))`)
-
-func isJSON(head []byte) bool { return jsonStart.Match(head) }
-
-func (s *source) head() ([]byte, error) {
-	head, err := io.ReadAll(io.LimitReader(s.text(), headBytes))
-	if err != nil {
-		return nil, s.errorf(0, "%w", err)
-	}
-	return head, nil
-}
 
 // read finds the file's format, and emits its runs.
 func (s *source) read() error {
@@ -43,7 +27,7 @@ func (s *source) read() error {
 	case string(trimmed) == "[]": // as an export of no runs is
 		return fmt.Errorf("%s: %w: the file is an empty list", s.name, ErrNoResults)
 	}
-	d := &detector{source: s, formats: seq.Keep(all(), func(f format) bool { return s.From == "" || f.name == s.From })}
+	d := &detector{source: s, line: 1, formats: seq.Keep(all(), func(f format) bool { return s.allows(f.name) })}
 	readings, err := d.detect(head)
 	if err != nil {
 		return err
@@ -51,10 +35,12 @@ func (s *source) read() error {
 	return s.readAll(readings)
 }
 
+// isGzip only chooses a message. Nothing is unpacked.
 func (s *source) isGzip() bool {
-	magic := make([]byte, 2)
-	_, _ = s.data.ReadAt(magic, 0) // a shorter file is not
-	return string(magic) == "\x1f\x8b"
+	const magic = "\x1f\x8b"
+	start := make([]byte, len(magic))
+	_, _ = s.data.ReadAt(start, 0) // a shorter file is not
+	return string(start) == magic
 }
 
 // readAll reads the output of each harness that shares a log, as those of cargo bench do. One of them must find something.
@@ -82,29 +68,23 @@ type detector struct {
 	// offset and line are those of the window that is being looked at.
 	offset int64
 	line   int
-	// consoles names the formats that were told by their lines.
-	consoles []string
 	// damage is what was wrong with JSON at the start of the input.
 	damage error
 }
 
-func (d *detector) detect(head []byte) ([]reading, error) {
+func (d *detector) detect(head []byte) (readings []reading, err error) {
 	if d.isLog = !isJSON(head) && timestamped.Match(head); d.isLog {
-		var err error
-		if head, err = d.head(); err != nil {
+		if head, err = d.head(); err != nil { // now without the timestamps
 			return nil, err
 		}
 	}
-	d.line = 1
-	readings, err := d.inWindow(head)
-	if err != nil || readings != nil && len(head) < headBytes {
-		return readings, err
+	if readings, err = d.inWindow(head); err != nil {
+		return nil, err
 	}
-	remedy := d.remedy(head)
-	switch {
-	case readings == nil && (d.From == "" && remedy == "" || d.From == csvName) && isCSV(head):
-		return []reading{{csvName, readCSV}}, nil
-	case d.damage == nil && !bytes.Contains(head, []byte{0}) && len(head) == headBytes:
+	if readings == nil && d.isAnyTable(head) {
+		return []reading{csvReading()}, nil
+	}
+	if mayBeLongLog := len(head) == headBytes && d.damage == nil && !isBinary(head); mayBeLongLog {
 		readings, err = d.pastHead(readings)
 	}
 	switch {
@@ -112,189 +92,39 @@ func (d *detector) detect(head []byte) ([]reading, error) {
 		return readings, err
 	case d.From != "":
 		return d.insist(head)
-	case remedy != "":
-		return nil, fmt.Errorf("%s: %w that can be read: %s", d.name, ErrNoResults, remedy)
-	case d.damage != nil:
-		return nil, fmt.Errorf("%s: %w: its JSON is cut short or damaged before its format shows: %w", d.name, ErrNoResults, briefError{d.damage})
 	}
-	if pastLimit := d.survey(head); pastLimit != nil {
-		return nil, fmt.Errorf("%w; so it has %w", pastLimit, ErrNoResults)
-	}
-	return nil, fmt.Errorf("%s: %w: unknown format; name one with --from: %s", d.name, ErrNoResults, strings.Join(Names(), ", "))
+	return nil, d.whyUnknown(head)
 }
 
-func (d *detector) inWindow(window []byte) ([]reading, error) {
-	if readings, err := d.inJSON(window); err != nil || readings != nil {
-		return readings, err
-	}
-	if readings, err := d.inTable(window); err != nil || readings != nil {
-		return readings, err
-	}
-	return d.inConsole(window), nil
+func isBinary(head []byte) bool { return bytes.IndexByte(head, 0) >= 0 }
+
+// allows reports whether the user has named this format, or none.
+func (o Options) allows(name string) bool { return o.From == "" || o.From == name }
+
+// isAnyTable reports whether an input that no format claims is for the general reader of CSV.
+// A table that a tool prints for people is not, unless the user says so.
+func (d *detector) isAnyTable(head []byte) bool {
+	isForPeople := d.From == "" && d.remedy(head) != ""
+	return d.allows(csvName) && !isForPeople && isCSV(head)
 }
 
-// pastHead looks through a long log, a window at a time. Given some console's readings, it adds those of others.
-func (d *detector) pastHead(readings []reading) ([]reading, error) {
-	if d.banner > 0 || readings != nil && !d.isConsole(readings[0].name) {
-		return readings, nil
+// whyUnknown says as much as can be told of an input that is in no format.
+func (d *detector) whyUnknown(head []byte) error {
+	if remedy := d.remedy(head); remedy != "" {
+		return fmt.Errorf("%s: %w that can be read: %s", d.name, ErrNoResults, remedy)
 	}
-	// Windows overlap, so that one holds the start of any value whole.
-	step := headBytes / 2
-	in := bufio.NewReaderSize(d.source.text(), headBytes)
-	for {
-		window, _ := in.Peek(headBytes)
-		if len(window) < headBytes {
-			return readings, d.stopped()
-		}
-		if readings != nil { // only lines are looked for now
-			step = headBytes - int(maxName)
-		}
-		passed := step + bytes.IndexByte(window[step:], '\n') + 1
-		if passed == step { // in the midst of a long line
-			passed = headBytes - 1
-		}
-		d.offset, d.line = d.offset+int64(passed), d.line+bytes.Count(window[:passed], []byte("\n"))
-		_, _ = in.Discard(passed) // they are in the buffer
-		window, _ = in.Peek(headBytes)
-		if readings != nil {
-			isNew := func(r reading) bool {
-				return !slices.ContainsFunc(readings, func(o reading) bool { return o.name == r.name })
-			}
-			readings = append(readings, seq.Keep(d.inConsole(window), isNew)...)
-			continue
-		}
-		var err error
-		if readings, err = d.inWindow(window); err != nil || readings != nil && !d.isConsole(readings[0].name) {
-			return readings, err
-		}
+	if d.damage != nil {
+		return fmt.Errorf("%s: %w: its JSON is cut short or damaged before its format shows: %w", d.name, ErrNoResults, briefError{d.damage})
 	}
-}
-
-func (d *detector) isConsole(name string) bool { return slices.Contains(d.consoles, name) }
-
-// only returns the one reading of an input that some formats claim.
-func (d *detector) only(readings []reading) ([]reading, error) {
-	if len(readings) > 1 {
-		return nil, fmt.Errorf("%s has the structure of both %s and %s; name one with --from", d.name, readings[0].name, readings[1].name)
+	if pastLimit := d.checkLines(head); pastLimit != nil {
+		return fmt.Errorf("%w; so it has %w", pastLimit, ErrNoResults)
 	}
-	return readings, nil
-}
-
-// inJSON finds the first value at the start of a line that a format claims.
-func (d *detector) inJSON(window []byte) ([]reading, error) {
-	start := len(assignment.Find(window))
-	for isFirst := d.offset == 0; start < len(window); isFirst = false {
-		rest, length := window[start:], 0
-		if mayOpenJSON(rest) {
-			o, valueLength, err := d.outline(rest)
-			var readings []reading
-			for _, f := range d.formats {
-				if f.json != nil && f.json.claims(o) {
-					readings = append(readings, reading{f.name, f.json.read})
-				}
-			}
-			if readings != nil {
-				d.banner = d.offset + int64(start)
-				return d.only(readings)
-			}
-			if length = valueLength; isFirst && err != nil && (len(window) < headBytes || !errors.Is(err, errCutShort)) {
-				d.damage = err
-			}
-		}
-		length = max(length, len(rest)-len(bytes.TrimLeft(rest, " \t\r\n"))+1) - 1
-		end := bytes.IndexAny(rest[min(length, len(rest)):], "\r\n")
-		if end < 0 {
-			break
-		}
-		start += length + end + 1
-	}
-	return nil, nil
-}
-
-// assignment is what makes a script of JSON.
-var assignment = regexp.MustCompile(`^\s*window\.\w+\s*=`)
-
-func mayOpenJSON(text []byte) bool {
-	text = bytes.TrimLeft(text, " \t\r\n")
-	return len(text) > 0 && (text[0] == '{' || text[0] == '[') && isJSON(text[:min(len(text), 1024)])
-}
-
-// linesWith yields each line that has the marker, with its offset.
-func linesWith(window []byte, marker string, yield func(line []byte, offset int) bool) {
-	for from := 0; from < len(window); {
-		at := bytes.Index(window[from:], []byte(marker))
-		if at < 0 {
-			return
-		}
-		start := from + bytes.LastIndexAny(window[from:from+at], "\r\n") + 1
-		end := len(window)
-		if length := bytes.IndexAny(window[start:], "\r\n"); length >= 0 {
-			end = start + length
-		}
-		if from = end + 1; !yield(window[start:end], start) {
-			return
-		}
-	}
-}
-
-// inTable finds a header that a format claims. A user who says what the columns mean gets the general reader.
-func (d *detector) inTable(window []byte) ([]reading, error) {
-	var readings []reading
-	for _, f := range d.formats {
-		if f.table == nil || d.CSV.namesColumns() && d.From == "" && f.name != csvName {
-			continue
-		}
-		linesWith(window, f.table.marker, func(line []byte, offset int) bool {
-			layout, found := headerIn(line, f.table.claims)
-			if found {
-				layout.headerLine = d.line + bytes.Count(window[:offset], []byte("\n"))
-				layout.bareCR = !bytes.Contains(window, []byte("\n"))
-				readings = append(readings, reading{f.name, func(s *source) error { return f.table.read(s, layout) }})
-			}
-			return !found
-		})
-		if readings != nil && f.name == csvName { // benchdb's own export, whose names and notes may look like anything
-			return readings, nil
-		}
-	}
-	return d.only(readings)
-}
-
-func headerIn(line []byte, claims func([]string) bool) (csvLayout, bool) {
-	for _, separator := range csvSeparators {
-		if count := bytes.Count(line, []byte{byte(separator)}); count == 0 || count >= maxColumns {
-			continue
-		}
-		reader := csv.NewReader(bytes.NewReader(line))
-		reader.Comma, reader.TrimLeadingSpace = separator, separator != '\t'
-		if header, err := reader.Read(); err == nil && filled(header) > 1 && claims(header) {
-			return csvLayout{separator: separator, header: header}, true
-		}
-	}
-	return csvLayout{}, false
-}
-
-// inConsole finds every format that has a line of its own.
-func (d *detector) inConsole(window []byte) (readings []reading) {
-	window = colourCode.ReplaceAll(window, nil)
-	for _, f := range d.formats {
-		found := false
-		for i := 0; f.console != nil && i < len(f.console.markers) && !found; i++ {
-			linesWith(window, f.console.markers[i], func(line []byte, _ int) bool {
-				found = f.console.sign.Match(cleanLine(line))
-				return !found
-			})
-		}
-		if found {
-			readings, d.consoles = append(readings, reading{f.name, f.console.read}), append(d.consoles, f.name)
-		}
-	}
-	return readings
+	return fmt.Errorf("%s: %w: unknown format; name one with --from: %s", d.name, ErrNoResults, strings.Join(Names(), ", "))
 }
 
 // remedy returns how to make a harness write something that can be read, if head is its output.
 func (d *detector) remedy(head []byte) string {
-	const enough = 64 << 10
+	const enough = 64 << 10 // at either end, where a tool prints its heading and its summary
 	if isJSON(head) {
 		return ""
 	}
@@ -315,20 +145,22 @@ func (d *detector) insist(head []byte) ([]reading, error) {
 	layout, isTable := findLayout(head)
 	switch {
 	case f.name == csvName:
-		return []reading{{f.name, readCSV}}, d.survey(head)
-	case f.json != nil && (isJSON(head) || f.console == nil && (f.table == nil || !isTable)):
-		return []reading{{f.name, f.json.read}}, nil
+		return []reading{csvReading()}, d.checkLines(head)
+	case f.json != nil && isJSON(head):
+		return []reading{f.asJSON()}, nil
 	case f.console != nil:
-		return []reading{{f.name, f.console.read}}, nil
-	case isTable:
-		return []reading{{f.name, func(s *source) error { return f.table.read(s, layout) }}}, nil
+		return []reading{f.asConsole()}, nil
+	case f.table != nil && isTable:
+		return []reading{f.asTable(layout)}, nil
+	case f.json != nil:
+		return []reading{f.asJSON()}, nil
 	}
 	return nil, d.errorf(0, "%w: no header row with numbers below it", ErrNoResults)
 }
 
-// survey finds the first line of a text that is past the limits of a console's output or of CSV, which may be what hid the format.
-func (s *source) survey(head []byte) error {
-	if isJSON(head) || bytes.Contains(head, []byte{0}) {
+// checkLines finds the first line of a text that is past the limits of a console's output or of CSV, which may be what hid the format.
+func (s *source) checkLines(head []byte) error {
+	if isJSON(head) || isBinary(head) {
 		return nil
 	}
 	return s.lines(func(n int, line []byte, rest io.Reader) error {

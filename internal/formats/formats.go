@@ -1,22 +1,29 @@
 // Package formats reads other tools' result files, and writes results out.
-// Each format has a file of its own, and a line in [all].
+//
+// A format is one tool's output. It has a file of its own, and a line in [all]. Its forms are the ways
+// in which the tool writes: JSON, a table, lines on a console, or a folder.
+//
+// [Find] turns paths into inputs, and [Input.Read] takes one through three steps:
+//
+//  1. The input becomes a source: text that can be read more than once, and that has a name and lines for messages.
+//  2. The detector asks every form whether it claims the source. Any text around the results is a log, and is passed over.
+//  3. The form's reader gives the file's figures to a builder, which makes a run of them. A row is one benchmark as
+//     the file lists it, and a metric takes a figure from the file's unit to the base unit.
+//
+// A figure is a raw sample or an aggregate, such as a mean. An aggregate never becomes a sample.
+//
+// [Writers], [DataSet] and [RealizarMatrix] write results out.
 package formats
 
 import (
-	"bufio"
 	"errors"
-	"fmt"
-	"io"
 	"regexp"
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/benchdb/benchdb/internal/misuse"
 	"github.com/benchdb/benchdb/internal/rename"
 	"github.com/benchdb/benchdb/internal/seq"
-	"github.com/benchdb/benchdb/internal/textin"
-	"github.com/benchdb/benchdb/schema"
 )
 
 // format is one tool's ways to write its results. Its own file says how each is recognised and read.
@@ -47,7 +54,7 @@ type tableForm struct {
 	read   func(*source, csvLayout) error
 }
 
-// consoleForm is told by one line of its results, which must have one of the markers. Lines that are not its own are a log.
+// consoleForm is told by a line that matches its sign. That line must have one of the markers, which are far quicker to find.
 type consoleForm struct {
 	markers []string
 	sign    *regexp.Regexp
@@ -63,7 +70,7 @@ type folderForm struct {
 	read   func(s *source, paths []string) error
 }
 
-// unreadableForm has what shows it, and how to get something better.
+// unreadableForm is told by its sign. The remedy says how to make the tool write something better.
 type unreadableForm struct {
 	sign   *regexp.Regexp
 	remedy string
@@ -121,76 +128,3 @@ func (o Options) Validate() error {
 
 // ErrNoResults says that a file is in no known format, or holds no results.
 var ErrNoResults = errors.New("no benchmark results")
-
-// source is a file that is being read.
-type source struct {
-	Options
-	name string // for messages
-	dir  string // where its side files are
-	data *io.SectionReader
-	emit func(schema.Record) error
-	stop <-chan struct{} // closed when reading is to end; nil if it never is
-
-	pass      *io.SectionReader // the latest over data
-	banner    int64             // bytes of other text before its JSON
-	isLog     bool              // its JSON has colour codes or timestamps in it
-	sideBytes int64             // read from side files
-	cursor    cursor
-	readAs    string // the name of the last format that it was read in
-	warnings  []string
-}
-
-// text returns the file from its start, as UTF-8.
-func (s *source) text() io.Reader {
-	s.pass = io.NewSectionReader(s.data, 0, s.data.Size())
-	text := textin.Reader(s.stoppable(s.pass))
-	if s.isLog {
-		return &cleanText{in: bufio.NewReader(text)}
-	}
-	return text
-}
-
-// progress returns the share of the file that has been read, which is above 0.
-func (s *source) progress() float64 {
-	if s.pass == nil { // a folder
-		return 1
-	}
-	offset, _ := s.pass.Seek(0, io.SeekCurrent) // that cannot fail
-	return float64(offset+1) / float64(s.pass.Size()+1)
-}
-
-// reading is a way to read an input, with its format's name.
-type reading struct {
-	name string
-	read func(*source) error
-}
-
-// as reads s in one way, which must find something.
-func (s *source) as(r reading) error {
-	emit, found := s.emit, false
-	defer func() { s.emit = emit }()
-	s.readAs = r.name
-	s.emit = func(record schema.Record) error {
-		if record.Source == "" {
-			record.Source = r.name
-			if len(record.Results) == 0 {
-				return nil
-			}
-		}
-		found = true
-		return emit(record)
-	}
-	if err := r.read(s); err != nil || found {
-		return err
-	}
-	return fmt.Errorf("%s: %w in it, read as %s", s.name, ErrNoResults, r.name)
-}
-
-// when reads a date that a harness wrote. One that cannot be read is left unknown.
-func (s *source) when(text string) time.Time {
-	t, err := textin.Time(shorten(text, quotedBytes), textin.MonthFirst) // no date is that long
-	if err != nil && text != "" {
-		s.warnf(0, "%v; the file's own date is used", err)
-	}
-	return t
-}

@@ -49,10 +49,11 @@ func (in Input) Read(
 	s := &source{Options: o, name: in.Name(), dir: filepath.Dir(in.Path), emit: emit, stop: ctx.Done()}
 	switch {
 	case parquetTable(in.Path) == runsTable:
-		err = readParquet(s)
+		err = readParquet(s, in.Path)
 	case in.gathered != nil:
 		s.identifyRuns(time.Now(), func(digest io.Writer) error { return s.digestFiles(in.gathered, digest) })
-		err = s.as(reading{in.format.name, func(s *source) error { return in.format.folder.read(s, in.gathered) }})
+		read := func(s *source) error { return in.format.folder.read(s, in.gathered) }
+		err = s.as(reading{name: in.format.name, read: read})
 	default:
 		err = in.readFile(ctx, stdin, s)
 	}
@@ -173,29 +174,4 @@ func openRegular(path string) (*os.File, fs.FileInfo, error) {
 		return nil, nil, errors.Join(err, f.Close())
 	}
 	return f, info, nil
-}
-
-// stopped returns an error once reading is to end.
-func (s *source) stopped() error {
-	select {
-	case <-s.stop:
-		return context.Canceled
-	default:
-		return nil
-	}
-}
-
-// stoppable returns a reader that fails once reading is to end.
-func (s *source) stoppable(r io.Reader) io.Reader { return stoppableReader{r, s} }
-
-type stoppableReader struct {
-	in     io.Reader
-	source *source
-}
-
-func (r stoppableReader) Read(p []byte) (int, error) {
-	if err := r.source.stopped(); err != nil {
-		return 0, err
-	}
-	return r.in.Read(p)
 }

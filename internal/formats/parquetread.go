@@ -28,14 +28,14 @@ func readRunFile(path string) (run parquetRun, err error) {
 	return run, nil
 }
 
-// readParquet reads the run whose file s names, with its results.
-func readParquet(s *source) error {
-	run, err := readRunFile(s.name)
+// readParquet reads the run in a file, with its results.
+func readParquet(s *source, path string) error {
+	run, err := readRunFile(path)
 	if err != nil {
 		return err
 	}
 	record := schema.Record{Run: run.run()}
-	err = eachParquetRow(resultsOf(s.name), func(row parquetResult) error {
+	err = eachParquetRow(resultsOf(path), func(row parquetResult) error {
 		err := checkExported(row.Benchmark, row.Impl, row.Backend, row.Device, row.Metric, row.Unit, row.Note)
 		if err != nil {
 			return fmt.Errorf("row %d: %w", len(record.Results)+1, err)
@@ -45,7 +45,7 @@ func readParquet(s *source) error {
 		return cmp.Or(err, s.stopped())
 	})
 	if err = cmp.Or(err, checkRecord(record)); err != nil {
-		return fmt.Errorf("%s: %w", resultsOf(s.name), briefError{err})
+		return fmt.Errorf("%s: %w", resultsOf(path), briefError{err})
 	}
 	return s.emit(record)
 }

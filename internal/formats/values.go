@@ -3,6 +3,7 @@ package formats
 import (
 	"bytes"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -134,3 +135,6 @@ func (o object) labels() schema.Labels {
 	}
 	return labels
 }
+
+// oneOf reports whether text is among some words, which have spaces between them.
+func oneOf(text, words string) bool { return slices.Contains(strings.Fields(words), text) }

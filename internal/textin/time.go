@@ -1,6 +1,7 @@
 package textin
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"strconv"
@@ -16,6 +17,9 @@ const (
 	DayFirst   DateOrder = "dmy"
 	MonthFirst DateOrder = "mdy"
 )
+
+// ErrDateOrder says that a date can be read in either order.
+var ErrDateOrder = errors.New("could be day or month first")
 
 var numericDate = regexp.MustCompile(`(?i)^` + weekday + `\s*(\d\d?)([/.-])(\d\d?)[/.-]'?(\d{4}|\d\d)(?:\D|$)`)
 
@@ -56,7 +60,7 @@ func Time(text string, order DateOrder) (time.Time, error) {
 	if m := numericDate.FindStringSubmatch(text); m != nil && order == "" {
 		order = OrderOf(text)
 		if order == "" && strings.TrimLeft(m[1], "0") != strings.TrimLeft(m[3], "0") {
-			return time.Time{}, fmt.Errorf("date %q could be day or month first; write it as YYYY-MM-DD", text)
+			return time.Time{}, fmt.Errorf("date %q %w; write it as YYYY-MM-DD", text, ErrDateOrder)
 		}
 	}
 	t, ok := digitsAlone(text)

@@ -13,17 +13,18 @@ import (
 	"golang.org/x/text/transform"
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/textout"
 	"github.com/benchdb/benchdb/schema"
 )
 
-// How a CSV file is spelled: its separator, its header and its numbers.
+// How a CSV file is laid out: its separator, its header and its rows.
 
 var csvSeparators = []rune{',', ';', '\t', '|'}
 
 func isCSV(head []byte) bool {
 	_, found := findLayout(head)
-	return found && !isJSON(head) && !bytes.Contains(head, []byte{0})
+	return found && !isJSON(head) && !isBinary(head)
 }
 
 type csvLayout struct {
@@ -52,8 +53,8 @@ func (l csvLayout) reader(r io.Reader) (*csv.Reader, *rowGuard) {
 	return reader, guard
 }
 
-// filled trims a row's cells, and counts those that are not empty.
-func filled(row []string) (count int) {
+// tidy trims a row's cells, and counts those that are not empty.
+func tidy(row []string) (count int) {
 	for i, cell := range row {
 		row[i] = norm.NFC.String(textout.Undefuse(strings.TrimSpace(cell)))
 		if row[i] != "" {
@@ -63,46 +64,76 @@ func filled(row []string) (count int) {
 	return count
 }
 
+// How far findLayout looks, in rows that have any text.
+const (
+	mostHeaderRows = 30 // are tried as the header: far more than any title and notes take
+	rowsBelow      = 5  // of which one must have numbers, since rows of units or remarks may come first
+)
+
 // findLayout looks for a row of names that is followed by rows of its width
 // with numbers in them. Titles and notes above it have none, or are narrower.
 func findLayout(head []byte) (best csvLayout, found bool) {
 	bestScore := 0
 	for _, separator := range csvSeparators {
 		l := csvLayout{separator: separator, bareCR: !bytes.Contains(head, []byte{'\n'})}
-		reader, guard := l.reader(bytes.NewReader(head))
-		reader.LazyQuotes = true
-		var rows [][]string
-		var lines []int
-		for len(rows) < 100 {
-			guard.nextRow()
-			row, err := reader.Read()
-			if err != nil {
-				break
-			}
-			if line, _ := reader.FieldPos(0); filled(row) > 0 {
-				rows, lines = append(rows, row), append(lines, line)
-			}
-		}
-		for i, row := range rows[:min(len(rows), 30)] {
-			names := filled(row)
-			if slices.ContainsFunc(row, isQuantity) || names == 1 && (i > 0 || !namesValue(row[0])) {
-				continue
-			}
-			score := 0
-			for _, below := range rows[i+1 : min(len(rows), i+6)] {
-				if len(below) == len(row) && slices.ContainsFunc(below, isQuantity) {
-					score = names
-				}
-			}
-			if slices.ContainsFunc(row, namesValue) {
-				score += names
-			}
-			if score > bestScore {
-				best, bestScore = csvLayout{separator: separator, header: row, headerLine: lines[i], bareCR: l.bareCR}, score
+		rows, lines := l.firstRows(head, mostHeaderRows+rowsBelow)
+		for i, row := range seq.First(rows, mostHeaderRows) {
+			if score := headerScore(row, seq.First(rows[i+1:], rowsBelow), i == 0); score > bestScore {
+				l.header, l.headerLine = row, lines[i]
+				best, bestScore = l, score
 			}
 		}
 	}
 	return best, bestScore > 0
+}
+
+// firstRows returns at most n of those that have any text, and the line of each.
+func (l csvLayout) firstRows(head []byte, n int) (rows [][]string, lines []int) {
+	reader, guard := l.reader(bytes.NewReader(head))
+	reader.LazyQuotes = true
+	for len(rows) < n {
+		guard.nextRow()
+		row, err := reader.Read()
+		if err != nil {
+			break
+		}
+		if line, _ := reader.FieldPos(0); tidy(row) > 0 {
+			rows, lines = append(rows, row), append(lines, line)
+		}
+	}
+	return rows, lines
+}
+
+// headerScore counts a row's names once if it has numbers below it, and once if any is that of a time or a value.
+func headerScore(row []string, below [][]string, isFirst bool) (score int) {
+	names := tidy(row)
+	isTitle := names == 1 && (!isFirst || !namesValue(row[0]))
+	if isTitle || slices.ContainsFunc(row, isQuantity) {
+		return 0
+	}
+	isData := func(other []string) bool { return len(other) == len(row) && slices.ContainsFunc(other, isQuantity) }
+	if slices.ContainsFunc(below, isData) {
+		score += names
+	}
+	if slices.ContainsFunc(row, namesValue) {
+		score += names
+	}
+	return score
+}
+
+// headerIn reads one line as a header, with the first separator under which it is claimed.
+func headerIn(line []byte, claims func([]string) bool) (csvLayout, bool) {
+	for _, separator := range csvSeparators {
+		if count := bytes.Count(line, []byte{byte(separator)}); count == 0 || count >= maxColumns {
+			continue
+		}
+		reader := csv.NewReader(bytes.NewReader(line))
+		reader.Comma, reader.TrimLeadingSpace = separator, separator != '\t'
+		if header, err := reader.Read(); err == nil && tidy(header) > 1 && claims(header) {
+			return csvLayout{separator: separator, header: header}, true
+		}
+	}
+	return csvLayout{}, false
 }
 
 // rows calls each with every row below the header that has any text, padded to the header's width.
@@ -131,14 +162,15 @@ func (l csvLayout) rows(s *source, each func(line int, row []string) error) erro
 		if err := maxName.check("a cell", longestName(schema.Series{}, row...)); err != nil {
 			return s.errorf(line, "%w", err)
 		}
-		count := filled(row)
+		filled := tidy(row)
+		isComment := filled == 1 && strings.HasPrefix(row[0], "#")
 		switch width := len(l.header); {
-		case line <= l.headerLine || count == 0 || slices.Equal(row, l.header) || count == 1 && strings.HasPrefix(row[0], "#"):
+		case line <= l.headerLine || filled == 0 || isComment || slices.Equal(row, l.header):
 			continue
 		case l.amongLogs && len(row) <= width/2:
 			s.warnf(line, "this is no row of the table, and was passed over")
 			continue
-		case len(row) > width && filled(row[width:]) > 0:
+		case len(row) > width && tidy(row[width:]) > 0:
 			return s.errorf(line, "%d cells, but the header has %d", len(row), width)
 		case len(row) < width:
 			row = append(row, make([]string, width-len(row))...)

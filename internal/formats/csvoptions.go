@@ -1,0 +1,52 @@
+package formats
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/benchdb/benchdb/internal/misuse"
+	"github.com/benchdb/benchdb/internal/textin"
+	"github.com/benchdb/benchdb/schema"
+)
+
+// CSVOptions settle what a CSV file leaves open.
+type CSVOptions struct {
+	// Benchmark names the results of a file that has no column for it.
+	Benchmark string
+	// Unit is that of values that state none.
+	Unit                                                 string
+	ValueColumns, NameColumn, RoundColumn, IgnoreColumns []string
+	// Decimal is "point" or "comma".
+	Decimal   string
+	DateOrder string
+}
+
+// identity spells the options that are set. It is part of a run's uid, so an option that is added later must add nothing while it is unset.
+func (o CSVOptions) identity() string {
+	set := schema.Labels{}
+	for key, value := range map[string][]string{
+		"benchmark": {o.Benchmark}, "unit": {o.Unit}, "decimal": {o.Decimal}, "date-order": {o.DateOrder},
+		"value": o.ValueColumns, "name": o.NameColumn, "round": o.RoundColumn, "ignore": o.IgnoreColumns,
+	} {
+		set.Set(key, strings.Join(value, ","))
+	}
+	return set.JSON()
+}
+
+// namesColumns reports whether a user has said what any column means.
+func (o CSVOptions) namesColumns() bool {
+	return len(o.ValueColumns)+len(o.NameColumn)+len(o.RoundColumn)+len(o.IgnoreColumns) > 0
+}
+
+func (o CSVOptions) validate() error {
+	if marks := []string{"point", "comma"}; o.Decimal != "" && !slices.Contains(marks, o.Decimal) {
+		return misuse.Unknown("decimal mark", o.Decimal, marks)
+	}
+	if orders := []string{string(textin.DayFirst), string(textin.MonthFirst)}; o.DateOrder != "" && !slices.Contains(orders, o.DateOrder) {
+		return misuse.Unknown("date order", o.DateOrder, orders)
+	}
+	if len(o.NameColumn) > 1 || len(o.RoundColumn) > 1 {
+		return misuse.Errorf("--name-column and --round-column each take one column; any other column is a param")
+	}
+	return nil
+}
