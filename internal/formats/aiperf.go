@@ -15,9 +15,12 @@ import (
 func aiperfFormat() format {
 	return format{
 		name: "aiperf", isFresh: true,
-		json:       &jsonForm{anyPath("request_latency avg", "records request_latency avg", "error_request_count avg"), oneRun(readAIPerf)},
-		table:      &tableForm{"Metric", hasColumns("Metric", "avg", "min", "max", "p99"), readAIPerfTable},
-		unreadable: &unreadableForm{regexp.MustCompile(`NVIDIA (AIPerf|GenAI-Perf) \| LLM Metrics`), "import the profile_export_aiperf.json that it wrote"},
+		json:  &jsonForm{anyPath("request_latency avg", "records request_latency avg", "error_request_count avg"), oneRun(readAIPerf)},
+		table: &tableForm{"Metric", hasColumns("Metric", "avg", "min", "max", "p99"), readAIPerfTable},
+		unreadable: &unreadableForm{
+			regexp.MustCompile(`NVIDIA (AIPerf|GenAI-Perf) \| LLM Metrics`),
+			"import the profile_export_aiperf.json that it wrote",
+		},
 	}
 }
 
@@ -75,7 +78,7 @@ func readAIPerf(file object, run *builder) error {
 			RequestRate number `json:"request_rate"`
 		}
 	}
-	_ = json.Unmarshal([]byte(file["input_config"]), &config, lenient) // its form changes often, and what can be read of it is
+	_ = json.Unmarshal([]byte(file["input_config"]), &config, lenient) // its form changes often, so a part will do
 	run.StartedAt = run.source.when(string(file["start_time"]))
 	if records := file.object("records"); records != nil { // the first versions have them there
 		file = records

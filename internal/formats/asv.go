@@ -17,7 +17,8 @@ import (
 	"github.com/benchdb/benchdb/schema"
 )
 
-// asv keeps a file for each machine, commit and environment. Their units and the names of their params are in benchmarks.json, one folder up.
+// asv keeps a file for each machine, commit and environment.
+// Their units and the names of their params are in benchmarks.json, one folder up.
 
 func asvFormat() format {
 	claims := func(o *outline) bool { return o.has("commit_hash") && o.has("results", "result_columns") }
@@ -29,8 +30,8 @@ func isASVCompanion(path string) bool {
 	case "machine.json":
 		return exists(folder, "..", "benchmarks.json")
 	case "benchmarks.json":
-		var index struct{ Version int }
-		return decodeFile(&source{}, path, func(read struct{ Version int }) { index = read }) == nil && index.Version > 0
+		index, err := decodeFile[struct{ Version int }](&source{}, path)
+		return err == nil && index.Version > 0
 	}
 	return false
 }
@@ -92,8 +93,8 @@ func (file asvFile) add(run *builder) error {
 	for _, key := range []string{"cpu", "os", "arch"} {
 		run.Env.Set(key, string(file.Params[key]))
 	}
-	var index map[string]jsontext.Value
-	if err := decodeFile(s, filepath.Join(s.dir, "..", "benchmarks.json"), func(read map[string]jsontext.Value) { index = read }); err != nil {
+	index, err := decodeFile[map[string]jsontext.Value](s, filepath.Join(s.dir, "..", "benchmarks.json"))
+	if err != nil {
 		s.warnf(0, "there is no benchmarks.json one folder up, so params are numbered, and units follow from the names")
 	}
 	for _, name := range slices.Sorted(maps.Keys(file.Results)) {
@@ -127,7 +128,8 @@ func (file asvFile) paramsOf(r asvResult, b asvBenchmark, n int) schema.Labels {
 		if len(b.ParamNames) == len(r.Params) {
 			key = b.ParamNames[axis]
 		}
-		params[key], n = strings.Trim(string(values[n%len(values)]), "'"), n/len(values)
+		params[key] = strings.Trim(string(values[n%len(values)]), "'") // it is Python's repr
+		n /= len(values)
 	}
 	return params
 }
@@ -145,7 +147,7 @@ func (b asvBenchmark) metric(name string) metric {
 	case kind == "peakmem":
 		return peakMemory
 	case unit == "unit": // asv's word for none
-		return metric{"value", "unknown", schema.Lower, 1}
+		return metric{"value", unknownUnit, schema.Lower, 1}
 	}
 	m.better = cmp.Or(m.better, schema.Lower) // as asv takes everything
 	return m

@@ -20,7 +20,6 @@ func benchmarkJSFormat() format {
 // readBenchmarkJS believes an error only next to a result, since a log's line may look the same.
 func readBenchmarkJS(s *source) error {
 	run, followsResult := s.newRun(), false
-	rate, _ := rateOf("ops/s")
 	var thrown [][]string
 	err := s.lines(func(n int, line []byte, _ io.Reader) error {
 		if len(line) > int(maxName) {
@@ -30,8 +29,8 @@ func readBenchmarkJS(s *source) error {
 		switch {
 		case result != nil:
 			series := run.row(n, schema.Series{Benchmark: result[1]}, nil)
-			run.summary(series, rate, numberOf(result[4]), map[string]number{"mean": numberOf(result[2])})
-			run.describe(series, rate, "error", result[3])
+			run.summary(series, operationRate, numberOf(result[4]), map[string]number{"mean": numberOf(result[2])})
+			run.describe(series, operationRate, "error", result[3])
 			followsResult = true
 		case failure != nil:
 			thrown = append(thrown, failure)
@@ -39,7 +38,7 @@ func readBenchmarkJS(s *source) error {
 			thrown, followsResult = nil, false
 		}
 		for ; followsResult && len(thrown) > 0; thrown = thrown[1:] {
-			run.markMetric(run.row(n, schema.Series{Benchmark: thrown[0][1]}, nil), rate, schema.Failed, thrown[0][2])
+			run.markMetric(run.row(n, schema.Series{Benchmark: thrown[0][1]}, nil), operationRate, schema.Failed, thrown[0][2])
 		}
 		return run.err
 	})

@@ -11,21 +11,25 @@ import (
 	"github.com/benchdb/benchdb/schema"
 )
 
-// Bencher Metric Format is an object of benchmarks, each an object of measures; or from version 1 on, a list of those with their parameters.
+// Bencher Metric Format is an object of benchmarks, each an object of measures;
+// or from version 1 on, a list of those with their parameters.
 
 func bmfFormat() format {
-	// Its keys are users' own, so nearly all must have the structure. The last may be cut short by the end of the head.
-	claims := func(o *outline) bool {
-		fitting := 0
-		for name, benchmark := range o.below {
-			if name != listItems && benchmark.has("* value", "[] measures * value") && !benchmark.has("[] value", "* value *") {
-				fitting++
-			}
+	return format{name: "bmf", isFresh: true, json: &jsonForm{isBMF, oneRun(readBMF)}}
+}
+
+// isBMF asks that all keys have the structure, since their names are users' own.
+func isBMF(o *outline) bool {
+	fitting := 0
+	for name, benchmark := range o.below {
+		if name != listItems && benchmark.has("* value", "[] measures * value") && !benchmark.has("[] value", "* value *") {
+			fitting++
 		}
-		const fewBenchmarks = 100
-		return fitting > 0 && (fitting == len(o.below) || fitting == len(o.below)-1 && fitting > fewBenchmarks) && !o.has("metrics http_reqs", "metrics iterations")
 	}
-	return format{name: "bmf", isFresh: true, json: &jsonForm{claims, oneRun(readBMF)}}
+	const fewBenchmarks = 100 // a file with no more fits in the detector's window
+	lastIsCutShort := fitting == len(o.below)-1 && fitting > fewBenchmarks
+	isK6 := o.has("metrics http_reqs", "metrics iterations")
+	return fitting > 0 && (fitting == len(o.below) || lastIsCutShort) && !isK6
 }
 
 type bmfMeasure struct {
@@ -56,14 +60,14 @@ func bmfMetric(measure string) metric {
 	case "latency":
 		return wallTime(1)
 	case "throughput":
-		m, _ = rateOf("ops/s")
+		return operationRate
 	case "build_time":
 		return wallTime(seconds).named(m.name)
 	case "file_size":
 		m.unit = schema.Bytes
 	default:
 		if !vocab.IsCost(m.name) {
-			m.unit, m.better = "unknown", ""
+			m.unit, m.better = unknownUnit, ""
 		}
 	}
 	return m
@@ -75,7 +79,8 @@ func readBMF(file map[string]bmfBenchmark, run *builder) error {
 			for _, key := range slices.Sorted(maps.Keys(variant.Measures)) {
 				series, m, measure := problem(name, variant.Parameters.labels()), bmfMetric(key), variant.Measures[key]
 				series.Metric = m.name
-				if series = run.row(0, series, nil); run.usable(0, name, m, measure.Value.times(1)) {
+				series = run.row(0, series, nil)
+				if run.usable(0, name, m, measure.Value.times(1)) {
 					run.aggregate(series, m, "mean", measure.Value)
 					run.describe(series, m, "lower_value", string(measure.Lower))
 					run.describe(series, m, "upper_value", string(measure.Upper))

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"hash/maphash"
-	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -59,7 +57,8 @@ func (b *builder) at(series schema.Series, m metric) int {
 		if series.Benchmark == "" {
 			b.fault(0, "a result has no name")
 		}
-		i, b.index[key] = len(b.Results), len(b.Results)
+		i = len(b.Results)
+		b.index[key] = i
 		b.Results = append(b.Results, schema.Result{Series: series, Better: m.better, Status: schema.OK})
 	}
 	return i
@@ -77,78 +76,14 @@ func (b *builder) fault(line int, format string, args ...any) {
 	}
 }
 
-// usable reports whether a value, in base units, can be kept. A time that is
-// no time spoils the file; any other figure that is no number is left out.
-func (b *builder) usable(line int, benchmark string, m metric, value float64) bool {
-	switch isNegative := value < 0 && cannotBeNegative(m); {
-	case isNegative && b.forgives:
-		b.source.warnf(line, "%s at %s: its %s is negative, and was left out", benchmark, vocab.ShortCommit(b.Commit), m.name)
-	case m.name == schema.MetricTime && !(schema.Finite(value) && value >= 0):
-		b.fault(line, "%s: its time is missing, negative or not a number", benchmark)
-	case isNegative:
-		b.fault(line, "%s: its %s is negative", benchmark, m.name)
-	case !schema.Finite(value):
-		b.source.warnf(line, "%s: %s is not a finite number, and was left out", benchmark, m.name)
-	default:
-		return true
+// admit prepares a run for an entry of the file, whose series and other names must be within the limit.
+// It returns the run's first fault.
+func (b *builder) admit(line int, series schema.Series, names ...string) error {
+	if err := maxName.check("a name or a set of params", longestName(series, names...)); err != nil {
+		b.fault(line, "%w", err)
 	}
-	return false
-}
-
-// durationName matches times that something took. Others, such as a drift, may be negative.
-var durationName = regexp.MustCompile(`(?i)(^|_)time(_cold)?$|latency|duration|elapsed|^(ttft|tpot|itl)$`)
-
-func cannotBeNegative(m metric) bool {
-	return m.name == schema.MetricThroughput || m.unit == schema.Nanoseconds && durationName.MatchString(m.name)
-}
-
-// sample adds a raw sample whose value is in the file's own unit.
-func (b *builder) sample(series schema.Series, m metric, value number, iterations int64, round int) {
-	if x := value.times(m.scale); b.usable(0, series.Benchmark, m, x) {
-		r := b.result(series, m)
-		r.Samples = append(r.Samples, schema.Sample{Value: x, Iterations: max(iterations, 0), Round: int32(round)})
-	}
-}
-
-// nextRound returns the number of the round after a series' last.
-func (b *builder) nextRound(series schema.Series, m metric) int {
-	series.Metric, series.Unit = m.name, m.unit
-	if i, _, ok := b.find(series); ok && len(b.Results[i].Samples) > 0 {
-		return int(b.Results[i].Samples[len(b.Results[i].Samples)-1].Round) + 1
-	}
-	return 0
-}
-
-// aggregateNames maps what files call a statistic to its place in [schema.Summary.Fields].
-var aggregateNames = map[string]int{
-	"min": 0, "median": 1, "p50": 1, "p90": 2, "p95": 3, "p99": 4, "max": 5,
-	"mean": 6, "avg": 6, "average": 6, "stddev": 7, "stdev": 7, "std": 7, "sd": 7, "cv": 8,
-}
-
-// aggregate keeps a statistic that the file gives, if it is one that a summary has.
-func (b *builder) aggregate(series schema.Series, m metric, name string, value number) {
-	field, known := aggregateNames[name]
-	if name == "cv" {
-		m.scale = 1
-	}
-	if !known || !value.known || !b.usable(0, series.Benchmark, m, value.times(m.scale)) {
-		return
-	}
-	r := b.result(series, m)
-	if r.Reported == nil {
-		r.Reported = schema.NewReported()
-	}
-	*r.Reported.Fields()[field] = value.times(m.scale)
-}
-
-// summary keeps those of a file's statistics that a summary has, and how many samples are behind them.
-func (b *builder) summary(series schema.Series, m metric, count number, figures map[string]number) {
-	for _, name := range slices.Sorted(maps.Keys(figures)) {
-		b.aggregate(series, m, name, figures[name])
-	}
-	if r := b.existing(series, m); r != nil && len(r.Samples) == 0 && count.value > 0 {
-		attrs(r).ReportedCount = int64(count.value)
-	}
+	b.Results = b.source.withRoom(b.Results)
+	return b.err
 }
 
 // existing is like result, but adds none.
@@ -225,76 +160,25 @@ func isOnlySpread(s schema.Summary) bool {
 	return !slices.ContainsFunc([]float64{s.Mean, s.Min, s.P50, s.P90, s.P95, s.P99, s.Max}, schema.Finite)
 }
 
-// runs gathers several runs by a key, in order of first appearance.
-type runs struct {
-	source *source
-	byKey  map[string]*builder
-	list   []*builder
-	// exact has the metrics that the file calls so, wherever in it that is said.
-	exact map[string]bool
-	// better has the directions that it states in the same way.
-	better map[string]schema.Better
-}
-
-func (s *source) newRuns() *runs {
-	return &runs{source: s, byKey: map[string]*builder{}, exact: map[string]bool{}, better: map[string]schema.Better{}}
-}
-
-func (r *runs) get(key ...string) (b *builder, isNew bool) {
-	joined := strings.Join(key, "\x00")
-	b = r.byKey[joined]
-	if b != nil {
-		return b, false
-	}
-	b = r.source.newRun()
-	r.byKey[joined], r.list = b, append(r.list, b)
-	return b, true
-}
-
-func (r *runs) finish() error {
-	for _, b := range r.list {
-		for i := range b.Results {
-			b.Results[i].Better = cmp.Or(r.better[b.Results[i].Metric], b.Results[i].Better)
-			if r.exact[b.Results[i].Metric] {
-				attrs(&b.Results[i]).Exact = true
-			}
-		}
-		if err := b.finish(); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // spreadFailures gives every metric of a case that failed its status. What it measured before it crashed is no result.
 func (b *builder) spreadFailures() {
-	caseOf := func(s schema.Series) schema.Series {
-		s.Metric, s.Unit = "", ""
-		return s
-	}
 	failures := map[schema.Series]*schema.Result{}
-	for i, r := range b.Results {
-		if r.Status.Broken() && r.Metric == schema.MetricTime && !b.verbatim {
-			failures[caseOf(r.Series)] = &b.Results[i]
+	for i := range b.Results {
+		if r := &b.Results[i]; r.Status.Broken() && r.Metric == schema.MetricTime && !b.verbatim {
+			failures[caseOf(r.Machine, r)] = r
 		}
 	}
 	for i := 0; i < len(b.Results) && len(failures) > 0; i++ {
 		r := &b.Results[i]
-		if failure := failures[caseOf(r.Series)]; failure != nil && r.Status == schema.OK && r.Metric != vocab.ErrorRate {
+		if failure := failures[caseOf(r.Machine, r)]; failure != nil && r.Status == schema.OK && r.Metric != vocab.ErrorRate {
 			r.Status, r.Note = failure.Status, failure.Note
 		}
 	}
 }
 
-// oneRun returns the reader of a JSON file in which each value is a run, and is small enough to hold whole.
-func oneRun[T any](add func(T, *builder) error) func(*source) error {
-	return func(s *source) error {
-		return decodeAll(s, func(file T) error {
-			run := s.newRun()
-			if err := add(file, run); err != nil {
-				return err
-			}
-			return run.finish()
-		})
-	}
+// caseOf returns what all the metrics under one name have in common.
+func caseOf(machine string, r *schema.Result) schema.Series {
+	c := r.Series
+	c.Machine, c.Metric, c.Unit = machine, "", ""
+	return c
 }

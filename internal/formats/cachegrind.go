@@ -17,7 +17,10 @@ var (
 // cachegrindFormat reads its file, or Callgrind's, and also the summary that it prints.
 func cachegrindFormat() format {
 	start := func(run *builder) *cachegrind { return &cachegrind{run: run, command: "cachegrind"} }
-	return format{name: "cachegrind", isFresh: true, console: &consoleForm{[]string{"events: Ir", "refs: "}, cachegrindSign, byLines(start)}}
+	return format{
+		name: "cachegrind", isFresh: true,
+		console: &consoleForm{[]string{"events: Ir", "refs: "}, cachegrindSign, byLines(start)},
+	}
 }
 
 // cachegrindSums has the events of a file that each line of a summary adds up.

@@ -67,7 +67,8 @@ func readCatch2XML(s *source, start int) error {
 	for run.err == nil {
 		token, err := dec.Token()
 		line, _ := dec.InputPos()
-		if line += above; errors.Is(err, io.EOF) {
+		line += above
+		if errors.Is(err, io.EOF) {
 			break
 		}
 		if err != nil {
@@ -113,9 +114,10 @@ func (b *catch2Benchmark) take(element xml.StartElement) {
 
 // catch2Console reads three lines for each benchmark, down which a long name runs.
 type catch2Console struct {
-	run *builder
-	// path is that of the test, whose names stand between two rules. Those are the lines since the last rule, and between the last two.
-	path, lines, between []string
+	run     *builder
+	path    []string // the test's names, which stand between two rules
+	lines   []string // since the last rule
+	between []string // the lines between the last two
 	// current began at the line start, if that is not 0.
 	current catch2Benchmark
 	start   int
@@ -125,30 +127,36 @@ func (c *catch2Console) line(n int, text string) {
 	figures := catch2Figures.FindStringSubmatch(text)
 	switch counts := catch2Counts.FindStringSubmatch(text); {
 	case c.start > 0 && figures != nil:
-		value := known(numberOf(figures[2]).times(timeScale(cmp.Or(map[string]string{"m": "min"}[figures[3]], figures[3]))))
-		if c.wrap(figures[1]); c.current.mean.known {
+		value := known(numberOf(figures[2]).times(durationScale(figures[3])))
+		c.wrap(figures[1])
+		if c.current.mean.known {
 			c.current.stddev = value
 		} else {
 			c.current.mean = value
 		}
 	case counts != nil:
-		c.end(n)
+		c.end()
 		c.current, c.start = catch2Benchmark{name: counts[1], count: numberOf(counts[2])}, n
 	case c.start > 0 && strings.Contains(text, "Benchmark failed"):
 		c.current.failure = strings.TrimSpace(text)
-		c.end(n)
-	case c.start > 0 && c.current.stddev.known && text != "" && text[0] != ' ' && !strings.HasPrefix(text, "===") && !catch2Rule.MatchString(text):
+		c.end()
+	case c.start > 0 && c.current.stddev.known && isCatch2Name(text):
 		c.wrap(text)
 	case catch2Rule.MatchString(text):
-		c.end(n)
+		c.end()
 		c.between, c.lines = c.lines, nil
 	case strings.HasPrefix(text, "....") && c.between != nil: // below the place in the source, which follows the heading
 		c.path = c.between
 	case text == "" && c.current.mean.known:
-		c.end(n)
+		c.end()
 	case text != "" && len(c.lines) < maxNesting:
 		c.lines = append(c.lines, strings.TrimSpace(text))
 	}
+}
+
+// isCatch2Name reports whether a line below a benchmark's figures may be more of its name.
+func isCatch2Name(text string) bool {
+	return text != "" && text[0] != ' ' && !strings.HasPrefix(text, "===") && !catch2Rule.MatchString(text)
 }
 
 // wrap adds the next line of a name, which was most likely broken at a space.
@@ -158,7 +166,7 @@ func (c *catch2Console) wrap(text string) {
 	}
 }
 
-func (c *catch2Console) end(int) {
+func (c *catch2Console) end() {
 	if c.start > 0 {
 		c.current.add(c.run, c.start, c.path)
 	}

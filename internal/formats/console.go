@@ -56,7 +56,7 @@ func (c *cleanText) Read(p []byte) (int, error) {
 	return n, nil
 }
 
-// lineReader takes a console's lines into one run.
+// lineReader takes a console's lines into one run. If it has a method end, that is called after the last.
 type lineReader interface {
 	// line takes the nth, without any blanks at its end.
 	line(n int, text string)
@@ -66,9 +66,9 @@ type lineReader interface {
 func byLines[T lineReader](start func(run *builder) T) func(*source) error {
 	return func(s *source) error {
 		run := s.newRun()
-		reader, last := start(run), 0
+		reader := start(run)
 		err := s.lines(func(n int, line []byte, _ io.Reader) error {
-			if last = n; len(line) <= int(maxName) {
+			if len(line) <= int(maxName) {
 				reader.line(n, string(bytes.TrimRight(line, " \t")))
 			} else {
 				s.warnf(n, "%v, and was passed over", maxName.exceeded("the line"))
@@ -78,8 +78,8 @@ func byLines[T lineReader](start func(run *builder) T) func(*source) error {
 		if err != nil {
 			return err
 		}
-		if ender, has := any(reader).(interface{ end(n int) }); has {
-			ender.end(last)
+		if ender, has := any(reader).(interface{ end() }); has {
+			ender.end()
 		}
 		return run.finish()
 	}

@@ -1,7 +1,6 @@
 package formats_test
 
 import (
-	"context"
 	"math"
 	"strconv"
 	"strings"
@@ -19,7 +18,7 @@ func readPath(t *testing.T, path string) (records []schema.Record, warnings []st
 	if err != nil || len(inputs) != 1 {
 		t.Fatalf("Find() = %v, %v", inputs, err)
 	}
-	if warnings, err = inputs[0].Read(context.Background(), nil, formats.Options{}, func(r schema.Record) error {
+	if warnings, err = inputs[0].Read(t.Context(), nil, formats.Options{}, func(r schema.Record) error {
 		records = append(records, r)
 		return nil
 	}); err != nil {

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -57,7 +56,8 @@ func criterionFormat() format {
 
 // isCriterionFolder is true of a benchmark's, a saved baseline's, and a report's.
 func isCriterionFolder(path string) bool {
-	return exists(path, "new", "sample.json") || exists(path, "tukey.json") || filepath.Base(path) == "report" && exists(path, "index.html")
+	isReport := filepath.Base(path) == "report" && exists(path, "index.html")
+	return isReport || exists(path, "new", "sample.json") || exists(path, "tukey.json")
 }
 
 // criterionMessage is a line of cargo-criterion's output.
@@ -124,7 +124,9 @@ func readCriterionFolder(s *source, files []string) error {
 	for pair := range slices.Chunk(files, 2) {
 		if info, err := os.Stat(pair[0]); err == nil {
 			written[pair[0]] = info.ModTime()
-			run.StartedAt = slices.MaxFunc([]time.Time{run.StartedAt, info.ModTime()}, time.Time.Compare)
+			if info.ModTime().After(run.StartedAt) {
+				run.StartedAt = info.ModTime()
+			}
 		}
 	}
 	var firstFault error
@@ -148,40 +150,30 @@ func readCriterionFolder(s *source, files []string) error {
 	return run.finish()
 }
 
+// criterionDescription is a benchmark.json.
+type criterionDescription struct {
+	FullID     string `json:"full_id"`
+	Throughput object
+}
+
 func readCriterionBenchmark(s *source, samplePath, descriptionPath string) (c criterionBenchmark, err error) {
-	err = decodeFile(s, samplePath, func(sample struct{ Iters, Times numbers }) { c.counts, c.totals = sample.Iters, sample.Times })
+	sample, err := decodeFile[struct{ Iters, Times numbers }](s, samplePath)
 	if err != nil {
 		return c, err
 	}
-	err = decodeFile(s, descriptionPath, func(b struct {
-		FullID     string `json:"full_id"`
-		Throughput object
-	}) {
-		t, both := b.Throughput, b.Throughput.object("ElementsAndBytes")
-		c.id, c.elements = b.FullID, t.number("Elements").value+both.number("elements").value
-		c.bytes = t.number("Bytes").value + t.number("BytesDecimal").value + t.number("Bits").value/8 + both.number("bytes").value
-	})
-	switch {
-	case err != nil:
+	description, err := decodeFile[criterionDescription](s, descriptionPath)
+	if err != nil {
 		return c, err
+	}
+	c = criterionBenchmark{id: description.FullID, counts: sample.Iters, totals: sample.Times}
+	work, both := description.Throughput, description.Throughput.object("ElementsAndBytes") // it has one of these keys
+	c.elements = work.number("Elements").value + both.number("elements").value
+	c.bytes = work.number("Bytes").value + work.number("BytesDecimal").value + work.number("Bits").value/8 + both.number("bytes").value
+	switch {
 	case c.id == "":
 		return c, fmt.Errorf("%s: its benchmark.json has no full_id", filepath.Dir(samplePath))
 	case len(c.id) > int(maxName):
 		return c, fmt.Errorf("%s: %w", descriptionPath, maxName.exceeded("its full_id"))
 	}
 	return c, nil
-}
-
-// decodeFile reads a JSON file of a folder.
-func decodeFile[T any](folder *source, path string, use func(T)) error {
-	f, info, err := openRegular(path)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = f.Close() }()
-	s := &source{name: path, data: io.NewSectionReader(f, 0, info.Size()), stop: folder.stop}
-	return decodeAll(s, func(value T) error {
-		use(value)
-		return nil
-	})
 }

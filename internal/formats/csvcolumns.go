@@ -151,7 +151,7 @@ func (c *csvColumn) meaning(unit string, wide bool) csvMeaning {
 			m.name = stem
 		}
 		if unit == "" {
-			m.name, m.unit = cmp.Or(m.name, "value"), "unknown"
+			m.name, m.unit = cmp.Or(m.name, "value"), unknownUnit
 			if stem != "value" && timeSuffix.MatchString(stem) {
 				m.better = schema.Lower
 			}

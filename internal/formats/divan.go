@@ -1,7 +1,6 @@
 package formats
 
 import (
-	"cmp"
 	"regexp"
 	"strings"
 	"unicode/utf8"
@@ -32,7 +31,7 @@ type divan struct {
 	heading string
 }
 
-// divanColumns are the statistics, of which a rate's first two have the opposite meaning.
+// divanColumns are the statistics. A rate's first two have the opposite meaning, and are left out.
 var divanColumns = []string{"min", "max", "median", "mean"}
 
 func (d *divan) line(n int, text string) {
@@ -52,7 +51,8 @@ func (d *divan) line(n int, text string) {
 	}
 	const indent = 3
 	cells, depth := divanCells(branch[2]), 1+utf8.RuneCountInString(branch[1])/indent
-	d.path, d.leaf, d.heading = append(seq.First(d.path, min(depth, maxNesting)), cells[0]), schema.Series{}, ""
+	d.path = append(seq.First(d.path, min(depth, maxNesting)), cells[0])
+	d.leaf, d.heading = schema.Series{}, ""
 	if first := divanFirst.FindStringSubmatch(cells[0]); first != nil && len(cells) > len(divanColumns) {
 		d.path[len(d.path)-1], cells[0] = first[1], first[2]
 		d.leaf = d.run.row(n, d.series(), nil)
@@ -75,8 +75,7 @@ func (d *divan) addTime(cells []string) {
 	figures := map[string]number{}
 	for i, statistic := range divanColumns {
 		digits, unit, _ := strings.Cut(cells[i], " ")
-		scale := timeScale(cmp.Or(map[string]string{"m": "min", "h": "hr", "d": "day"}[unit], unit))
-		figures[statistic] = known(numberOf(digits).times(scale))
+		figures[statistic] = known(numberOf(digits).times(durationScale(unit)))
 	}
 	d.run.summary(d.leaf, wallTime(1), numberOf(cells[len(divanColumns)]), figures)
 }

@@ -19,8 +19,8 @@ func dotnetFormat() format {
 
 type dotnetFile struct {
 	HostEnvironmentInfo struct {
-		OsVersion, ProcessorName, RuntimeVersion, Architecture string
-		LogicalCoreCount                                       int
+		OsVersion, ProcessorName, RuntimeVersion string
+		LogicalCoreCount                         int
 	}
 	Benchmarks []dotnetBenchmark
 }
@@ -85,6 +85,8 @@ func (b dotnetBenchmark) add(run *builder) {
 	if run.existing(series, wall) == nil { // the brief form has no measurements
 		run.round(series, wall, st.OriginalValues, 0)
 	}
-	run.summary(series, wall, st.N, map[string]number{"min": st.Min, "max": st.Max, "mean": st.Mean, "median": st.Median, "stddev": st.StandardDeviation})
+	run.summary(series, wall, st.N, map[string]number{
+		"min": st.Min, "max": st.Max, "mean": st.Mean, "median": st.Median, "stddev": st.StandardDeviation,
+	})
 	run.aggregate(series, allocBytes, "mean", b.Memory.BytesAllocatedPerOperation)
 }

@@ -43,7 +43,7 @@ func TestExports_KeepBytesThatAreNotUTF8Apart(t *testing.T) {
 	}
 	dir := t.TempDir()
 	mustAddIfLacking(t, dir, run)
-	if got := mustReadDataSet(t, dir); describe(got) != want || got[0].Commit != "c�ff" {
+	if got := mustReadDataSet(t.Context(), t, dir); describe(got) != want || got[0].Commit != "c�ff" {
 		t.Errorf("the data set has %s at %q; want %s", describe(got), got[0].Commit, want)
 	}
 }
@@ -147,7 +147,7 @@ func TestDataSet_PrefersAnOriginalToItsCSVCopy(t *testing.T) {
 			dir := t.TempDir()
 			mustAddIfLacking(t, dir, order[0])
 			mustAddIfLacking(t, dir, order[1])
-			if got := mustReadDataSet(t, dir); len(got) != 1 || got[0].Subject != original.Subject {
+			if got := mustReadDataSet(t.Context(), t, dir); len(got) != 1 || got[0].Subject != original.Subject {
 				t.Errorf("after adding %+v, the data set has %+v; want the original", order, got)
 			}
 		}

@@ -40,13 +40,6 @@ func newGoNamer() *goNamer {
 	}
 }
 
-// caseOf returns what all the metrics under one name have in common.
-func caseOf(machine string, r *schema.Result) schema.Series {
-	c := r.Series
-	c.Machine, c.Metric, c.Unit = machine, "", ""
-	return c
-}
-
 // nameAll names the cases of one run. Of those that clash, only one that is spelled
 // exactly may go unmarked, so that their order does not decide which is which.
 func (n *goNamer) nameAll(machine string, results []*schema.Result) {

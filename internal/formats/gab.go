@@ -165,7 +165,7 @@ func (e *gabEntry) store(run *builder, suite string) error {
 func addGABBenches(run *builder, benches *gabBenches, suite, tool string) error {
 	rows := map[string]int{}
 	for bench := range benches.all() {
-		if tool == "go" || tool == "googlecpp" {
+		if gabRepeats(tool) {
 			rows[bench.Name]++
 		}
 	}
@@ -173,13 +173,8 @@ func addGABBenches(run *builder, benches *gabBenches, suite, tool string) error 
 		if err := cmp.Or(run.source.stopped(), run.admit(0, schema.Series{}, suite, bench.Name, bench.Unit)); err != nil {
 			return err
 		}
-		// Of a Go line with several metrics, the first row holds them all in its unit. Newer versions also give each a row.
-		for i, figure := range slices.Collect(slices.Chunk(bench.figures(), 2)) {
-			own := bench
-			if own.Unit = figure[len(figure)-1]; i > 0 {
-				own.Value, own.Range, own.Extra = numberOf(figure[0]), "", gabProcs.FindString(bench.Extra)
-			}
-			if rows[bench.Name+" - "+own.Unit] == 0 {
+		for _, own := range bench.perMetric() {
+			if hasOwnRow := rows[bench.Name+" - "+own.Unit] > 0; !hasOwnRow { // newer versions also give each metric one
 				own.add(run, suite, tool, rows[bench.Name] > 1)
 			}
 		}
@@ -187,10 +182,21 @@ func addGABBenches(run *builder, benches *gabBenches, suite, tool string) error 
 	return nil
 }
 
-// figures returns a place for its value and then its unit, and after those any further values and units.
-func (b gabBench) figures() []string {
-	unit, rest, _ := strings.Cut(b.Unit, "\t")
-	return append([]string{"", unit}, strings.Fields(rest)...)
+// gabRepeats reports whether a tool's rows of one name are repetitions.
+func gabRepeats(tool string) bool { return tool == "go" || tool == "googlecpp" }
+
+// gabDirections has the tools whose name says which way is better.
+var gabDirections = map[string]schema.Better{"customBiggerIsBetter": schema.Higher, "customSmallerIsBetter": schema.Lower}
+
+// perMetric splits the row of a Go line with several metrics, which holds all but the first in its unit.
+func (b gabBench) perMetric() []gabBench {
+	var rest string
+	b.Unit, rest, _ = strings.Cut(b.Unit, "\t")
+	all := []gabBench{b}
+	for pair := range slices.Chunk(strings.Fields(rest), 2) {
+		all = append(all, gabBench{Name: b.Name, Value: numberOf(pair[0]), Unit: pair[len(pair)-1], Extra: gabProcs.FindString(b.Extra)})
+	}
+	return all
 }
 
 // series returns b's, with the statistic that its value is; "" if the row does not say.
@@ -218,11 +224,11 @@ func (b gabBench) series(suite, tool string) (series schema.Series, settings sch
 func (b gabBench) add(run *builder, suite, tool string, isRepeated bool) {
 	series, settings, statistic := b.series(suite, tool)
 	m, _ := metricOf(b.Unit)
-	if better, stated := map[string]schema.Better{"customBiggerIsBetter": schema.Higher, "customSmallerIsBetter": schema.Lower}[tool]; stated {
+	if better, stated := gabDirections[tool]; stated {
 		m.name, m.better = cmp.Or(m.name, "value"), better
 	}
 	if b.Unit == "" {
-		m.name, m.unit = "value", "unknown"
+		m.name, m.unit = "value", unknownUnit
 	}
 	if _, summarises := aggregateNames[statistic]; statistic != "" && !summarises {
 		return
@@ -231,11 +237,8 @@ func (b gabBench) add(run *builder, suite, tool string, isRepeated bool) {
 		run.source.warnf(0, "%s at %s: its value is not a number, and was left out", b.Name, vocab.ShortCommit(run.Commit))
 		return
 	}
-	if series.Metric, series.Unit = m.name, m.unit; tool == "go" || tool == "googlecpp" {
-		series = run.repeatableRow(0, series, settings)
-	} else {
-		series = run.row(0, series, settings)
-	}
+	series.Metric, series.Unit = m.name, m.unit
+	series = run.nextRow(0, series, settings, gabRepeats(tool))
 	if isRepeated && statistic == "" {
 		run.sample(series, m, b.Value, 0, 0)
 		return

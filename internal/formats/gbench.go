@@ -132,29 +132,12 @@ func gbenchRow(run *builder, row object) {
 	}
 	iterations := int64(row.number("iterations").value)
 	for _, key := range keys {
-		m, value := metric{key, schema.Count, "", 1}, row.number(key)
-		switch {
-		case slices.Contains(gbenchKeys, key) || !value.known && row[key] != "NaN" && key != "real_time" && key != "cpu_time":
+		value := row.number(key)
+		isFigure := value.known || row[key] == "NaN" || key == "real_time" || key == "cpu_time"
+		if !isFigure || slices.Contains(gbenchKeys, key) {
 			continue
-		case key == "real_time":
-			m = timing
-		case key == "cpu_time":
-			m = timing.named(key)
-		case key == schema.MetricTime: // a counter must not pass for the wall time
-			m.name = "time_counter"
-		case key == "bytes_per_second":
-			m.unit, m.better = schema.BytesPerSecond, schema.Higher
-		case strings.HasSuffix(key, "_per_second") || strings.HasSuffix(key, "/s"):
-			m.unit = strings.TrimSuffix(strings.TrimSuffix(key, "/s"), "_per_second") + "/s"
-			m.better = schema.Higher
-		case key == "allocs_per_iter":
-			m.better = schema.Lower
-		case key == "max_bytes_used" || key == "total_allocated_bytes" || key == "net_heap_growth":
-			m.unit, m.better = schema.Bytes, schema.Lower
 		}
-		if vocab.IsCost(key) {
-			m.better = schema.Lower
-		}
+		m := gbenchMetric(key, timing)
 		if summarises {
 			run.aggregate(series, m, aggregate, value)
 		} else {
@@ -165,4 +148,30 @@ func gbenchRow(run *builder, row object) {
 		attrs(r).ReportedCount = int64(row.number("repetitions").value)
 	}
 	detail(run.result(series, timing), "label", string(row["label"]))
+}
+
+// gbenchMetric returns that of a row's key, given that of its real_time.
+func gbenchMetric(key string, timing metric) metric {
+	m := metric{key, schema.Count, "", 1}
+	switch {
+	case key == "real_time":
+		m = timing
+	case key == "cpu_time":
+		m = timing.named(key)
+	case key == schema.MetricTime: // a counter must not pass for the wall time
+		m.name = "time_counter"
+	case key == "bytes_per_second":
+		m.unit, m.better = schema.BytesPerSecond, schema.Higher
+	case strings.HasSuffix(key, "_per_second") || strings.HasSuffix(key, "/s"):
+		m.unit = strings.TrimSuffix(strings.TrimSuffix(key, "/s"), "_per_second") + "/s"
+		m.better = schema.Higher
+	case key == "allocs_per_iter":
+		m.better = schema.Lower
+	case key == "max_bytes_used" || key == "total_allocated_bytes" || key == "net_heap_growth":
+		m.unit, m.better = schema.Bytes, schema.Lower
+	}
+	if vocab.IsCost(key) {
+		m.better = schema.Lower
+	}
+	return m
 }

@@ -54,7 +54,10 @@ func (g *gbenchConsole) row(text string) object {
 	if found == nil || found[3] == "%" { // a CV follows from the mean and the deviation
 		return nil
 	}
-	row := object{"name": word(found[1]), "real_time": word(found[2]), "time_unit": word(found[3]), "cpu_time": word(found[4]), "iterations": word(found[5])}
+	row := object{
+		"name": word(found[1]), "real_time": word(found[2]), "time_unit": word(found[3]),
+		"cpu_time": word(found[4]), "iterations": word(found[5]),
+	}
 	var label []string
 	for i, field := range strings.Fields(found[6]) {
 		name, figure, _ := strings.Cut(field, "=")

@@ -4,29 +4,26 @@ import (
 	"bytes"
 	"cmp"
 	"io"
-	"maps"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
 
 	"github.com/benchdb/benchdb/internal/proc"
-	"github.com/benchdb/benchdb/internal/textin"
 	"github.com/benchdb/benchdb/internal/vocab"
 	"github.com/benchdb/benchdb/schema"
 )
 
-var (
-	goTextSign = regexp.MustCompile(`^(Benchmark[^\s,;]*[ \t]+\d+[ \t]+[-+.\dNI]|Benchmark[^\n,;]*/op|goos: |--- (FAIL|SKIP): Benchmark|PASS$|(ok|FAIL)\s*\t)`)
-	goConfig   = regexp.MustCompile(`^([a-z][^\s:A-Z]*):(?:[ \t]+(.*))?$`)
-	goOutcome  = regexp.MustCompile(`--- (FAIL|SKIP): Benchmark(\S*)`)
-	goCrash    = regexp.MustCompile(`^(Benchmark\S*\s+)?(panic|fatal error): `)
-	goEnd      = regexp.MustCompile(`^(PASS|FAIL|ok)(\s|$)`)
-)
+// The reader of go test's output is in several files. This one tells what each line is.
 
-// goExact on a Unit line says that the metric has no noise.
-const goExact = "assume=exact"
+var (
+	goTextSign = regexp.MustCompile(
+		`^(Benchmark[^\s,;]*[ \t]+\d+[ \t]+[-+.\dNI]|Benchmark[^\n,;]*/op` + // a result
+			`|goos: |--- (FAIL|SKIP): Benchmark|PASS$|(ok|FAIL)\s*\t)`, // what is printed even if there is none
+	)
+	goOutcome = regexp.MustCompile(`--- (FAIL|SKIP): Benchmark(\S*)`)
+	goCrash   = regexp.MustCompile(`^(Benchmark\S*\s+)?(panic|fatal error): `)
+	goEnd     = regexp.MustCompile(`^(PASS|FAIL|ok)(\s|$)`)
+)
 
 func goFormat() format {
 	isEvent := func(o *outline) bool { return o.has("Action") }
@@ -66,9 +63,9 @@ type goParser struct {
 	pkg     string
 	metrics map[string]metric // by unit
 	run     *builder          // of config; nil if that has changed
-	process int
-	inBody  bool // a benchmark has begun in this process
-	failed  bool // one has failed in this package
+	process int               // counts those that have ended
+	inBody  bool              // a benchmark has begun in this process
+	failed  bool              // one has failed in this package
 	// doubtful are lines among the results that are configuration if a benchmark is run again below them, and otherwise a log.
 	doubtful schema.Labels
 	messages *goMessages
@@ -83,47 +80,20 @@ type goParser struct {
 	pendingLine int
 	pendingBad  string // what followed the name, if it looked meant for a result
 	log         string // since the last result
-	failure     int    // the result that takes the log lines that follow, or -1
-	fields      [][]byte
-	processOf   map[*builder][]int // of each result's last sample
+	failure     int    // the result that takes the log lines that follow, or noResult
+
+	fields    [][]byte           // of the line that is being read
+	processOf map[*builder][]int // of each result's last sample
 }
 
-type goPlace struct {
-	unit string
-	metric
-	index int
-}
-
-// goMessages are the compiler's, by the package that they are about.
-type goMessages struct {
-	byPackage map[string]string
-	last      string
-}
-
-var goMessage = regexp.MustCompile(`^\S+\.go:\d+(:\d+)?: `)
-
-// take reports whether a line is the compiler's.
-func (m *goMessages) take(text string) bool {
-	if name, isHeading := strings.CutPrefix(text, "# "); isHeading {
-		m.last, _, _ = strings.Cut(name, " ")
-		return true
-	}
-	if m.last == "" || !goMessage.MatchString(text) {
-		return false
-	}
-	if len(m.byPackage[m.last]) < proc.TailBytes {
-		m.byPackage = with(m.byPackage, m.last, m.byPackage[m.last]+" "+text)
-	}
-	return true
-}
-
-// about returns those of a package, or else those of the last one, which it may have imported.
-func (m *goMessages) about(pkg string) string {
-	return cmp.Or(m.byPackage[pkg], m.byPackage[pkg+"_test"], m.byPackage[m.last])
-}
+// noResult stands for the place of a result where there is none.
+const noResult = -1
 
 func newGoParser(all *runs, messages *goMessages) *goParser {
-	return &goParser{runs: all, messages: messages, config: schema.Labels{}, metrics: map[string]metric{}, failure: -1, processOf: map[*builder][]int{}}
+	return &goParser{
+		runs: all, messages: messages, failure: noResult,
+		config: schema.Labels{}, metrics: map[string]metric{}, processOf: map[*builder][]int{},
+	}
 }
 
 func (p *goParser) line(n int, line []byte) error {
@@ -142,16 +112,11 @@ func (p *goParser) line(n int, line []byte) error {
 	if m := goOutcome.FindStringSubmatch(text); m != nil {
 		return p.fail(n, m[2], map[string]schema.Status{"FAIL": schema.Failed, "SKIP": schema.Skipped}[m[1]])
 	}
-	named = named && strings.HasPrefix(text, "Benchmark") && (len(name) == 0 || name[0] < 'a' || name[0] > 'z')
+	startsWord := len(name) > 0 && 'a' <= name[0] && name[0] <= 'z' // as in Benchmarking
+	named = named && strings.HasPrefix(text, "Benchmark") && !startsWord
 	if named {
-		if err := p.settle(); err != nil {
+		if err := p.beginBenchmark(n, string(name), text); err != nil {
 			return err
-		}
-		p.pending, p.pendingLine, p.inBody, p.log, p.failure = string(name), n, true, "", -1
-		if len(p.fields) == 2 && isCount(p.fields[1]) { // as after b.ReportMetric(0, "ns/op")
-			p.source.warnf(n, "%s reports no figure, and was left out", name)
-		} else if len(p.fields) > 1 && (strings.Contains(text, "/op") || isCount(p.fields[1])) {
-			p.pendingBad = string(bytes.Join(p.fields[1:], []byte(" ")))
 		}
 	}
 	// What a benchmark prints without a newline runs into its result.
@@ -185,120 +150,92 @@ func (p *goParser) longLine(n int, start, end []byte) error {
 	return nil
 }
 
+// other takes a line that is no result, and is not blank.
 func (p *goParser) other(n int, text string) error {
-	m := goConfig.FindStringSubmatch(text)
+	config := goConfig.FindStringSubmatch(text)
 	switch crash := goCrash.MatchString(text); {
 	case p.messages.take(text):
 	case crash && p.pending != "":
 		p.log = text
 		err := p.fail(n, p.pending, schema.Failed)
-		p.failure = -1
+		p.failure = noResult
 		return err
 	case crash && strings.HasPrefix(text, "panic: "):
 		p.log = text
 		p.source.warnf(n, "the test binary crashed, so benchmarks may be missing: %s", text)
 	case goEnd.MatchString(text):
-		// A package that fails to build, or dies between benchmarks, names none of them.
-		if len(p.fields) > 1 && string(p.fields[0]) == "FAIL" && !p.failed {
-			if strings.Contains(text, " failed]") { // to build, or to be set up
-				p.log = p.messages.about(string(p.fields[1]))
-			}
-			p.current().mark(goNamed(vocab.PackageBenchmark, string(p.fields[1]), 0), schema.Failed, strings.Join(strings.Fields(text+" "+p.log), " "))
-		}
-		p.failed, p.log = p.failed && len(p.fields) == 1, ""
-		return p.endProcess()
+		return p.verdict(text)
 	case len(p.fields) > 2 && string(p.fields[0]) == "Unit":
-		m := p.metric(string(p.fields[1]))
-		if _, better, ok := strings.Cut(text, " better="); ok && (strings.HasPrefix(better, "higher") || strings.HasPrefix(better, "lower")) {
-			m.better = schema.Better(strings.Fields(better)[0])
-			p.better[m.name] = m.better
-		}
-		p.metrics[string(p.fields[1])] = m
-		if slices.Contains(strings.Fields(text), goExact) {
-			p.exact[m.name] = true
-		}
-	case m != nil && p.configures(m[1]):
-		return p.configure(n, m[1], m[2])
-	case m != nil && p.pending == "" && !slices.Contains(goLogKeys, m[1]) && len(p.doubtful) < maxSettings:
-		p.doubtful, p.failure = with(p.doubtful, m[1], m[2]), -1
+		p.describeUnit(string(p.fields[1]), strings.Fields(text)[2:])
+	case config != nil && p.configures(config[1]):
+		return p.configure(n, config[1], config[2])
+	case config != nil && p.pending == "" && !slices.Contains(goLogKeys, config[1]) && len(p.doubtful) < maxSettings:
+		p.doubtful = with(p.doubtful, config[1], config[2])
+		p.failure = noResult
 	case text[0] != ' ' && text[0] != '\t':
-		p.failure = -1
-	case p.failure >= 0:
-		if r := &p.run.Results[p.failure]; len(r.Note) < proc.TailBytes {
-			p.log = strings.TrimSpace(p.log + "\n" + strings.TrimSpace(text))
-			r.Note = p.log
-		}
-	case len(p.log) < proc.TailBytes:
+		p.failure = noResult
+	default:
+		p.addLog(text)
+	}
+	return nil
+}
+
+// addLog takes an indented line, which is the note of the failure above it or below it.
+func (p *goParser) addLog(text string) {
+	note := &p.log
+	if p.failure != noResult {
+		note = &p.run.Results[p.failure].Note
+	}
+	if len(*note) < proc.TailBytes {
 		p.log = strings.TrimSpace(p.log + "\n" + strings.TrimSpace(text))
+		*note = p.log
+	}
+}
+
+// verdict takes the test binary's PASS or FAIL, or go test's line that follows it with the package's name.
+func (p *goParser) verdict(text string) error {
+	namesPackage := len(p.fields) > 1
+	// A package that fails to build, or dies between benchmarks, names none of them.
+	if namesPackage && string(p.fields[0]) == "FAIL" && !p.failed {
+		pkg := string(p.fields[1])
+		if strings.Contains(text, " failed]") { // to build, or to be set up
+			p.log = p.messages.about(pkg)
+		}
+		note := strings.Join(strings.Fields(text+" "+p.log), " ")
+		p.current().mark(goNamed(vocab.PackageBenchmark, pkg, 0), schema.Failed, note)
+	}
+	if namesPackage {
+		p.failed = false
+	}
+	p.log = ""
+	return p.endProcess()
+}
+
+// beginBenchmark takes a line that has a name, and not yet its result.
+func (p *goParser) beginBenchmark(n int, name, text string) error {
+	if err := p.settle(); err != nil {
+		return err
+	}
+	p.pending, p.pendingLine = name, n
+	p.inBody, p.log, p.failure = true, "", noResult
+	switch rest := p.fields[1:]; {
+	case len(rest) == 1 && isCount(rest[0]): // as after b.ReportMetric(0, "ns/op")
+		p.source.warnf(n, "%s reports no figure, and was left out", name)
+	case len(rest) > 0 && (strings.Contains(text, "/op") || isCount(rest[0])):
+		p.pendingBad = string(bytes.Join(rest, []byte(" ")))
 	}
 	return nil
 }
 
-// configures tells a line of configuration from a line of logging, which looks the same.
-func (p *goParser) configures(key string) bool {
-	_, seen := p.config[key]
-	if oneOf(key, "goos goarch pkg cpu") {
-		return true
-	}
-	return !slices.Contains(goLogKeys, key) && p.pending == "" && (!p.inBody || seen || key == "commit")
-}
-
-var goLogKeys = strings.Fields("error err warning warn info debug trace fatal panic log go signal coverage testing")
-
-// settleDoubts makes configuration of the doubtful lines, if the benchmark below them has a result above them too.
-func (p *goParser) settleDoubts(n int, name string) error {
-	doubtful := p.doubtful
-	if p.doubtful = nil; p.current().existing(goSeries(name, p.pkg, 1), wallTime(1)) == nil {
-		return nil
-	}
-	for _, key := range slices.Sorted(maps.Keys(doubtful)) {
-		if err := p.configure(n, key, doubtful[key]); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// metricIn returns that of a result's nth unit. If two would be one metric, as ns/op and ms are, all but Go's own are named after their units.
-func (p *goParser) metricIn(fields [][]byte, n int) metric {
-	unit := string(fields[n])
-	m := p.metric(unit)
-	for i := 2; i < len(fields) && unit != "ns/op" && len(fields) < 2*mostUnits; i += 2 {
-		other := p.metric(string(fields[i]))
-		if i != n && other.name == m.name && other.unit == m.unit && (i < n || string(fields[i]) == "ns/op") {
-			return m.named(unit)
-		}
-	}
-	return m
-}
-
-// mostUnits bounds those of a result that are held against each other.
-const mostUnits = 100
-
-func (p *goParser) configure(n int, key, value string) (err error) {
-	if _, known := p.config[key]; !known && len(p.config) == maxSettings {
-		return p.source.errorf(n, "%w", tooMany("configuration keys", maxSettings))
-	}
-	if err := maxName.check("a configuration key or value", int64(max(len(key), len(value)))); err != nil {
-		return p.source.errorf(n, "%w", err)
-	}
-	if key == "goos" {
-		err = p.endProcess()
-	}
-	p.name, p.failure = "", -1
-	if key == "pkg" {
-		p.pkg = value
-	} else if p.config[key] != value {
-		p.config[key], p.run = value, nil
-		if value == "" {
-			delete(p.config, key)
-		}
-	}
-	return err
+// endBenchmark says that the pending name has its outcome. If that is a failure, the log below is its note.
+func (p *goParser) endBenchmark(failure int) {
+	p.pending, p.pendingBad = "", ""
+	p.inBody, p.log, p.failure = true, "", failure
 }
 
 func (p *goParser) endProcess() error {
-	p.process, p.inBody, p.failure, p.doubtful = p.process+1, false, -1, nil
+	p.process++
+	p.inBody, p.failure, p.doubtful = false, noResult, nil
 	return p.settle()
 }
 
@@ -313,102 +250,6 @@ func (p *goParser) settle() error {
 	return nil
 }
 
-func isCount(field []byte) bool {
-	return len(field) < 19 && !slices.ContainsFunc(field, func(c byte) bool { return c < '0' || c > '9' })
-}
-
-func isGoResult(fields [][]byte) bool {
-	if len(fields) < 3 || len(fields)%2 == 0 || !isCount(fields[0]) {
-		return false
-	}
-	for i := 1; i < len(fields); i += 2 {
-		if isCount(fields[i+1]) {
-			return false
-		}
-		if !isCount(fields[i]) {
-			if _, err := strconv.ParseFloat(string(fields[i]), 64); err != nil {
-				return false
-			}
-		}
-	}
-	return true
-}
-
-func (p *goParser) metric(unit string) metric {
-	m, ok := p.metrics[unit]
-	if !ok {
-		m, _ = metricOf(unit)
-		p.metrics[unit] = m
-	}
-	return m
-}
-
-// current returns the run of the configuration in force.
-func (p *goParser) current() *builder {
-	if p.run != nil {
-		return p.run
-	}
-	run, isNew := p.get(p.config.JSON())
-	if c := p.config; isNew {
-		maps.Copy(run.Env, c)
-		run.Machine = cmp.Or(c["machine"], vocab.MachineName(c["cpu"], 0, c["goos"], c["goarch"]))
-		run.Commit, run.Branch = c["commit"], c["branch"]
-		date := shorten(cmp.Or(c["date"], c["runstamp"]), quotedBytes) // no date is that long
-		run.StartedAt, _ = textin.Time(date, "")                       // unknown if there is none
-		run.CommitTime, _ = time.Parse(time.RFC3339, c["commit-time"])
-	}
-	p.run = run
-	return run
-}
-
-func (p *goParser) result(n int, name []byte, fields [][]byte) error {
-	if p.doubtful != nil {
-		if err := p.settleDoubts(n, string(name)); err != nil {
-			return err
-		}
-	}
-	run := p.current()
-	if p.name != string(name) || p.name == "" {
-		p.name, p.places = string(name), p.places[:0]
-		p.series = goSeries(p.name, p.pkg, 1)
-	}
-	p.pending, p.pendingBad, p.log, p.failure, p.inBody = "", "", "", -1, true
-	iterations, _ := strconv.ParseInt(string(fields[0]), 10, 64)
-	processOf := p.processOf[run]
-	for i := 0; 2*i+2 < len(fields); i++ {
-		if unit := fields[2*i+2]; i == len(p.places) || p.places[i].unit != string(unit) {
-			if err := run.admit(n, p.series, string(unit)); err != nil {
-				return err
-			}
-			p.places = append(p.places[:i], goPlace{string(unit), p.metricIn(fields, 2*i+2), -1})
-		}
-		place := &p.places[i]
-		value, _ := strconv.ParseFloat(string(fields[2*i+1]), 64)
-		value *= place.scale
-		if !run.usable(n, p.name, place.metric, value) {
-			continue
-		}
-		if place.index < 0 {
-			place.index = run.at(p.series, place.metric)
-			processOf = append(processOf, make([]int, len(run.Results)-len(processOf))...)
-			p.processOf[run] = processOf
-		}
-		r, round := &run.Results[place.index], int32(0)
-		if r.Samples == nil && place.index > 0 { // most benchmarks run as often as the one before
-			r.Samples = make([]schema.Sample, 0, min(len(run.Results[max(place.index-len(fields)/2, 0)].Samples), 100))
-		}
-		if len(r.Samples) > 0 {
-			round = r.Samples[len(r.Samples)-1].Round
-			if processOf[place.index] != p.process {
-				round++
-			}
-		}
-		r.Samples = append(r.Samples, schema.Sample{Value: value, Iterations: iterations, Round: round})
-		processOf[place.index] = p.process
-	}
-	return run.err
-}
-
 // fail marks a benchmark. Go does not always print its thread count then.
 func (p *goParser) fail(n int, name string, status schema.Status) error {
 	if rest, ok := strings.CutPrefix(p.pending, name+"-"); ok && isCount([]byte(rest)) {
@@ -420,10 +261,6 @@ func (p *goParser) fail(n int, name string, status schema.Status) error {
 	}
 	run.mark(series, status, p.log)
 	p.failed = p.failed || status == schema.Failed
-	p.pending = ""
-	p.pendingBad = ""
-	p.log = ""
-	p.failure = run.at(series, wallTime(1))
-	p.inBody = true
+	p.endBenchmark(run.at(series, wallTime(1)))
 	return nil
 }

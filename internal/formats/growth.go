@@ -69,39 +69,3 @@ func (s *source) withRoom(results []schema.Result) []schema.Result {
 	want = max(want, leastGrowth*have)
 	return append(make([]schema.Result, 0, int(want)), results...)
 }
-
-// admit prepares a run for an entry of the file, whose series and other names must be within the limit.
-// It returns the run's first fault.
-func (b *builder) admit(line int, series schema.Series, names ...string) error {
-	if err := maxName.check("a name or a set of params", longestName(series, names...)); err != nil {
-		b.fault(line, "%w", err)
-	}
-	b.Results = b.source.withRoom(b.Results)
-	return b.err
-}
-
-// samples adds n raw samples, whose values are in the file's own unit. It asks for each in turn.
-func (b *builder) samples(series schema.Series, m metric, n int, sample func(i int) schema.Sample) {
-	var r *schema.Result
-	for i := 0; i < n && b.err == nil; i++ {
-		next := sample(i)
-		next.Value *= m.scale
-		next.Iterations = max(next.Iterations, 0)
-		if !b.usable(0, series.Benchmark, m, next.Value) {
-			continue
-		}
-		if r == nil {
-			r = b.result(series, m)
-			r.Samples = slices.Grow(r.Samples, n-i)
-		}
-		r.Samples = append(r.Samples, next)
-	}
-}
-
-// round adds values as the samples of a series' next round.
-func (b *builder) round(series schema.Series, m metric, values numbers, iterations int64) {
-	round := int32(b.nextRound(series, m))
-	b.samples(series, m, values.len(), func(i int) schema.Sample {
-		return schema.Sample{Value: values.at(i), Iterations: iterations, Round: round}
-	})
-}

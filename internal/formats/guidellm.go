@@ -15,7 +15,10 @@ func guidellmFormat() format {
 	claims := anyPath("metadata guidellm_version", "benchmarks [] run_stats", "benchmarks [] scheduler_state")
 	return format{
 		name: "guidellm", isFresh: true, json: &jsonForm{claims, oneRun(guidellmFile.add)},
-		unreadable: &unreadableForm{regexp.MustCompile(`Benchmarks Stats:|Request Latency Statistics`), "import the benchmarks.json that it wrote"},
+		unreadable: &unreadableForm{
+			regexp.MustCompile(`Benchmarks Stats:|Request Latency Statistics`),
+			"import the benchmarks.json that it wrote",
+		},
 	}
 }
 
@@ -57,7 +60,8 @@ func (r *guidellmRequest) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 	})
 }
 
-// guidellmMetrics has the key of each in a summary, and in a request. Its inter-token latency is what others call TPOT; its own TPOT includes the first token.
+// guidellmMetrics has the key of each in a summary, and in a request.
+// Its inter-token latency is what others call TPOT; its own TPOT includes the first token.
 var guidellmMetrics = []struct {
 	key, ofRequest string
 	metric
@@ -82,13 +86,14 @@ func (file guidellmFile) add(run *builder) error {
 }
 
 func (b guidellmBenchmark) add(run *builder) {
+	const rateDigits = 3 // a sweep works its rates out, to every digit
 	strategy := cmp.Or(b.Config.Strategy, b.Args.Strategy)
 	if strategy.Type == "synchronous" {
 		strategy.Streams = known(1)
 	}
 	server := run.serve(0, load{
 		runtime: "guidellm", unbounded: "inf", model: cmp.Or(b.Config.Backend.Model, b.Worker.BackendModel),
-		concurrency: strategy.Streams, rate: roundedTo(3, strategy.Rate.value), settings: with(nil, "strategy", strategy.Type),
+		concurrency: strategy.Streams, rate: roundedTo(rateDigits, strategy.Rate.value), settings: with(nil, "strategy", strategy.Type),
 	})
 	totals := b.Totals
 	if later, has := b.Metrics["request_totals"]; has {
@@ -102,7 +107,8 @@ func (b guidellmBenchmark) add(run *builder) {
 			Percentiles            struct{ P90, P95, P99 number }
 		}
 		_ = json.Unmarshal(b.Metrics[m.key].Successful, &st, lenient) // one that is not there has no figures
-		if m.ofRequest == "" {                                        // the other statistics of a rate are of instants
+
+		if m.ofRequest == "" { // the other statistics of a rate are of instants
 			run.aggregate(server.series, m.metric, "mean", st.Mean)
 			continue
 		}

@@ -42,7 +42,8 @@ var gungraunNames = map[string]string{
 // addSimulated keeps a count that Valgrind made. The small ones move with the addresses, so only the totals are exact.
 func (b *builder) addSimulated(series schema.Series, event string, count number) {
 	m := counter(event)
-	if m.name = cmp.Or(gungraunNames[m.name], m.name); strings.Contains(m.name, "hit") && strings.Contains(m.name, "rate") {
+	m.name = cmp.Or(gungraunNames[m.name], m.name)
+	if strings.Contains(m.name, "hit") && strings.Contains(m.name, "rate") {
 		m.better = ""
 	}
 	b.aggregate(series, m, "mean", count)
@@ -74,7 +75,8 @@ func (g *gungraun) line(n int, text string) {
 		if name == nil {
 			name = []string{"", g.heading, "", ""}
 		}
-		g.series, g.heading = g.run.row(n, gungraunSeries(name[1], name[2]), with(nil, "arguments", name[3])), ""
+		g.series = g.run.row(n, gungraunSeries(name[1], name[2]), with(nil, "arguments", name[3]))
+		g.heading = ""
 		fallthrough
 	case g.series.Benchmark != "":
 		g.run.addSimulated(g.series, found[1], numberOf(found[2]))
@@ -113,6 +115,13 @@ type gungraunEvent struct {
 	}
 }
 
+func (e gungraunEvent) newFigure() number {
+	if len(e.Metrics.Both) > 0 {
+		return e.Metrics.Both[0].number
+	}
+	return e.Metrics.Left.number
+}
+
 func readGungraun(s *source) error {
 	run := s.newRun()
 	err := decodeAll(s, func(b gungraunSummary) error {
@@ -122,7 +131,7 @@ func readGungraun(s *source) error {
 			_ = json.Unmarshal(profile.Summaries.Total.Summary, &tools, lenient)
 			for _, events := range tools {
 				for _, name := range slices.Sorted(maps.Keys(events)) {
-					run.addSimulated(series, name, append(events[name].Metrics.Both, events[name].Metrics.Left)[0].number)
+					run.addSimulated(series, name, events[name].newFigure())
 				}
 			}
 		}

@@ -6,7 +6,6 @@ import (
 	"maps"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -18,11 +17,15 @@ import (
 )
 
 func hyperfineFormat() format {
+	isTable := hasColumns("command", "mean", "stddev", "median", "user", "system", "min", "max")
 	return format{
 		name: "hyperfine", isFresh: true,
-		json:       &jsonForm{anyPath("results [] command"), readHyperfine},
-		table:      &tableForm{"command", hasColumns("command", "mean", "stddev", "median", "user", "system", "min", "max"), readHyperfineTable},
-		unreadable: &unreadableForm{regexp.MustCompile(`Time \((mean ± σ|abs ≡)\)|\| *Command *\| *Mean \[`), "give it --export-json FILE"},
+		json:  &jsonForm{anyPath("results [] command"), readHyperfine},
+		table: &tableForm{"command", isTable, readHyperfineTable},
+		unreadable: &unreadableForm{
+			regexp.MustCompile(`Time \((mean ± σ|abs ≡)\)|\| *Command *\| *Mean \[`),
+			"give it --export-json FILE",
+		},
 		correction: &rename.Correction{Source: "hyperfine", Benchmark: vocab.CommandBenchmark, Apply: withTemplates},
 	}
 }
@@ -50,10 +53,16 @@ type exitCodes struct {
 
 func (c *exitCodes) addCode(code *int) { // nil for a signal
 	isFailure := code == nil || *code != 0
-	if c.add(isFailure); isFailure {
+	c.add(isFailure)
+	if isFailure {
 		c.failed++
 	}
 }
+
+func (c *exitCodes) mostFailed() bool { return c.failed > 0 && 2*c.failed >= c.len() }
+
+// leavesOut reports whether an execution is a failure among successes. A command that mostly fails keeps them all, and has failed.
+func (c *exitCodes) leavesOut(i int) bool { return i < c.len() && c.at(i) && !c.mostFailed() }
 
 func (c *exitCodes) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 	var code *int
@@ -118,8 +127,8 @@ func readHyperfine(s *source) error {
 		if err := r.decode(&file); err != nil {
 			return err
 		}
-		platform := file.Metadata.object("platform")
-		if run.StartedAt = s.when(string(file.Metadata["start_time"])); platform != nil {
+		run.StartedAt = s.when(string(file.Metadata["start_time"]))
+		if platform := file.Metadata.object("platform"); platform != nil {
 			run.Machine = vocab.MachineName(schema.UnknownMachine, 0, string(platform["os"]), string(platform["architecture"]))
 		}
 		return run.finish()
@@ -156,23 +165,19 @@ func (run *hyperfineRun) add(r hyperfineResult) error {
 			values["memory_peak_resident"] = &r.Memory
 		}
 	}
-	wall, mostFailed := wallTime(seconds), 2*codes.failed >= codes.len() && codes.failed > 0
 	for _, key := range slices.Backward(slices.Sorted(maps.Keys(values))) { // time comes first
-		next := 0
-		run.samples(series, hyperfineMetric(key), values[key].len()-leftOut(codes, values[key].len(), mostFailed), func(round int) schema.Sample {
-			for !mostFailed && next < codes.len() && codes.at(next) {
-				next++
-			}
-			next++
-			return schema.Sample{Value: values[key].at(next - 1), Iterations: 1, Round: int32(round)} // each execution is a round
-		})
+		run.addExecutions(series, hyperfineMetric(key), values[key], codes)
 	}
-	run.summary(series, wall, number{}, map[string]number{"mean": r.Mean, "median": r.Median, "stddev": r.Stddev, "min": r.Min, "max": r.Max})
+	wall := wallTime(seconds)
+	run.summary(series, wall, number{}, map[string]number{
+		"mean": r.Mean, "median": r.Median, "stddev": r.Stddev, "min": r.Min, "max": r.Max,
+	})
 	run.aggregate(series, wall.named(schema.MetricUserTime), "mean", r.User)
 	run.aggregate(series, wall.named(schema.MetricSystemTime), "mean", r.System)
 	if result := run.result(series, wall); codes.failed > 0 {
 		attrs(result).Errors = codes.failed
-		if result.Note = fmt.Sprintf("%d of %d executions had a nonzero exit status", codes.failed, codes.len()); mostFailed {
+		result.Note = fmt.Sprintf("%d of %d executions had a nonzero exit status", codes.failed, codes.len())
+		if codes.mostFailed() {
 			result.Status = schema.Failed
 		} else {
 			run.source.warnf(0, "%s: %s, and were left out", series.Impl, result.Note)
@@ -181,14 +186,23 @@ func (run *hyperfineRun) add(r hyperfineResult) error {
 	return run.err
 }
 
-// leftOut counts the failures among the first n executions. A command that mostly fails keeps them all, and has failed.
-func leftOut(codes exitCodes, n int, mostFailed bool) (count int) {
-	for i := range min(n, codes.len()) {
-		if codes.at(i) && !mostFailed {
-			count++
+// addExecutions keeps each as a round.
+func (run *hyperfineRun) addExecutions(series schema.Series, m metric, values *numbers, codes exitCodes) {
+	kept := 0
+	for i := range values.len() {
+		if !codes.leavesOut(i) {
+			kept++
 		}
 	}
-	return count
+	next := 0
+	run.samples(series, m, kept, func(round int) schema.Sample {
+		for codes.leavesOut(next) {
+			next++
+		}
+		sample := schema.Sample{Value: values.at(next), Iterations: 1, Round: int32(round)}
+		next++
+		return sample
+	})
 }
 
 // isOwnMemory is false where version 1 has reported the peak of an earlier command, which it does until one takes more.
@@ -208,59 +222,4 @@ func (run *hyperfineRun) finish() error {
 		run.Results[i].Series = s
 	}
 	return run.builder.finish()
-}
-
-// withTemplates makes a scan one impl, by putting {NAME} back where hyperfine has put a parameter's value.
-// A value may also be in a command by chance, so each takes the template that gives the most commands, if that is two or more.
-func withTemplates(series []schema.Series) []schema.Series {
-	type command struct {
-		text   string
-		params schema.Params
-	}
-	// mostTemplates bounds the time. Each parameter's values give only a few wrong ones, so the right ones come early.
-	const mostTemplates = 256
-	var templates []string
-	commands := map[command]schema.Labels{}
-	for _, s := range series {
-		if c := (command{s.Impl, s.Params}); commands[c] == nil && s.Params != schema.NoParams {
-			commands[c] = s.Params.Labels()
-			for _, template := range []string{s.Impl, substitute(s.Impl, commands[c], true)} {
-				if len(templates) < mostTemplates && !slices.Contains(templates, template) && (template != s.Impl || len(templates) < mostTemplates/2) {
-					templates = append(templates, template)
-				}
-			}
-		}
-	}
-	best, covers := map[command]string{}, map[command]int{}
-	for _, template := range templates {
-		covered := slices.Collect(maps.Keys(commands))
-		covered = seq.Keep(covered, func(c command) bool { return c.text == template || c.text == substitute(template, commands[c], false) })
-		for _, c := range covered {
-			if len(covered) > max(1, covers[c]) {
-				best[c], covers[c] = template, len(covered)
-			}
-		}
-	}
-	return seq.Map(series, func(s schema.Series) schema.Series {
-		s.Impl = cmp.Or(best[command{s.Impl, s.Params}], s.Impl)
-		return s
-	})
-}
-
-// substitute puts each param's value in place of {NAME}, or does the reverse.
-func substitute(text string, params schema.Labels, reverse bool) string {
-	if !reverse && !strings.Contains(text, "{") {
-		return text
-	}
-	var pairs []string
-	longestFirst := func(a, b string) int { return cmp.Or(len(params[b])-len(params[a]), strings.Compare(a, b)) }
-	for _, name := range slices.SortedFunc(maps.Keys(params), longestFirst) {
-		switch placeholder := "{" + name + "}"; {
-		case !reverse:
-			pairs = append(pairs, placeholder, params[name])
-		case params[name] != "" && !strings.Contains(text, placeholder):
-			pairs = append(pairs, params[name], placeholder)
-		}
-	}
-	return strings.NewReplacer(pairs...).Replace(text)
 }

@@ -79,14 +79,16 @@ func (m *mender) betweenStrings(c byte) byte {
 	case '"':
 		m.inString = true
 	case '{', '[':
-		if m.keys = append(m.keys, 0); depth == maxNesting {
+		m.keys = append(m.keys, 0)
+		if depth == maxNesting {
 			m.err = fmt.Errorf("nested deeper than %w of %d", errPastLimit, maxNesting)
 		}
 	case '}', ']':
 		m.keys = m.keys[:max(depth-1, 0)]
 	case ':':
 		if depth > 0 && !m.exported {
-			if m.keys[depth-1]++; m.keys[depth-1] > maxKeys {
+			m.keys[depth-1]++
+			if m.keys[depth-1] > maxKeys {
 				m.err = tooMany("keys in an object", maxKeys)
 			}
 		}

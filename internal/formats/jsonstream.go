@@ -108,6 +108,34 @@ func decodeAll[T any](s *source, each func(T) error) error {
 	return s.documents(jsonDialect{}, decodeEach(each))
 }
 
+// oneRun returns the reader of a JSON file in which each value is a run, and is small enough to hold whole.
+func oneRun[T any](add func(T, *builder) error) func(*source) error {
+	return func(s *source) error {
+		return decodeAll(s, func(file T) error {
+			run := s.newRun()
+			if err := add(file, run); err != nil {
+				return err
+			}
+			return run.finish()
+		})
+	}
+}
+
+// decodeFile reads a JSON file that belongs to a source, such as one in its folder.
+func decodeFile[T any](owner *source, path string) (value T, err error) {
+	f, info, err := openRegular(path)
+	if err != nil {
+		return value, err
+	}
+	defer func() { _ = f.Close() }()
+	s := &source{name: path, data: io.NewSectionReader(f, 0, info.Size()), stop: owner.stop}
+	err = decodeAll(s, func(read T) error {
+		value = read
+		return nil
+	})
+	return value, err
+}
+
 // shift takes the next of what a first pass found. There is none if the file has grown since.
 func shift[T any](found *[]T) (next T) {
 	if len(*found) > 0 {

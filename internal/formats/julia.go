@@ -24,7 +24,10 @@ func juliaFormat() format {
 	}
 	return format{
 		name: "julia", isFresh: true, json: &jsonForm{claims, oneRun(read)},
-		unreadable: &unreadableForm{regexp.MustCompile(`BenchmarkTools\.Trial: \d+ samples`), `call BenchmarkTools.save("FILE.json", results)`},
+		unreadable: &unreadableForm{
+			regexp.MustCompile(`BenchmarkTools\.Trial: \d+ samples`),
+			`call BenchmarkTools.save("FILE.json", results)`,
+		},
 	}
 }
 

@@ -28,7 +28,9 @@ type k6Summary struct{ Metrics map[string]object }
 // k6Duration matches the built-in trends, which are in milliseconds.
 var k6Duration = regexp.MustCompile(`^(http_req_|(iteration|group|grpc_req|ws_session)_duration|ws_connecting)`)
 
-var k6Statistics = map[string]string{"avg": "mean", "med": "median", "min": "min", "max": "max", "p(90)": "p90", "p(95)": "p95", "p(99)": "p99"}
+var k6Statistics = map[string]string{
+	"avg": "mean", "med": "median", "min": "min", "max": "max", "p(90)": "p90", "p(95)": "p95", "p(99)": "p99",
+}
 
 func (file k6Summary) add(run *builder) error {
 	series := schema.Series{Benchmark: cmp.Or(run.source.CSV.Benchmark, "k6")}
@@ -40,22 +42,12 @@ func (file k6Summary) add(run *builder) error {
 		if run.admit(0, series, name) != nil {
 			break
 		}
-		// A rate's passes are the times that its condition was true, so those of http_req_failed are the failures.
 		switch passes := values.number("passes"); {
 		case passes.known:
-			m := metric{name, vocab.Fraction, "", 1}
-			if name == "checks" {
-				m.better = schema.Higher
-			} else if vocab.IsCost(name) || strings.Contains(name, "_failed") {
-				m.better = schema.Lower
-			}
-			run.aggregate(series, cmp.Or(map[string]metric{"http_req_failed": errorRate}[name], m), "mean", known(passes.value/(passes.value+values.number("fails").value)))
+			share := passes.value / (passes.value + values.number("fails").value)
+			run.aggregate(series, k6Share(name), "mean", known(share))
 		case values["rate"] != "": // a counter, whose total follows from how long the test ran
-			m := cmp.Or(map[string]metric{"http_reqs": requestRate, "iterations": requestRate.named("iteration_rate")}[name], metric{name, "count/s", "", 1})
-			if strings.HasPrefix(name, "data_") {
-				m.unit = schema.BytesPerSecond
-			}
-			run.aggregate(series, m, "mean", values.number("rate"))
+			run.aggregate(series, k6Counter(name), "mean", values.number("rate"))
 		case values["value"] != "": // a gauge
 			run.aggregate(series, metric{name, schema.Count, "", 1}, "mean", values.number("value"))
 		default:
@@ -65,8 +57,36 @@ func (file k6Summary) add(run *builder) error {
 	return run.err
 }
 
+// k6Share returns the metric of what k6 calls a rate.
+// Its passes are the times that its condition was true, so those of http_req_failed are the failures.
+func k6Share(name string) metric {
+	m := metric{name, vocab.Fraction, "", 1}
+	switch {
+	case name == "http_req_failed":
+		return errorRate
+	case name == "checks":
+		m.better = schema.Higher
+	case vocab.IsCost(name) || strings.Contains(name, "_failed"):
+		m.better = schema.Lower
+	}
+	return m
+}
+
+// k6Counter returns the metric of a counter's rate.
+func k6Counter(name string) metric {
+	switch {
+	case name == "http_reqs":
+		return requestRate
+	case name == "iterations":
+		return requestRate.named("iteration_rate")
+	case strings.HasPrefix(name, "data_"):
+		return metric{name, schema.BytesPerSecond, "", 1}
+	}
+	return metric{name, "count/s", "", 1}
+}
+
 func addK6Trend(run *builder, series schema.Series, name string, isTime bool, values object) {
-	m, figures := metric{name, "unknown", "", 1}, map[string]number{}
+	m, figures := metric{name, unknownUnit, "", 1}, map[string]number{}
 	if name == "http_req_duration" {
 		name = schema.MetricTime
 	}

@@ -35,13 +35,16 @@ func llamaBenchFormat() format {
 	}
 }
 
-// llama-bench writes every setting that it has, and gains and loses some with each release. A series has these params, whichever release ran it.
+// llama-bench writes every setting that it has, and gains and loses some with each release.
+// A series has these params, whichever release ran it.
 var (
-	llamaBenchNames = strings.Fields("model model_type n_prompt n_gen n_batch n_ubatch type_k type_v n_gpu_layers split_mode main_gpu tensor_split")
+	llamaBenchNames = strings.Fields(`model model_type n_prompt n_gen n_batch n_ubatch type_k type_v
+		n_gpu_layers split_mode main_gpu tensor_split`)
 	// llamaBenchDefaults are the values that a release which lacks the setting has.
 	llamaBenchDefaults = schema.Labels{
-		"n_depth": "0", "n_cpu_moe": "0", "cpu_mask": "0x0", "poll": "50", "devices": "auto", "tensor_buft_overrides": "none", "no_op_offload": "0",
-		"cpu_strict": "false", "no_kv_offload": "false", "flash_attn": "false", "embeddings": "false", "no_host": "false", "use_mmap": "true",
+		"n_depth": "0", "n_cpu_moe": "0", "cpu_mask": "0x0", "poll": "50", "devices": "auto",
+		"tensor_buft_overrides": "none", "no_op_offload": "0", "cpu_strict": "false", "no_kv_offload": "false",
+		"flash_attn": "false", "embeddings": "false", "no_host": "false", "use_mmap": "true",
 	}
 	llamaBenchReadings = []string{"model_size", "model_n_params"}
 )
@@ -132,8 +135,7 @@ func (t llamaBenchTest) add(all *runs) error {
 			phases = append(phases, phase[0]+string(row[phase[1]]))
 		}
 	}
-	model := take("model_filename")
-	params.Set("model", model[strings.LastIndexAny(model, `/\`)+1:])
+	params.Set("model", baseName(take("model_filename")))
 	series := schema.Series{
 		Benchmark: strings.Join(phases, "+"), Impl: "llama.cpp", Threads: int(row.number("n_threads").value),
 		Backend: strings.ToLower(take("backends")), Device: gpu,
@@ -148,7 +150,7 @@ func (t llamaBenchTest) add(all *runs) error {
 	if series = run.nextRow(0, series, others, len(t.samples) > 0); run.err != nil {
 		return run.err
 	}
-	for i, m := range []metric{wallTime(1), {schema.MetricThroughput, schema.TokensPerSecond, schema.Higher, 1}} {
+	for i, m := range []metric{wallTime(1), tokenRate} {
 		suffix := [...]string{"ns", "ts"}[i]
 		if row["samples_"+suffix] != "" {
 			return all.source.errorf(0, "%s: samples_%s is not a list", series.Benchmark, suffix)

@@ -69,5 +69,7 @@ func (r mitataRun) add(run *builder, series schema.Series) {
 	}
 	st := r.Stats
 	run.round(series, wallTime(1), st.Samples, 0)
-	run.summary(series, wallTime(1), number{}, map[string]number{"min": st.Min, "max": st.Max, "median": st.P50, "p99": st.P99, "mean": st.Avg})
+	run.summary(series, wallTime(1), number{}, map[string]number{
+		"min": st.Min, "max": st.Max, "median": st.P50, "p99": st.P99, "mean": st.Avg,
+	})
 }

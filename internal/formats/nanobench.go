@@ -12,8 +12,11 @@ import (
 func nanobenchFormat() format {
 	return format{
 		name: "nanobench", isFresh: true,
-		json:       &jsonForm{anyPath("results [] median(elapsed)"), oneRun(nanobenchFile.add)},
-		unreadable: &unreadableForm{regexp.MustCompile(`\| +ns/\w+ \| +\w+/s \| +err%`), "call render(ankerl::nanobench::templates::json(), std::cout)"},
+		json: &jsonForm{anyPath("results [] median(elapsed)"), oneRun(nanobenchFile.add)},
+		unreadable: &unreadableForm{
+			regexp.MustCompile(`\| +ns/\w+ \| +\w+/s \| +err%`),
+			"call render(ankerl::nanobench::templates::json(), std::cout)",
+		},
 	}
 }
 

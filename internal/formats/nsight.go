@@ -16,8 +16,11 @@ import (
 func nsightFormat() format {
 	return format{
 		name: "ncu", isFresh: true,
-		table:      &tableForm{"Kernel Name", hasColumns("ID", "Process ID", "Kernel Name"), readNsight},
-		unreadable: &unreadableForm{regexp.MustCompile(`Section: (GPU Speed Of Light|Command line profiler metrics)`), "give it --csv"},
+		table: &tableForm{"Kernel Name", hasColumns("ID", "Process ID", "Kernel Name"), readNsight},
+		unreadable: &unreadableForm{
+			regexp.MustCompile(`Section: (GPU Speed Of Light|Command line profiler metrics)`),
+			"give it --csv",
+		},
 	}
 }
 
@@ -76,7 +79,9 @@ func (n *nsight) addLaunch() {
 	if n.launch == nil {
 		return
 	}
-	params := with(with(nil, "grid", n.size("Grid Size", "launch__grid_size")), "block", n.size("Block Size", "launch__block_size"))
+	params := schema.Labels{}
+	params.Set("grid", n.size("Grid Size", "launch__grid_size"))
+	params.Set("block", n.size("Block Size", "launch__block_size"))
 	series := schema.Series{Benchmark: string(n.launch["Kernel Name"]), Params: params.Params(), Backend: "cuda"}
 	if n.launch["CC"] != "" { // the file has no more of the device's name
 		series.Device = "compute capability " + string(n.launch["CC"])
@@ -95,7 +100,8 @@ func (n *nsight) addLaunch() {
 		if !value.known || f.name == "" || given[m] { // a setting in words, a rule's advice, or one that two sections have
 			continue
 		}
-		if given[m] = true; n.run.admit(n.line, series, string(f.name), string(f.unit)) == nil {
+		given[m] = true
+		if n.run.admit(n.line, series, string(f.name), string(f.unit)) == nil {
 			n.run.sample(series, m, value, 1, round)
 		}
 	}

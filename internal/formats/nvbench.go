@@ -86,11 +86,16 @@ type nvState struct {
 
 // nvOldTags gives the tags of the summaries that the first layout knew by name.
 var nvOldTags = map[string]string{
-	"Average GPU Time (Batch)": "batch/time/gpu/mean", "Number of Samples (Batch)": "batch/sample_size",
-	"Average GPU Time (Cold)": "cold/time/gpu/mean", "GPU Relative Standard Deviation (Cold)": "cold/time/gpu/stdev/relative",
-	"Average CPU Time (Cold)": "cold/time/cpu/mean", "CPU Relative Standard Deviation (Cold)": "cold/time/cpu/stdev/relative",
-	"Number of Samples (Cold)": "cold/sample_size", "Element Throughput": "cold/bw/item_rate",
-	"Average Global Memory Throughput": "cold/bw/global/bytes_per_second", "Percent Peak Global Memory Throughput": "cold/bw/global/utilization",
+	"Average GPU Time (Batch)":               "batch/time/gpu/mean",
+	"Number of Samples (Batch)":              "batch/sample_size",
+	"Average GPU Time (Cold)":                "cold/time/gpu/mean",
+	"GPU Relative Standard Deviation (Cold)": "cold/time/gpu/stdev/relative",
+	"Average CPU Time (Cold)":                "cold/time/cpu/mean",
+	"CPU Relative Standard Deviation (Cold)": "cold/time/cpu/stdev/relative",
+	"Number of Samples (Cold)":               "cold/sample_size",
+	"Element Throughput":                     "cold/bw/item_rate",
+	"Average Global Memory Throughput":       "cold/bw/global/bytes_per_second",
+	"Percent Peak Global Memory Throughput":  "cold/bw/global/utilization",
 }
 
 // nvOutline is what a file's states refer to. A first pass finds it, since it may come below them.
@@ -188,39 +193,55 @@ func (o *nvOutline) addState(run *builder, benchmark string, state nvState) erro
 	return run.err
 }
 
-// add keeps the batch time as time, since it is the warm one, and the isolated time as time_cold.
-func (state nvState) add(run *builder, series schema.Series) {
-	figures, files := object{}, object{}
+// figures returns a state's summaries by their tags, and apart from them the names of its sample files.
+func (state nvState) figures() (figures, files object) {
+	figures, files = object{}, object{}
 	for i, summary := range state.Summaries.items {
-		if names := state.Summaries.names; names != nil {
+		data, tag := nvValues(summary.Data), strings.TrimPrefix(summary.Tag, "nv/")
+		switch names := state.Summaries.names; {
+		case names != nil:
 			figures[cmp.Or(nvOldTags[names[i]], strings.Trim(names[i], ": "))] = summary.Value.Value
-		} else if data, tag := nvValues(summary.Data), strings.TrimPrefix(summary.Tag, "nv/"); data["filename"] != "" {
+		case data["filename"] != "":
 			files[tag] = data["filename"]
-		} else {
+		default:
 			figures[tag] = data["value"]
 		}
 	}
-	wall := wallTime(seconds)
+	return figures, files
+}
+
+// nvTimes keeps the batch time as time, since it is the warm one, and the isolated time as time_cold.
+var nvTimes = []struct {
+	kind, clock, name string
+	isSampled         bool // the kind's sample file is of this clock
+}{
+	{"batch", "gpu", schema.MetricTime, true},
+	{"cpu_only", "cpu", schema.MetricTime, true},
+	{"cold", "gpu", schema.MetricTimeCold, true},
+	{"cold", "cpu", "cpu_time_cold", false},
+}
+
+// nvStatistics names the statistic that ends each tag of a time.
+var nvStatistics = map[string]string{
+	"mean": "mean", "median": "median", "min": "min", "max": "max", "stdev/absolute": "stddev", "stdev/relative": "cv",
+}
+
+func (state nvState) add(run *builder, series schema.Series) {
+	figures, files := state.figures()
 	var timed []metric
-	for _, t := range []struct {
-		kind, clock string
-		metric
-	}{
-		{"batch", "gpu", wall}, {"cpu_only", "cpu", wall},
-		{"cold", "gpu", wall.named(schema.MetricTimeCold)}, {"cold", "cpu", wall.named("cpu_time_cold")},
-	} {
-		prefix := t.kind + "/time/" + t.clock + "/"
-		if _, given := figures[prefix+"mean"]; !given || !run.usable(0, series.Benchmark, t.metric, figures.number(prefix+"mean").times(1)) {
+	for _, t := range nvTimes {
+		m, prefix := wallTime(seconds).named(t.name), t.kind+"/time/"+t.clock+"/"
+		if _, given := figures[prefix+"mean"]; !given || !run.usable(0, series.Benchmark, m, figures.number(prefix+"mean").times(1)) {
 			continue
 		}
-		for tag, name := range map[string]string{"mean": "mean", "median": "median", "min": "min", "max": "max", "stdev/absolute": "stddev", "stdev/relative": "cv"} {
-			run.aggregate(series, t.metric, name, figures.number(prefix+tag))
+		for tag, name := range nvStatistics {
+			run.aggregate(series, m, name, figures.number(prefix+tag))
 			delete(figures, prefix+tag)
 		}
-		attrs(run.result(series, t.metric)).ReportedCount = int64(figures.number(t.kind + "/sample_size").value)
-		timed = append(timed, t.metric)
-		if file := files["json/bin:nv/"+t.kind+"/sample_times"]; file != "" && t.name != "cpu_time_cold" {
-			nvSamples(run, series, t.metric, string(file))
+		attrs(run.result(series, m)).ReportedCount = int64(figures.number(t.kind + "/sample_size").value)
+		timed = append(timed, m)
+		if file := files["json/bin:nv/"+t.kind+"/sample_times"]; file != "" && t.isSampled {
+			nvSamples(run, series, m, string(file))
 		}
 	}
 	if timed == nil {
@@ -235,7 +256,7 @@ func (state nvState) add(run *builder, series schema.Series) {
 		case name == "global/bytes_per_second":
 			m = metric{"bandwidth", schema.BytesPerSecond, schema.Higher, 1}
 		case name == "global/utilization":
-			m = metric{"bandwidth_share", "fraction", schema.Higher, 1}
+			m = metric{"bandwidth_share", vocab.Fraction, schema.Higher, 1}
 		case name == "item_rate":
 			m = metric{schema.MetricThroughput, "items/s", schema.Higher, 1}
 		case len(timed) > 0: // sizes, wall times and clocks describe the measurement

@@ -76,7 +76,8 @@ var errCutShort = errors.New("cut short")
 // outline returns that of the value which text starts with, and about how many bytes it has.
 func (l *outliner) outline(text []byte) (_ *outline, length int, err error) {
 	const smallReads = 16 // so that little is taken past the value's end
-	if l.text.Reset(text); l.in == nil {
+	l.text.Reset(text)
+	if l.in == nil {
 		l.in = bufio.NewReaderSize(nil, smallReads)
 	}
 	l.in.Reset(&l.text)

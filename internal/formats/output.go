@@ -11,7 +11,7 @@ import (
 	"github.com/benchdb/benchdb/schema"
 )
 
-// Parse returns the runs in a program's output.
+// Parse returns the runs in a text as its reader gives them: unlike [Input.Read], with no uid or date that the text lacks.
 func Parse(name string, output []byte) ([]schema.Record, error) {
 	return (&source{name: name, data: io.NewSectionReader(bytes.NewReader(output), 0, int64(len(output)))}).parse()
 }

@@ -10,15 +10,15 @@ import (
 	"github.com/benchdb/benchdb/schema"
 )
 
-// printedBelowLog reads the last run of lines that have equally many commas, which may be a table of a program's own.
+// printedBelowLog reads the last stretch of lines that have equally many commas, which may be a table of a program's own.
 func printedBelowLog(name string, text *io.SectionReader) ([]schema.Record, error) {
-	var table, tableEnd, run int64
-	commas := 0 // in each line of the run
+	var table, tableEnd, stretch int64 // offsets
+	commas := 0                        // in each line of the stretch
 	err := eachLineStart(text, func(line []byte, from, to int64) {
 		if count := bytes.Count(line, []byte(",")); count != commas {
-			run, commas = from, count
+			stretch, commas = from, count
 		} else if count > 0 {
-			table, tableEnd = run, to
+			table, tableEnd = stretch, to
 		}
 	})
 	if err != nil {

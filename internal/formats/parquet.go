@@ -128,6 +128,8 @@ func writeParquet[T parquetRun | parquetResult](path string, rows []T) error {
 	}
 	return atomicfile.Write(path, func(w io.Writer) error {
 		// Pages of the first version are the ones that every engine reads.
-		return parquet.Write(w, rows, parquet.Compression(&parquet.Zstd), parquet.DataPageVersion(1), parquet.DefaultEncodingFor(parquet.ByteArray, &parquet.Plain))
+		return parquet.Write(w, rows,
+			parquet.Compression(&parquet.Zstd), parquet.DataPageVersion(1), parquet.DefaultEncodingFor(parquet.ByteArray, &parquet.Plain),
+		)
 	})
 }

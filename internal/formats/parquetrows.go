@@ -44,9 +44,10 @@ func bit(set bool) int64 {
 
 func newParquetRun(r schema.Record) parquetRun {
 	row := parquetRun{
-		hashID(r.UID, ""), r.UID, timestamp.Format(r.StartedAt), r.Source, string(r.Status), r.Machine, r.Commit,
-		timestamp.Format(r.CommitTime), r.Branch, nil, r.Subject, r.RepoURL, bit(r.Excluded), r.Tags.JSON(), r.Env.JSON(),
-		timestamp.FormatExact(r.RecordedAt), int64(len(r.Results)),
+		RunID: hashID(r.UID, ""), UID: r.UID, Source: r.Source, Status: string(r.Status), Machine: r.Machine,
+		StartedAt: timestamp.Format(r.StartedAt), RecordedAt: timestamp.FormatExact(r.RecordedAt),
+		Commit: r.Commit, CommitTime: timestamp.Format(r.CommitTime), Branch: r.Branch, Subject: r.Subject, RepoURL: r.RepoURL,
+		Excluded: bit(r.Excluded), Tags: r.Tags.JSON(), Env: r.Env.JSON(), Results: int64(len(r.Results)),
 	}
 	if r.Dirty != nil {
 		row.Dirty = new(bit(*r.Dirty))
@@ -151,7 +152,9 @@ func (row parquetResult) result() (schema.Result, error) {
 		return r, errors.New("a result's lists of samples differ in length")
 	}
 	for i, value := range row.Values {
-		r.Samples = append(r.Samples, schema.Sample{Value: value, Iterations: row.Iterations[i], Round: int32(row.Rounds[i]), Flags: schema.ParseFlags(row.Flags[i])})
+		r.Samples = append(r.Samples, schema.Sample{
+			Value: value, Iterations: row.Iterations[i], Round: int32(row.Rounds[i]), Flags: schema.ParseFlags(row.Flags[i]),
+		})
 	}
 	for i, figure := range row.summary() {
 		if *figure != nil {

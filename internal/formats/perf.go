@@ -13,10 +13,18 @@ import (
 // perf stat writes a table for people, separated values with -x, or JSON lines with -j.
 
 var (
-	perfHeading   = regexp.MustCompile(`^ ?Performance counter stats for '?(.*?)'?(?: \((\d+) runs\))?:$`)
-	perfPrinted   = regexp.MustCompile(`^ *(\d[\d.,' \x{a0}\x{202f}]*?|<not [a-z]+>) +(?:(msec|ns|Joules) +)?([a-zA-Z][^\s#]*)(?: +[#(].*)?$`)
+	perfHeading = regexp.MustCompile(`^ ?Performance counter stats for '?(.*?)'?(?: \((\d+) runs\))?:$`)
+	perfPrinted = regexp.MustCompile(
+		`^ *(\d[\d.,' \x{a0}\x{202f}]*?|<not [a-z]+>) +` + // the figure
+			`(?:(msec|ns|Joules) +)?([a-zA-Z][^\s#]*)(?: +[#(].*)?$`, // any unit, the event, and a remark
+	)
 	perfSeconds   = regexp.MustCompile(`^ *([\d.,]+)(?: \+- [\d.,]+)? seconds (time elapsed|user|sys)`)
-	perfSeparated = regexp.MustCompile(`^(\d+(?:[.,]\d+)?|<not [a-z]+>)[,;\t|](msec|ns|Joules|)[,;\t|]([a-zA-Z][^,;\t|]*)[,;\t|](?:(\d+[.,]\d+%)[,;\t|])?\d+[,;\t|]\d+[.,]\d\d(?:[,;\t|]|$)`)
+	perfSeparated = regexp.MustCompile(
+		`^(\d+(?:[.,]\d+)?|<not [a-z]+>)[,;\t|]` + // the figure
+			`(msec|ns|Joules|)[,;\t|]([a-zA-Z][^,;\t|]*)[,;\t|]` + // any unit, and the event
+			`(?:(\d+[.,]\d+%)[,;\t|])?` + // with -r, its variance
+			`\d+[,;\t|]\d+[.,]\d\d(?:[,;\t|]|$)`, // how long it was counted, and for what share of the time
+	)
 	// perfEvent matches a separated line that names one, whatever its figures are.
 	perfEvent = regexp.MustCompile(`^[^,;]+[,;]\w*[,;][a-zA-Z][^,;]*(?:[,;][^,;]*){4,}$`)
 	perfSign  = regexp.MustCompile(perfHeading.String() + "|" + perfSeparated.String())
@@ -77,7 +85,8 @@ func perfDigits(text, unit string) string {
 // add keeps one execution's figure as a sample, and a mean of several as that.
 func (p *perf) add(n int, series schema.Series, event, unit, figure string, isMean bool) {
 	m := perfMetric(event, unit)
-	if series.Metric, series.Unit = m.name, m.unit; isMean {
+	series.Metric, series.Unit = m.name, m.unit
+	if isMean {
 		series = p.run.row(n, series, nil)
 	}
 	switch value := ungroupedNumber(figure); {
@@ -99,13 +108,14 @@ func perfMetric(event, unit string) metric {
 	case unit == "Joules":
 		return metric{counter(event).name, schema.Joules, schema.Lower, 1}
 	case scale > 0:
-		return wallTime(scale).named(cmp.Or(map[string]string{"task-clock": vocab.CPUTime, "duration_time": schema.MetricTime}[event], counter(event).name))
+		usual := map[string]string{"task-clock": vocab.CPUTime, "duration_time": schema.MetricTime}[event]
+		return wallTime(scale).named(cmp.Or(usual, counter(event).name))
 	}
 	return counter(event)
 }
 
 // end makes a lone execution's figure an aggregate, as other tools' lone figures are.
-func (p *perf) end(int) {
+func (p *perf) end() {
 	for i := range p.run.Results {
 		if r := &p.run.Results[i]; len(r.Samples) == 1 {
 			r.Reported = schema.NewReported()
@@ -122,7 +132,8 @@ func readPerfJSON(s *source) error {
 		for _, key := range []string{"interval", "cpu", "core", "socket", "die", "node", "thread", "cgroup"} {
 			place.Set(key, string(count[key]))
 		}
-		if series.Params = place.Params(); count["event"] != "" { // the others are figures derived from the counts
+		series.Params = place.Params()
+		if count["event"] != "" { // the others are figures derived from the counts
 			p.add(n, series, string(count["event"]), string(count["unit"]), string(count["counter-value"]), count["variance"] != "")
 		}
 		return p.run.err
@@ -130,6 +141,6 @@ func readPerfJSON(s *source) error {
 	if err != nil {
 		return err
 	}
-	p.end(0)
+	p.end()
 	return p.run.finish()
 }

@@ -69,8 +69,9 @@ func (file pytestFile) describe(run *builder) {
 }
 
 func (b pytestBenchmark) add(run *builder) error {
-	_, id, _ := strings.Cut(cmp.Or(b.Fullname, b.Name), "[")
-	series, st, wall := run.repeatableRow(0, b.series(), schema.Labels{"case": strings.TrimSuffix(id, "]")}), b.Stats, wallTime(seconds)
+	_, id := b.nameAndID()
+	series := run.repeatableRow(0, b.series(), schema.Labels{"case": id})
+	st, wall := b.Stats, wallTime(seconds)
 	if run.err != nil {
 		return run.err
 	}
@@ -97,12 +98,18 @@ func (b pytestBenchmark) add(run *builder) error {
 	return run.err
 }
 
+// nameAndID splits a name such as test_sort[100-random].
+func (b pytestBenchmark) nameAndID() (name, id string) {
+	name, id, _ = strings.Cut(cmp.Or(b.Fullname, b.Name), "[")
+	return name, strings.TrimSuffix(id, "]")
+}
+
 // unsteady matches a parameter that is an object, whose text may differ from run to run.
 var unsteady = regexp.MustCompile(`^[<\[{]|^UNSERIALIZABLE|0x[0-9a-f]{6}|(?s:.{100})`)
 
 // series takes the parameters if they are plain values, else the id in the test's name.
 func (b pytestBenchmark) series() schema.Series {
-	name, id, _ := strings.Cut(cmp.Or(b.Fullname, b.Name), "[")
+	name, id := b.nameAndID()
 	params := b.Params.labels()
 	for _, value := range params {
 		if unsteady.MatchString(value) {
@@ -110,7 +117,7 @@ func (b pytestBenchmark) series() schema.Series {
 		}
 	}
 	if len(params) == 0 {
-		params.Set("case", strings.TrimSuffix(id, "]"))
+		params.Set("case", id)
 	}
 	return problem(name, params)
 }

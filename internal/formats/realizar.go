@@ -156,17 +156,19 @@ func (e realizarScriptEntry) add(run *builder) {
 		run.mark(series, schema.Unavailable, e.Notes)
 		return
 	}
-	latency, given := wallTime(1e6), func(x float64) number { return number{x, x != 0} }
+	latency := milliseconds(schema.MetricTime)
+	given := func(x float64) number { return number{x, x != 0} }
 	run.round(series, latency, e.Latency.Samples, 1)
-	for name, x := range map[string]float64{"p50": cmp.Or(e.P50, e.Latency.P50), "p99": cmp.Or(e.P99, e.Latency.P99), "mean": e.Latency.Mean, "cv": e.CV} {
-		run.aggregate(series, latency, name, given(x))
-	}
+	run.aggregate(series, latency, "p50", given(cmp.Or(e.P50, e.Latency.P50)))
+	run.aggregate(series, latency, "p99", given(cmp.Or(e.P99, e.Latency.P99)))
+	run.aggregate(series, latency, "mean", given(e.Latency.Mean))
+	run.aggregate(series, latency, "cv", given(e.CV))
 	r := run.result(series, latency)
 	r.Note = e.Notes
 	if len(r.Samples) == 0 {
 		attrs(r).ReportedCount = cmp.Or(e.Samples, e.Iterations)
 		r.Reported = cmp.Or(r.Reported, schema.NewReported())
 	}
-	run.aggregate(series, metric{schema.MetricThroughput, schema.TokensPerSecond, schema.Higher, 1}, "mean", given(cmp.Or(e.Throughput, e.TokensPerSecond)))
+	run.aggregate(series, tokenRate, "mean", given(cmp.Or(e.Throughput, e.TokensPerSecond)))
 	run.aggregate(series, latency.named(schema.MetricColdStart), "mean", given(e.ColdStart))
 }

@@ -58,7 +58,7 @@ func TestParquet_RecordsReadBackWhole(t *testing.T) {
 		if err := set.Add(want); err != nil {
 			t.Fatalf("Add() = %v; want no error", err)
 		}
-		got := seq.Map(mustReadDataSet(t, dir), asStored)
+		got := seq.Map(mustReadDataSet(t.Context(), t, dir), asStored)
 		if diff := cmp.Diff([]schema.Record{asStored(want)}, got, sameContent); diff != "" {
 			t.Fatalf("Read() after Add() (-want +got):\n%s", diff)
 		}
@@ -222,7 +222,7 @@ func mustParse(t rapid.TB, text string) []schema.Record {
 	return records
 }
 
-func mustReadDataSet(t rapid.TB, dir string) []schema.Record {
+func mustReadDataSet(ctx context.Context, t rapid.TB, dir string) []schema.Record {
 	t.Helper()
 	inputs, err := formats.Find([]string{dir})
 	if err != nil {
@@ -234,7 +234,7 @@ func mustReadDataSet(t rapid.TB, dir string) []schema.Record {
 		return nil
 	}
 	for _, input := range inputs {
-		if _, err := input.Read(context.Background(), nil, formats.Options{}, keep); err != nil {
+		if _, err := input.Read(ctx, nil, formats.Options{}, keep); err != nil {
 			t.Fatalf("Read(%s) = %v; want no error", input.Path, err)
 		}
 	}

@@ -71,7 +71,8 @@ func (b *builder) nextRow(line int, series schema.Series, settings schema.Labels
 		return series
 	}
 	series.Machine = strconv.Itoa(len(same.rows))
-	same.rows, same.bySettings[settings.JSON()] = append(same.rows, next), series.Machine
+	same.rows = append(same.rows, next)
+	same.bySettings[settings.JSON()] = series.Machine
 	b.rows.starts.add(int32(len(b.Results)))
 	return series
 }
@@ -128,7 +129,8 @@ func (b *builder) rename(results []schema.Result, settings schema.Labels, place 
 				params[key] = value
 			}
 		}
-		if s.Params = params.Params(); place == 1 {
+		s.Params = params.Params()
+		if place == 1 {
 			continue
 		}
 		name := &s.Benchmark

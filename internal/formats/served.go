@@ -48,15 +48,13 @@ func roundedTo(digits int, x float64) number {
 
 // The metrics that the tools share.
 var (
-	systemThroughput = metric{vocab.SystemThroughput, schema.TokensPerSecond, schema.Higher, 1}
-	requestRate      = metric{vocab.RequestRate, schema.OpsPerSecond, schema.Higher, 1}
+	systemThroughput = tokenRate.named(vocab.SystemThroughput)
+	requestRate      = operationRate.named(vocab.RequestRate)
 	goodput          = requestRate.named(vocab.Goodput)
 	errorRate        = metric{vocab.ErrorRate, vocab.Fraction, schema.Lower, 1}
 	outputTokens     = metric{vocab.OutputTokens, vocab.Tokens, "", 1}
 	promptTokens     = outputTokens.named(vocab.PromptTokens)
 )
-
-func milliseconds(name string) metric { return wallTime(timeScale("ms")).named(name) }
 
 // count ends its results with how many of its requests succeeded and failed. If none succeeded, its figures are zeros that mean nothing.
 func (s served) count(succeeded, failed float64) {

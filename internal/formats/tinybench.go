@@ -23,7 +23,8 @@ func tinybenchFormat() format {
 	return format{
 		name: "tinybench", isFresh: true, json: &jsonForm{claims, oneRun(read)},
 		unreadable: &unreadableForm{
-			regexp.MustCompile(`│ +Task [Nn]ame +│.*(Latency|ops/sec)`), "print JSON.stringify(bench.tasks.map(t => ({name: t.name, ...t.result, error: t.result.error?.message})))",
+			regexp.MustCompile(`│ +Task [Nn]ame +│.*(Latency|ops/sec)`),
+			"print JSON.stringify(bench.tasks.map(t => ({name: t.name, ...t.result, error: t.result.error?.message})))",
 		},
 	}
 }
@@ -48,7 +49,7 @@ func (t tinybenchTask) add(run *builder, name string) {
 	if t.Result != nil {
 		t = *t.Result
 	}
-	series, m := run.row(0, schema.Series{Benchmark: name}, nil), wallTime(timeScale("ms"))
+	series, m := run.row(0, schema.Series{Benchmark: name}, nil), milliseconds(schema.MetricTime)
 	switch st := cmp.Or(t.Latency, &t.tinybenchStatistics); {
 	case t.State == "errored" || t.Error != "":
 		run.mark(series, schema.Failed, strings.TrimPrefix(string(t.Error), "{}"))

@@ -59,19 +59,21 @@ func readTriton(s *source, l csvLayout) error {
 	if !isKnown {
 		return s.errorf(l.headerLine, "the columns have no unit that is known; give one with --unit, such as TFLOPS or GB/s")
 	}
+	benchmark := cmp.Or(s.CSV.Benchmark, "triton")
 	return tableOfRun(func(run *builder, line int, row object) {
 		if params == len(l.header) {
 			params = max(1, slices.IndexFunc(l.header, func(name string) bool { return math.Mod(row.number(name).value, 1) != 0 }))
 		}
 		arguments := schema.Labels{}
 		for _, name := range l.header[:params] {
-			if arguments.Set(name, string(row[name])); row.number(name).known { // a data frame writes 256 as 256.000000
+			arguments.Set(name, string(row[name]))
+			if row.number(name).known { // a data frame writes 256 as 256.000000
 				arguments[name] = strconv.FormatFloat(row.number(name).value, 'f', -1, 64)
 			}
 		}
 		for _, column := range l.header[params:] {
 			impl := strings.TrimSuffix(column, " ("+label+")")
-			series := run.row(line, schema.Series{Benchmark: cmp.Or(s.CSV.Benchmark, "triton"), Params: arguments.Params(), Impl: impl}, nil)
+			series := run.row(line, schema.Series{Benchmark: benchmark, Params: arguments.Params(), Impl: impl}, nil)
 			if value := row.number(column); value.known {
 				run.aggregate(series, m, "mean", value)
 			} else {

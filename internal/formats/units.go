@@ -21,13 +21,20 @@ func wallTime(scale float64) metric {
 	return metric{schema.MetricTime, schema.Nanoseconds, schema.Lower, scale}
 }
 
+func milliseconds(name string) metric { return wallTime(timeScale("ms")).named(name) }
+
 func (m metric) named(name string) metric {
 	m.name = name
 	return m
 }
 
+// seconds is the scale of a figure in seconds.
 const seconds = 1e9
 
+// unknownUnit is that of figures whose file states none.
+const unknownUnit = "unknown"
+
+// timeScale returns the nanoseconds in a unit, or 0 if it is not one of time.
 func timeScale(unit string) float64 {
 	switch strings.ToLower(unit) {
 	case "ps":
@@ -50,6 +57,12 @@ func timeScale(unit string) float64 {
 	return 0
 }
 
+// durationScale is timeScale for what is known to be a time, in which m, h and d can mean nothing else.
+func durationScale(unit string) float64 {
+	return timeScale(cmp.Or(map[string]string{"m": "min", "h": "hr", "d": "day"}[unit], unit))
+}
+
+// byteScale returns the bytes in a unit, or 0 if it is not one of size.
 func byteScale(unit string) float64 {
 	if strings.HasSuffix(unit, "b") && unit != strings.ToLower(unit) { // Mb is megabits
 		return 0
@@ -76,11 +89,11 @@ func metricOf(unit string) (m metric, known bool) {
 	case perOp && timeScale(top) > 0:
 		return wallTime(timeScale(top)), true
 	case divided && perOp && byteScale(top) > 0:
-		return metric{"alloc_bytes", schema.Bytes, schema.Lower, byteScale(top)}, true
+		return metric{vocab.AllocBytes, schema.Bytes, schema.Lower, byteScale(top)}, true
 	case perOp && byteScale(top) > 0:
 		return metric{"memory", schema.Bytes, schema.Lower, byteScale(top)}, true
 	case perOp && top == "allocs":
-		return metric{"allocs", schema.Count, schema.Lower, 1}, true
+		return allocs, true
 	case perTime > 0 && byteScale(top) > 0:
 		return metric{schema.MetricThroughput, schema.BytesPerSecond, schema.Higher, byteScale(top) * seconds / perTime}, true
 	case perTime > 0 && isOperation(top):
@@ -125,6 +138,12 @@ var (
 	peakMemory = metric{schema.MetricPeakMemory, schema.Bytes, schema.Lower, 1}
 	allocBytes = metric{vocab.AllocBytes, schema.Bytes, schema.Lower, 1}
 	allocs     = metric{vocab.Allocs, schema.Count, schema.Lower, 1}
+)
+
+// The throughputs that several tools give.
+var (
+	operationRate = metric{schema.MetricThroughput, schema.OpsPerSecond, schema.Higher, 1}
+	tokenRate     = metric{schema.MetricThroughput, schema.TokensPerSecond, schema.Higher, 1}
 )
 
 var rateUnit = regexp.MustCompile(`^([kKMGTP]?)(i?)(B|b|elem|item|char|cycle|ops)/s$`)

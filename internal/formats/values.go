@@ -138,3 +138,6 @@ func (o object) labels() schema.Labels {
 
 // oneOf reports whether text is among some words, which have spaces between them.
 func oneOf(text, words string) bool { return slices.Contains(strings.Fields(words), text) }
+
+// baseName returns the last part of a path that any system may have written.
+func baseName(path string) string { return path[strings.LastIndexAny(path, `/\`)+1:] }

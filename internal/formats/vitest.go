@@ -18,7 +18,10 @@ func vitestFormat() format {
 	claims := anyPath("files [] groups [] benchmarks", "testResults [] assertionResults [] benchmarks", "testResults * [] hz")
 	return format{
 		name: "vitest", isFresh: true, json: &jsonForm{claims, oneRun(vitestFile.add)},
-		unreadable: &unreadableForm{regexp.MustCompile(`name +hz +min +max +mean| BENCH +Summary`), "give it --outputJson FILE, or from version 5 on --reporter=json"},
+		unreadable: &unreadableForm{
+			regexp.MustCompile(`name +hz +min +max +mean| BENCH +Summary`),
+			"give it --outputJson FILE, or from version 5 on --reporter=json",
+		},
 	}
 }
 
@@ -72,7 +75,7 @@ func (file vitestFile) add(run *builder) error {
 		addAll(suite, file.TestResults.suites[suite])
 	}
 	for _, f := range file.TestResults.files {
-		base := f.Name[strings.LastIndexAny(f.Name, `/\`)+1:] // the rest differs from one checkout to the next
+		base := baseName(f.Name) // the rest differs from one checkout to the next
 		for _, test := range f.AssertionResults {
 			for _, group := range test.Benchmarks {
 				addAll(base+" > "+group.Name, group.Tasks)

@@ -53,13 +53,14 @@ func (r *vllmResult) add(run *builder) error {
 	if r == nil {
 		return nil
 	}
+	const lengthDigits = 2 // the mean length of the prompts varies a little between runs of one load
 	f := r.figures
 	run.StartedAt, _ = time.Parse("20060102-150405", string(f["date"])) // unknown if there is none
 	completed := f.number("completed")
 	server := run.serve(0, load{
 		runtime: string(cmp.Or(f["label"], f["backend"], "vllm")), model: string(f["model_id"]), unbounded: "inf",
 		concurrency: f.number("max_concurrency"), rate: f.number("request_rate"),
-		inputTokens: roundedTo(2, f.number("total_input_tokens").value/completed.value),
+		inputTokens: roundedTo(lengthDigits, f.number("total_input_tokens").value/completed.value),
 	})
 	r.addRequests(server)
 	for _, key := range []string{"e2el", "e2e_latency", vocab.TTFT, vocab.TPOT, vocab.ITL} {
@@ -77,7 +78,8 @@ func (r *vllmResult) add(run *builder) error {
 	run.aggregate(server.series, requestRate, "mean", f.number("request_throughput"))
 	run.aggregate(server.series, goodput, "mean", cmp.Or(f.number("request_goodput"), f.number("request_goodput:")))
 	run.aggregate(server.series, outputTokens, "mean", known(f.number("total_output_tokens").times(1)/completed.value))
-	server.count(completed.value, cmp.Or(f.number("failed"), known(f.number("num_prompts").times(1)-completed.value)).value)
+	failed := cmp.Or(f.number("failed"), known(f.number("num_prompts").times(1)-completed.value))
+	server.count(completed.value, failed.value)
 	return run.err
 }
 
@@ -96,7 +98,8 @@ func (r *vllmResult) addRequests(s served) {
 		}
 		add(wall, r.ttfts.at(i)+decoding)
 		add(wall.named(vocab.TTFT), r.ttfts.at(i))
-		if add(outputTokens, r.outputs.at(i)); r.outputs.at(i) > 1 {
+		add(outputTokens, r.outputs.at(i))
+		if r.outputs.at(i) > 1 {
 			add(wall.named(vocab.TPOT), decoding/(r.outputs.at(i)-1))
 		}
 		if i < r.inputs.len() {

@@ -87,7 +87,7 @@ func Import(ctx context.Context, inputs []formats.Input, o Options, keep Keeper,
 				return r.Err
 			})
 		}
-		for range r.records { //nolint:revive // what is left after a failure
+		for range r.records { // what is left after a failure
 		}
 		outcome.Warnings = r.Warnings
 		if outcome.Err == nil {

@@ -24,11 +24,19 @@ func recognise(ctx context.Context, tx *store.Tx, r *schema.Record) error {
 		}
 		r.UID = uid
 	}
+	return dropStoredUnderOldNames(ctx, tx, r)
+}
+
+// dropStoredUnderOldNames takes out the results that an earlier release stored under names that have since been corrected.
+func dropStoredUnderOldNames(ctx context.Context, tx *store.Tx, r *schema.Record) error {
 	corrections := seq.Keep(formats.Corrections(), func(c rename.Correction) bool { return c.Source == r.Source })
 	if len(corrections) == 0 {
 		return nil
 	}
 	stored, err := tx.SeriesOf(ctx, r.UID)
+	if err != nil {
+		return err
+	}
 	corrected := map[schema.Series]bool{}
 	for i, s := range corrections[0].Apply(stored) {
 		corrected[s] = corrected[s] || s != stored[i]
@@ -36,5 +44,5 @@ func recognise(ctx context.Context, tx *store.Tx, r *schema.Record) error {
 	if len(corrected) > 0 {
 		r.Results = slices.DeleteFunc(r.Results, func(result schema.Result) bool { return corrected[result.On(r.Machine)] })
 	}
-	return err
+	return nil
 }

@@ -1,0 +1,97 @@
+package formats
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/benchdb/benchdb/internal/seq"
+	"github.com/benchdb/benchdb/schema"
+)
+
+// hyperfine writes each command of a scan with its parameters' values filled in.
+
+// scanCommand is such a command.
+type scanCommand struct {
+	text   string
+	params schema.Params
+}
+
+// withTemplates makes a scan one impl, by putting {NAME} back where hyperfine has put a parameter's value.
+// A value may also be in a command by chance, so each takes the template that gives the most commands, if that is two or more.
+func withTemplates(series []schema.Series) []schema.Series {
+	commands, templates := scanCommands(series)
+	best, covers := map[scanCommand]string{}, map[scanCommand]int{}
+	for _, template := range templates {
+		var covered []scanCommand
+		for c, params := range commands {
+			if c.text == template || c.text == fillIn(template, params) {
+				covered = append(covered, c)
+			}
+		}
+		for _, c := range covered {
+			if len(covered) > max(1, covers[c]) {
+				best[c], covers[c] = template, len(covered)
+			}
+		}
+	}
+	return seq.Map(series, func(s schema.Series) schema.Series {
+		s.Impl = cmp.Or(best[scanCommand{s.Impl, s.Params}], s.Impl)
+		return s
+	})
+}
+
+// scanCommands returns the commands that have params, and the templates to try: each as it is, and with its values taken out.
+func scanCommands(series []schema.Series) (commands map[scanCommand]schema.Labels, templates []string) {
+	// mostTemplates bounds the time. Each parameter's values give only a few wrong ones, so the right ones come early.
+	const mostTemplates = 256
+	commands = map[scanCommand]schema.Labels{}
+	for _, s := range series {
+		c := scanCommand{s.Impl, s.Params}
+		if commands[c] != nil || s.Params == schema.NoParams {
+			continue
+		}
+		commands[c] = s.Params.Labels()
+		for _, template := range []string{c.text, templateOf(c.text, commands[c])} {
+			room := mostTemplates
+			if template == c.text { // these must not crowd the others out
+				room /= 2
+			}
+			if len(templates) < room && !slices.Contains(templates, template) {
+				templates = append(templates, template)
+			}
+		}
+	}
+	return commands, templates
+}
+
+// fillIn puts each param's value in place of {NAME}.
+func fillIn(template string, params schema.Labels) string {
+	if !strings.Contains(template, "{") {
+		return template
+	}
+	var pairs []string
+	for _, name := range longestValueFirst(params) {
+		pairs = append(pairs, "{"+name+"}", params[name])
+	}
+	return strings.NewReplacer(pairs...).Replace(template)
+}
+
+// templateOf is the reverse of [fillIn].
+func templateOf(command string, params schema.Labels) string {
+	var pairs []string
+	for _, name := range longestValueFirst(params) {
+		if placeholder := "{" + name + "}"; params[name] != "" && !strings.Contains(command, placeholder) {
+			pairs = append(pairs, params[name], placeholder)
+		}
+	}
+	return strings.NewReplacer(pairs...).Replace(command)
+}
+
+// longestValueFirst orders params' names, so that 100 is not taken for 10 and a 0.
+func longestValueFirst(params schema.Labels) []string {
+	return slices.SortedFunc(maps.Keys(params), func(a, b string) int {
+		return cmp.Or(len(params[b])-len(params[a]), strings.Compare(a, b))
+	})
+}
