@@ -118,7 +118,8 @@ func criterionFiles(root string) ([]string, error) {
 // criterionLeftover is how much older than the newest a benchmark must be to be of another run. A suite can run all night.
 const criterionLeftover = 24 * time.Hour
 
-// readCriterionFolder reads as one run. Criterion never clears its folder, so that may hold benchmarks that were cut short, or are long gone.
+// readCriterionFolder reads as one run. Criterion never clears its folder,
+// so that may hold benchmarks that were cut short, or are long gone.
 func readCriterionFolder(s *source, files []string) error {
 	run, written := s.newRun(), map[string]time.Time{}
 	for pair := range slices.Chunk(files, 2) {

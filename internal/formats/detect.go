@@ -114,7 +114,8 @@ func (d *detector) whyUnknown(head []byte) error {
 		return fmt.Errorf("%s: %w that can be read: %s", d.name, ErrNoResults, remedy)
 	}
 	if d.damage != nil {
-		return fmt.Errorf("%s: %w: its JSON is cut short or damaged before its format shows: %w", d.name, ErrNoResults, briefError{d.damage})
+		return fmt.Errorf("%s: %w: its JSON is cut short or damaged before its format shows: %w",
+			d.name, ErrNoResults, briefError{d.damage})
 	}
 	if pastLimit := d.checkLines(head); pastLimit != nil {
 		return fmt.Errorf("%w; so it has %w", pastLimit, ErrNoResults)

@@ -20,7 +20,11 @@ func juliaFormat() format {
 		return o.has("[] BenchmarkTools", "[] gctimes", "[] data * [] data", "[] data * [] allocs")
 	}
 	read := func(file jsontext.Value, run *builder) error {
-		return juliaReader{run}.read(jsontext.NewDecoder(bytes.NewReader(file), lenient), nil)
+		err := juliaReader{run}.read(jsontext.NewDecoder(bytes.NewReader(file), lenient), nil)
+		if err != nil { // a fault that the reader has found itself comes first
+			run.fault(0, "it is not as BenchmarkTools saves results")
+		}
+		return run.err
 	}
 	return format{
 		name: "julia", isFresh: true, json: &jsonForm{claims, oneRun(read)},
@@ -73,7 +77,8 @@ func (j juliaReader) readTrial(dec *jsontext.Decoder, path []string) error {
 	}
 	name := cmp.Or(strings.Join(path, "/"), "trial")
 	if err := json.UnmarshalDecode(dec, &trial); err != nil {
-		return j.run.source.errorf(0, "%s: it is no trial", name)
+		j.run.fault(0, "%s: it is no trial", name)
+		return j.run.err
 	}
 	series := j.run.row(0, schema.Series{Benchmark: name}, nil)
 	j.run.round(series, wallTime(1), trial.Times, 0)

@@ -11,7 +11,8 @@ import (
 	"github.com/benchdb/benchdb/schema"
 )
 
-// Nsight Compute's --csv has a row for each metric of each launch. With --page raw it has a column for each, and their units in the first row.
+// Nsight Compute's --csv has a row for each metric of each launch.
+// With --page raw it has a column for each, and their units in the first row.
 
 func nsightFormat() format {
 	return format{
@@ -97,6 +98,9 @@ func (n *nsight) addLaunch() {
 	given := map[metric]bool{}
 	for _, f := range n.figures {
 		m, value := nsightMetric(string(f.name), string(f.unit)), numberOf(string(f.value))
+		if !value.known && m.name == schema.MetricTime {
+			n.run.source.warnf(n.line, "%s: the duration of this launch is no number, and was left out", series.Benchmark)
+		}
 		if !value.known || f.name == "" || given[m] { // a setting in words, a rule's advice, or one that two sections have
 			continue
 		}

@@ -40,3 +40,13 @@ func TestRead_TellsADecimalCommaFromThousands(t *testing.T) {
 		}
 	}
 }
+
+func TestRead_WarnsOfALaunchWithNoDuration(t *testing.T) {
+	const text = "ID,Process ID,Kernel Name,Metric Name,Metric Unit,Metric Value\n0,7,k,Duration,ns,5\n1,7,k,Duration,ns,n/a\n"
+
+	warnings, err := formats.Input{Path: "-"}.Read(t.Context(), strings.NewReader(text), formats.Options{}, discard)
+
+	if err != nil || len(warnings) != 1 || !strings.Contains(warnings[0], ":3: k: the duration") {
+		t.Errorf("Read() = %q, %v; want a warning of line 3", warnings, err)
+	}
+}
