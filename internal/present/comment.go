@@ -51,7 +51,7 @@ func Comment(c *query.Comparison, failOn []query.Verdict) string {
 	blindness := block{head: []string{"**What this could not have detected.** " + sentence(Undetected(c, rows))}}
 	warnings := list(seq.Map(slices.Concat(SuiteShifts(c), c.Warnings), func(w string) string { return "Warning: " + w }))
 	advice := howToAccept(with(query.Regressed))
-	method := list(slices.Concat(c.Taken, geomeans("", rows), reasons(with(query.Inconclusive, query.Removed)))).folded("How it was compared")
+	method := list(slices.Concat(c.Taken, Geomeans(rows), reasons(with(query.Inconclusive, query.Removed)))).folded("How it was compared")
 	var rest []*block
 	for _, v := range []query.Verdict{query.Improved, query.Inconclusive, query.Removed, query.Added, query.Unchanged} {
 		alike := with(v)

@@ -252,18 +252,28 @@ func geomeans(whose string, rows []query.CompareRow) []string {
 	return []string{"Geometric mean" + whose + ": " + strings.Join(parts, ", ") + "."}
 }
 
-// SuiteShifts names each metric whose series moved as a whole.
+// SuiteShifts names each metric whose series moved as a whole, on each side.
 func SuiteShifts(c *query.Comparison) []string {
+	const smallestSuite = 4 // fewer series may well move alike for reasons of their own
+	type suite struct{ side, metric string }
 	var notes []string
-	counts := map[string]int{}
+	counts, hasSeveralSides := map[suite]int{}, differIn(c.Rows, sideOf)
 	for _, r := range c.Rows {
-		if r.Restates != "" || !(math.Abs(r.SuiteChange) > query.DefaultMinEffect) || r.NoiseBasis == "pairs" && r.Verdict == query.Inconclusive {
+		isShifted := math.Abs(r.SuiteChange) > query.DefaultMinEffect
+		isNoise := r.NoiseBasis == "pairs" && r.Verdict == query.Inconclusive
+		if r.Restates != "" || !isShifted || isNoise {
 			continue
 		}
-		counts[r.Metric]++
-		if counts[r.Metric] == 4 {
-			notes = append(notes, "The whole suite shifted: the median change in "+r.Metric+" is "+table.Format(r.SuiteChange, table.Change)+".")
+		s := suite{r.Side, r.Metric}
+		counts[s]++
+		if counts[s] != smallestSuite {
+			continue
 		}
+		whose, change := "", table.Format(r.SuiteChange, table.Change)
+		if hasSeveralSides {
+			whose = " of " + r.Side
+		}
+		notes = append(notes, fmt.Sprintf("The whole suite%s shifted: the median change in %s is %s.", whose, r.Metric, change))
 	}
 	return notes
 }

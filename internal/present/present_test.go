@@ -157,3 +157,29 @@ func TestMatrix_CountsWhatRanAndSaysWhyTheRestDidNot(t *testing.T) {
 	checkText(t, present.Matrix([][]query.MatrixRow{{server("quick", 1e6, 10), server("wide", 2e6, 20), down}}),
 		"3 in total, 2 available", "cpu: 2 available", "down/cpu (unavailable): refused")
 }
+
+func TestCompare_SumsUpEachSideByItself(t *testing.T) {
+	side := func(name string, change float64) *query.Comparison {
+		c := &query.Comparison{Base: "v1", New: name}
+		for _, benchmark := range []string{"a", "b", "c", "d"} {
+			c.Rows = append(c.Rows, query.CompareRow{
+				Series: series(benchmark, ""), Side: name, Verdict: query.Inconclusive,
+				BaseP50: 100, NewP50: 100 * (1 + change), Change: change, SuiteChange: change,
+			})
+		}
+		return c
+	}
+	c := query.Join(side("v2", 1), side("v3", -0.5))
+	phrases := []string{
+		"Geometric mean of v2: time +100.0%.", "Geometric mean of v3: time -50.0%.",
+		"suite of v2 shifted: the median change in time is +100.0%", "suite of v3 shifted: the median change in time is -50.0%",
+	}
+
+	checkText(t, present.Compare(c, table.Terminal), phrases...)
+	comment := present.Comment(c, nil)
+	for _, phrase := range phrases {
+		if !strings.Contains(comment, phrase) {
+			t.Errorf("%s\nlacks %q", comment, phrase)
+		}
+	}
+}
