@@ -61,6 +61,10 @@ func matrixColumns(underLoad bool) []table.Column[query.MatrixRow] {
 	figure := func(name, title, unit string, of func(row) float64) table.Column[row] {
 		return extra(name, title, 0, func(r row) table.Cell { return table.Number(of(r), unit) })
 	}
+	median, tail := "p50", "p99"
+	if underLoad { // they stand beside the percentiles of other times
+		median, tail = "Latency", "Latency p99"
+	}
 	const ns = schema.Nanoseconds
 	columns := seriesColumns(func(r row) schema.Series { return r.Series })
 	for i := range columns {
@@ -87,8 +91,8 @@ func matrixColumns(underLoad bool) []table.Column[query.MatrixRow] {
 		figure("", "TPOT p99", ns, func(r row) float64 { return r.TPOT.P99 }),
 		extra("", "Goodput", 0, func(r row) table.Cell { return perSecond(r.Goodput) }),
 		figure("", "Errors", table.Percent, func(r row) float64 { return r.ErrorRate }),
-		ofRequest("p50", "p50", 3, func(r row) table.Cell { return table.Number(r.Typical(), r.Unit) }),
-		ofRequest("p99", "p99", 4, func(r row) table.Cell { return table.Number(r.P99, r.Unit) }),
+		ofRequest("p50", median, 3, func(r row) table.Cell { return table.Number(r.Typical(), r.Unit) }),
+		ofRequest("p99", tail, 4, func(r row) table.Cell { return table.Number(r.P99, r.Unit) }),
 		ofRequest("throughput", "Throughput", 5, func(r row) table.Cell { return table.Number(r.Throughput, schema.TokensPerSecond) }),
 		ofRequest("cold_start", "Cold Start", 2, func(r row) table.Cell { return table.Number(r.ColdStart, ns) }),
 		ofRequest("samples", "Samples", 6, func(r row) table.Cell { return table.Positive(r.Samples) }),
