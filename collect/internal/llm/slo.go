@@ -51,10 +51,10 @@ func parseSLO(text string) (slo, error) {
 		limit, err := time.ParseDuration(value)
 		switch {
 		case name == "share":
-			percent, isPercent := strings.CutSuffix(value, "%")
-			if s.share, err = strconv.ParseFloat(percent, 64); isPercent {
-				s.share /= 100
+			if percent, isPercent := strings.CutSuffix(value, "%"); isPercent {
+				value = percent + "e-2" // 99.9 divided by 100 is more than 999 of 1,000
 			}
+			s.share, err = strconv.ParseFloat(value, 64)
 			if err != nil || !(s.share > 0 && s.share <= 1) {
 				return s, misuse.Errorf("bad SLO %q: want a share of the requests, such as share=95%%", part)
 			}
