@@ -134,7 +134,7 @@ func either[T string | int](first, second []T) []T {
 
 // HasKernels reports whether c asks for more than commands.
 func (c Named) HasKernels() bool {
-	return len(c.Lines) == 0 || c.Suite != "" || len(c.Ops)+len(c.Shapes)+len(c.Problems) > 0
+	return len(c.Lines) == 0 || c.Suite != "" || len(c.Ops)+len(c.Shapes)+len(c.Problems)+len(c.Kernels)+len(c.Workers) > 0
 }
 
 // IsQuick reports whether c runs the default suite's shapes and nothing else.
