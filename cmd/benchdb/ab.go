@@ -60,14 +60,13 @@ With --harness, the commands start benchmark binaries, which are measured as a g
 			return err
 		}
 		a.Decisions = file.Decisions
-		return runAB(j, a, storing(cmd, stamp))
+		return runAB(j, a, stamp)
 	}
 	return cmd
 }
 
-func runAB(j *judging, a collect.AB, o collect.Options) error {
-	p := newProgress(j.cmd)
-	p.follow(&o)
+func runAB(j *judging, a collect.AB, stamp *collect.Options) error {
+	o, p := storingWithProgress(j.cmd, stamp)
 	compared, err := collect.RunAB(j.cmd.Context(), a, o)
 	p.clear()
 	if err != nil {

@@ -53,9 +53,8 @@ func newAction() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		a.options = storing(cmd, stamp)
+		a.options, _ = storingWithProgress(cmd, stamp) // a job's log is no terminal, and has no line to clear
 		a.options.Branch = a.Branch
-		newProgress(cmd).follow(&a.options)
 		if a.gate, err = project(); err != nil {
 			return a.publishFailure(err)
 		}
@@ -98,11 +97,11 @@ func (a *action) judge() error {
 		return errors.Join(a.conclude(c), a.publish("new", present.Notice(fmt.Sprintf(first, c.Count(query.Added)), nil)))
 	}
 	a.failOn = append(a.failOn, query.Regressed)
-	verdict, tripped := "passed", a.conclude(c)
-	if tripped != nil {
+	verdict, failure := "passed", a.conclude(c)
+	if failure != nil {
 		verdict = "failed"
 	}
-	return errors.Join(tripped, a.publish(verdict, present.Comment(c, a.failOn)))
+	return errors.Join(failure, a.publish(verdict, present.Comment(c, a.failOn)))
 }
 
 // record measures the commit, adds it to the history, and writes the report into a folder.

@@ -29,8 +29,7 @@ Stop it at any time; the same command goes on where it left off.`,
 		if err != nil {
 			return err
 		}
-		o, p := storing(cmd, stamp), newProgress(cmd)
-		p.follow(&o)
+		o, p := storingWithProgress(cmd, stamp)
 		done, err := collect.Backfill(cmd.Context(), args[0], g, o)
 		p.clear()
 		if err == nil || done.Measured > 0 {

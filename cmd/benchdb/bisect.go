@@ -33,8 +33,7 @@ Where several benchmarks are slower, it follows the one that lost the most.`,
 		if err != nil {
 			return err
 		}
-		o, p := storing(cmd, stamp), newProgress(cmd)
-		p.follow(&o)
+		o, p := storingWithProgress(cmd, stamp)
 		culprit, err := collect.Bisect(cmd.Context(), args[0], args[1], g, o)
 		p.clear()
 		if err != nil {

@@ -1,9 +1,8 @@
 package main
 
 import (
+	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -27,42 +26,65 @@ What most of a machine's series share is one row of the kind suite. --since sele
 		Args: cobra.NoArgs,
 	}
 	q, loadThresholds := questionFlags(cmd), thresholdFlags(cmd, query.DefaultChangeMinEffect)
-	var failOn []query.Verdict
-	failOnFlag(cmd, &failOn, "regression", string(query.Suite), unconfirmed, string(query.Inconclusive))
+	var gate changesGate
+	failOnFlag(cmd, &gate.failOn, regression, query.Verdict(query.Suite), unconfirmed, query.Inconclusive)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		thresholds, err := loadThresholds()
 		if err != nil {
 			return err
 		}
-		failing, searched := 0, true
-		var breaches []query.Breach
-		err = q.answer("no series shifted by more than its noise and the minimum effect", func(db *query.DB) (_ *table.Table, err error) {
-			if breaches, err = db.Breaches(cmd.Context(), *q.filter); err != nil {
+		const otherwise = "no series shifted by more than its noise and the minimum effect"
+		err = q.answer(otherwise, func(db *query.DB) (_ *table.Table, err error) {
+			ctx := cmd.Context()
+			if gate.breaches, err = db.Breaches(ctx, *q.filter); err != nil {
 				return nil, err
 			}
-			if failOn != nil {
-				searched, err = hasHistory(cmd.Context(), db, *q.filter, thresholds)
-			}
-			rows := db.Changes(cmd.Context(), *q.filter, query.ChangesOptions{Thresholds: thresholds})
-			return present.Changes(seq.Expand(seq.From(rows), func(r query.ChangeRow) []query.ChangeRow {
-				if slices.ContainsFunc(failOn, func(outcome query.Verdict) bool { return fails(r, outcome) }) {
-					failing++
+			rows := seq.From(db.Changes(ctx, *q.filter, query.ChangesOptions{Thresholds: thresholds}))
+			if gate.failOn != nil {
+				if gate.searched, err = hasHistory(ctx, db, *q.filter, thresholds); err != nil {
+					return nil, err
 				}
-				return []query.ChangeRow{r}
-			}), q.style), err
+				rows, err = gate.inspect(rows)
+			}
+			return present.Changes(rows, q.style), err
 		})
-		warn(cmd, seq.Map(breaches, present.Breach)...)
-		switch {
-		case err == nil && len(breaches) > 0 && failsOnRegression(failOn):
-			return gateError{fmt.Errorf("the gate tripped: %s does not keep its limit", breaches[0].Name())}
-		case err == nil && failing > 0:
-			return gateError{fmt.Errorf("the gate tripped: %s for the worse", present.Count(failing, "change"))}
-		case err == nil && !searched:
-			return gateError{errors.New("the gate tripped: nothing was searched, since no selected series has two runs with that statistic")}
-		}
-		return err
+		warn(cmd, seq.Map(gate.breaches, present.Breach)...)
+		return cmp.Or(err, gate.verdict())
 	}
 	return cmd
+}
+
+// changesGate gathers what --fail-on judges.
+type changesGate struct {
+	failOn   []query.Verdict
+	breaches []query.Breach
+	// searched says that some series had the runs to show a change, and failing counts the changes that trip the gate.
+	searched bool
+	failing  int
+}
+
+// inspect reads all the rows, and returns them again. A table for people would stop reading once it is full.
+func (g *changesGate) inspect(rows seq.Stream[query.ChangeRow]) (seq.Stream[query.ChangeRow], error) {
+	all, err := rows.All()
+	for _, r := range all {
+		if slices.ContainsFunc(g.failOn, func(outcome query.Verdict) bool { return fails(r, outcome) }) {
+			g.failing++
+		}
+	}
+	return seq.Of(all), err
+}
+
+// verdict returns the error of a gate that has tripped, or nil.
+func (g *changesGate) verdict() error {
+	switch {
+	case len(g.breaches) > 0 && failsOnRegression(g.failOn):
+		return tripped("%s does not keep its limit", g.breaches[0].Name())
+	case g.failing > 0:
+		return tripped("%s for the worse", present.Count(g.failing, "change"))
+	case g.failOn != nil && !g.searched:
+		return tripped("nothing was searched, since no selected series has two runs with that statistic")
+	}
+	return nil
 }
 
 // hasHistory reports whether some series could show a change at a run that f selects.
@@ -81,7 +103,8 @@ func hasHistory(ctx context.Context, db *query.DB, f query.Filter, thresholds []
 	return false, nil
 }
 
-const unconfirmed = "unconfirmed"
+// unconfirmed is the outcome of a change that later runs have yet to bear out.
+const unconfirmed query.Verdict = "unconfirmed"
 
 // fails reports whether a change is for the worse, still stands, was not accepted, and is one of an outcome's.
 func fails(r query.ChangeRow, outcome query.Verdict) bool {

@@ -82,7 +82,7 @@ func checkLimitsAlone(j *judging, next query.Side, f query.Filter, noBase error)
 	if len(c.Breaches) == 0 || !failsOnRegression(j.failOn) {
 		return noBase
 	}
-	return gateError{fmt.Errorf("the gate tripped: %s does not keep its limit; besides, %w", c.Breaches[0].Name(), noBase)}
+	return tripped("%s does not keep its limit; besides, %w", c.Breaches[0].Name(), noBase)
 }
 
 // findSide reads a side from a file or folder. Any other name is left for the database, as is that of a

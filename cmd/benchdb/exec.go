@@ -5,12 +5,7 @@ import (
 
 	"github.com/benchdb/benchdb/cmd/benchdb/internal/config"
 	"github.com/benchdb/benchdb/collect"
-	"github.com/benchdb/benchdb/internal/present"
-	"github.com/benchdb/benchdb/internal/seq"
-	"github.com/benchdb/benchdb/internal/table"
 	"github.com/benchdb/benchdb/internal/vocab"
-	"github.com/benchdb/benchdb/query"
-	"github.com/benchdb/benchdb/schema"
 )
 
 func newExec() *cobra.Command {
@@ -38,14 +33,4 @@ func newExec() *cobra.Command {
 		return r.collect(c, false)
 	}
 	return cmd
-}
-
-// timings sums a run up as the wall time of everything in it, and any counts.
-func (r *recording) timings(db *query.DB, f query.Filter) (*table.Table, error) {
-	f.Metrics = []string{schema.MetricTime}
-	winners, err := seq.From(db.Fastest(r.cmd.Context(), f, query.FastestOptions{Overall: true})).All()
-	f.Metrics = []string{schema.MetricTime, vocab.Instructions}
-	t := present.Stats(seq.From(db.Stats(r.cmd.Context(), f, query.StatsOptions{})), nil, r.style)
-	t.Notes = present.Leads(winners)
-	return t, err
 }

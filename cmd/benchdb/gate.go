@@ -34,8 +34,7 @@ The exit status is 3 if a benchmark regressed or now fails.`,
 		if len(args) > 0 {
 			base = args[0]
 		}
-		o, p := storing(cmd, stamp), newProgress(cmd)
-		p.follow(&o)
+		o, p := storingWithProgress(cmd, stamp)
 		compared, err := collect.RunGate(cmd.Context(), base, g, o)
 		p.clear()
 		if err != nil {

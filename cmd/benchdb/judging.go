@@ -51,23 +51,27 @@ func thresholdFlags(cmd *cobra.Command, defaultEffect float64) func() ([]query.T
 	return statisticFlags(cmd, given)
 }
 
+// regression is how --fail-on spells [query.Regressed], which it takes too.
+const regression query.Verdict = "regression"
+
 // failOnFlag fills chosen with some of the outcomes.
-func failOnFlag(cmd *cobra.Command, chosen *[]query.Verdict, outcomes ...string) {
-	given := cmd.Flags().StringSlice("fail-on", nil, "exit with status 3 on these `outcomes`: "+strings.Join(outcomes, ", "))
-	complete(cmd, "fail-on", outcomes)
+func failOnFlag(cmd *cobra.Command, chosen *[]query.Verdict, outcomes ...query.Verdict) {
+	names := seq.Map(outcomes, func(outcome query.Verdict) string { return string(outcome) })
+	given := cmd.Flags().StringSlice("fail-on", nil, "exit with status 3 on these `outcomes`: "+strings.Join(names, ", "))
+	complete(cmd, "fail-on", names)
 	cmd.PreRunE = func(*cobra.Command, []string) error {
-		for _, outcome := range *given {
-			if !slices.Contains(outcomes, outcome) && outcome != string(query.Regressed) {
-				return misuse.Unknown("outcome", outcome, outcomes)
+		for _, name := range *given {
+			if !slices.Contains(names, name) && name != string(query.Regressed) {
+				return misuse.Unknown("outcome", name, names)
 			}
-			*chosen = append(*chosen, query.Verdict(outcome))
+			*chosen = append(*chosen, query.Verdict(name))
 		}
 		return nil
 	}
 }
 
 func failsOnRegression(failOn []query.Verdict) bool {
-	return slices.Contains(failOn, "regression") || slices.Contains(failOn, query.Regressed)
+	return slices.Contains(failOn, regression) || slices.Contains(failOn, query.Regressed)
 }
 
 // judging is the flags that compare, ab and gate share.
@@ -79,7 +83,7 @@ type judging struct {
 
 func judgingFlags(cmd *cobra.Command) *judging {
 	j := &judging{output: outputFlags(cmd), thresholds: thresholdFlags(cmd, query.DefaultMinEffect)}
-	failOnFlag(cmd, &j.failOn, "regression", string(query.Inconclusive), string(query.Removed))
+	failOnFlag(cmd, &j.failOn, regression, query.Inconclusive, query.Removed)
 	return j
 }
 
@@ -123,7 +127,7 @@ func (j *judging) conclude(c *query.Comparison) (err error) {
 		say(j.cmd, "No rows: neither side has a measured result that matches the filters.")
 	}
 	if why := c.Gate(j.failOn...); err == nil && j.failOn != nil && why != "" {
-		return gateError{errors.New("the gate tripped: " + why)}
+		return tripped("%s", why)
 	}
 	return err
 }

@@ -12,10 +12,7 @@ import (
 	"github.com/benchdb/benchdb/cmd/benchdb/internal/config"
 	"github.com/benchdb/benchdb/collect"
 	"github.com/benchdb/benchdb/internal/misuse"
-	"github.com/benchdb/benchdb/internal/present"
-	"github.com/benchdb/benchdb/internal/table"
 	"github.com/benchdb/benchdb/internal/textin"
-	"github.com/benchdb/benchdb/query"
 )
 
 func newLLM() *cobra.Command {
@@ -38,10 +35,7 @@ func newLLM() *cobra.Command {
 		}
 		limitGarbage(serversGarbage)
 		work := collect.Work{Servers: &w, Sampling: []collect.Sampling{*r.sampling}}
-		return r.record(work, func(db *query.DB, f query.Filter) (*table.Table, error) {
-			groups, err := db.Matrix(cmd.Context(), f)
-			return present.Matrix(groups), err
-		})
+		return r.record(work, r.matrix)
 	}
 	return cmd
 }

@@ -32,6 +32,11 @@ const (
 // gateError says that a gate tripped.
 type gateError struct{ error }
 
+// tripped returns the error of a gate, given why it tripped.
+func tripped(format string, args ...any) error {
+	return gateError{fmt.Errorf("the gate tripped: %w", fmt.Errorf(format, args...))}
+}
+
 func main() {
 	os.Exit(run(untilSignalled(context.Background())))
 }

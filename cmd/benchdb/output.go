@@ -35,9 +35,12 @@ func outputFlags(cmd *cobra.Command) *output {
 	return o
 }
 
+// isStandard reports whether a path that was given to -o stands for standard output.
+func isStandard(path string) bool { return path == "" || path == "-" }
+
 // writeTo fills the file at path, or standard output. A terminal gets text that cannot steer it.
 func writeTo(cmd *cobra.Command, path string, fill func(io.Writer) error) error {
-	if path == "" || path == "-" {
+	if isStandard(path) {
 		if isTerminal(os.Stdout) {
 			return fillTerminal(cmd.OutOrStdout(), fill)
 		}
@@ -66,7 +69,7 @@ func sameFile(a, b string) bool {
 // print writes t, and reports whether it had rows.
 func (o *output) print(t *table.Table) (found bool, err error) {
 	width, rows := 100, t.Rows
-	if columns, _, err := term.GetSize(int(os.Stdout.Fd())); err == nil && o.path == "" && columns >= 40 {
+	if columns, _, err := term.GetSize(int(os.Stdout.Fd())); err == nil && isStandard(o.path) && columns >= 40 {
 		width = min(width, columns)
 	}
 	t.Rows = func(yield func([]table.Cell) error) error {

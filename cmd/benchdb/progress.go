@@ -18,17 +18,16 @@ type progress struct {
 	terminal bool
 }
 
-func newProgress(cmd *cobra.Command) *progress {
-	return &progress{cmd: cmd, terminal: isTerminal(os.Stderr)}
-}
-
-// follow shows the progress of the work that o is for, and keeps its warnings out of that line.
-func (p *progress) follow(o *collect.Options) {
+// storingWithProgress is like [storing], and shows the work's progress. Warnings are kept out of its line.
+// The caller clears that line once the work is over.
+func storingWithProgress(cmd *cobra.Command, stamp *collect.Options) (collect.Options, *progress) {
+	o, p := storing(cmd, stamp), &progress{cmd: cmd, terminal: isTerminal(os.Stderr)}
 	o.Progress = p.step
 	o.Warn = func(warning string) {
 		p.clear()
-		warn(p.cmd, warning)
+		warn(cmd, warning)
 	}
+	return o, p
 }
 
 func (p *progress) step(done, total int, next string) {

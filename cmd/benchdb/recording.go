@@ -1,7 +1,9 @@
 package main
 
 import (
+	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"time"
 
@@ -11,6 +13,7 @@ import (
 	"github.com/benchdb/benchdb/internal/present"
 	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/table"
+	"github.com/benchdb/benchdb/internal/vocab"
 	"github.com/benchdb/benchdb/query"
 	"github.com/benchdb/benchdb/schema"
 )
@@ -34,15 +37,14 @@ type summary func(*query.DB, query.Filter) (*table.Table, error)
 
 // record stores a run of the work, then prints its summary and writes the report.
 func (r *recording) record(work collect.Work, summarize summary) error {
-	start, p := time.Now(), newProgress(r.cmd)
-	o := storing(r.cmd, r.stamp)
-	o.Progress = p.step
+	start := time.Now()
+	o, p := storingWithProgress(r.cmd, r.stamp)
 	recorded, err := collect.Run(r.cmd.Context(), work, o)
 	p.clear()
 	if err != nil {
 		return err
 	}
-	return reading(r.cmd, func(db *query.DB) error {
+	err = reading(r.cmd, func(db *query.DB) error {
 		t, err := summarize(db, query.Filter{Runs: []string{strconv.FormatInt(recorded.RunID, 10)}})
 		if err != nil {
 			return err
@@ -50,14 +52,21 @@ func (r *recording) record(work collect.Work, summarize summary) error {
 		if _, err := r.print(t); err != nil {
 			return err
 		}
-		say(r.cmd, fmt.Sprintf("Stored run %d in %s (%s).", recorded.RunID, o.DB, time.Since(start).Round(100*time.Millisecond)))
-		if r.report != "" {
-			if err := writeReport(r.cmd, query.Filter{}, r.report); err != nil {
-				return err
-			}
+		took := time.Since(start).Round(100 * time.Millisecond)
+		say(r.cmd, fmt.Sprintf("Stored run %d in %s (%s).", recorded.RunID, o.DB, took))
+		if r.report == "" {
+			return nil
 		}
-		return recorded.Broken
+		return writeReport(r.cmd, query.Filter{}, r.report)
 	})
+	return errors.Join(recorded.Broken, err)
+}
+
+// omitReason takes a broken result's note out of a summary that is printed right above the error, which has it whole.
+func (r *recording) omitReason(result *query.Result) {
+	if result.Status.Broken() && r.style == table.Terminal && isStandard(r.path) {
+		result.Note = ""
+	}
 }
 
 // winners sums a run up as what was fastest, and what could not be measured.
@@ -67,10 +76,37 @@ func (r *recording) winners(db *query.DB, f query.Filter) (*table.Table, error) 
 		if err != nil {
 			return nil, err
 		}
+		r.omitReason(row.Result)
 		present.NoteUnmeasured(t, row)
 		if row.Status == schema.OK && row.Note != "" {
 			t.Note(row.ProblemName() + ": " + row.Note)
 		}
 	}
 	return t, nil
+}
+
+// timings sums a run up as the wall time of everything in it, and any counts.
+func (r *recording) timings(db *query.DB, f query.Filter) (*table.Table, error) {
+	f.Metrics = []string{schema.MetricTime}
+	winners, err := seq.From(db.Fastest(r.cmd.Context(), f, query.FastestOptions{Overall: true})).All()
+	if err != nil {
+		return nil, err
+	}
+	f.Metrics = []string{schema.MetricTime, vocab.Instructions}
+	rows, err := seq.From(db.Stats(r.cmd.Context(), f, query.StatsOptions{})).All()
+	for _, row := range rows {
+		r.omitReason(row.Result)
+	}
+	t := present.Stats(seq.Of(rows), nil, r.style)
+	t.Notes = present.Leads(winners)
+	return t, err
+}
+
+// matrix sums a run up as its inference servers under each load.
+func (r *recording) matrix(db *query.DB, f query.Filter) (*table.Table, error) {
+	groups, err := db.Matrix(r.cmd.Context(), f)
+	for _, row := range slices.Concat(groups...) {
+		r.omitReason(row.Result)
+	}
+	return present.Matrix(groups), err
 }

@@ -40,8 +40,7 @@ ordinary clones do not fetch. Exclusions travel too. With no right to push it st
 }
 
 func runSync(cmd *cobra.Command, remote collect.Remote, mustPush bool) error {
-	o, p := storing(cmd, new(collect.Options)), newProgress(cmd)
-	p.follow(&o)
+	o, p := storingWithProgress(cmd, new(collect.Options))
 	synced, err := collect.Sync(cmd.Context(), remote, o)
 	p.clear()
 	if err == nil || synced.Taken+synced.Sent > 0 {
