@@ -1,9 +1,14 @@
 // Package present lays each query's rows out as a table: which keys programs
-// get, and which columns people see.
+// get, and which columns people see. It also words a comparison's summary, as
+// notes below its table and as a pull request's comment.
+//
+// A column's key names it in JSON and CSV, and is a promise. Its title names it
+// in a terminal, in Markdown and in HTML. A column may have either or both.
 package present
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"time"
 
@@ -31,7 +36,7 @@ func both[R any](name, title string, cell func(R) table.Cell) table.Column[R] {
 	return column(header{Key: name, Title: title}, cell)
 }
 
-// extra is a column that people see where it has values and there is room.
+// extra is a column that people see where it has values and there is room. The highest spare gives way first, and 0 never.
 func extra[R any](name, title string, spare int, cell func(R) table.Cell) table.Column[R] {
 	return column(header{Key: name, Title: title, Optional: true, Spare: spare}, cell)
 }
@@ -70,7 +75,7 @@ func solutionColumns[R any](of func(R) schema.Series, impl header) []table.Colum
 }
 
 func seriesColumns[R any](of func(R) schema.Series, rest ...table.Column[R]) []table.Column[R] {
-	return append(append(problemColumns(of), solutionColumns(of, header{Title: "impl", Fold: true})...), rest...)
+	return slices.Concat(problemColumns(of), solutionColumns(of, header{Title: "impl", Fold: true}), rest)
 }
 
 // runColumns name a run for programs; it may be nil.
@@ -115,10 +120,12 @@ func subject(run *schema.Run) table.Cell {
 	return table.Text(run.Subject)
 }
 
-func when(run *schema.Run) table.Cell {
-	return table.Text(run.StartedAt.UTC().Format("2006-01-02 15:04"))
+// startedAt gives people the minute, and programs the whole time.
+func startedAt(run *schema.Run) table.Cell {
+	return table.Text(timestamp.Format(run.StartedAt)).As(run.StartedAt.UTC().Format("2006-01-02 15:04"))
 }
 
+// commit marks one that was measured with edits by a star.
 func commit(run *schema.Run) table.Cell {
 	if run.Commit != "" && run.IsDirty() {
 		return table.Text(vocab.ShortCommit(run.Commit) + "*")

@@ -9,7 +9,6 @@ import (
 	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/table"
 	"github.com/benchdb/benchdb/internal/textout"
-	"github.com/benchdb/benchdb/internal/vocab"
 	"github.com/benchdb/benchdb/query"
 	"github.com/benchdb/benchdb/schema"
 )
@@ -51,14 +50,16 @@ func Comment(c *query.Comparison, failOn []query.Verdict) string {
 	blindness := block{head: []string{"**What this could not have detected.** " + sentence(Undetected(c, rows))}}
 	warnings := list(seq.Map(slices.Concat(SuiteShifts(c), c.Warnings), func(w string) string { return "Warning: " + w }))
 	advice := howToAccept(with(query.Regressed))
-	method := list(slices.Concat(c.Taken, Geomeans(rows), reasons(with(query.Inconclusive, query.Removed)))).folded("How it was compared")
+	doubts := reasons(with(query.Inconclusive, query.Removed))
+	method := list(slices.Concat(c.Taken, Geomeans(rows), doubts)).folded("How it was compared")
 	var rest []*block
 	for _, v := range []query.Verdict{query.Improved, query.Inconclusive, query.Removed, query.Added, query.Unchanged} {
 		alike := with(v)
 		rest = append(rest, tableOf(alike).folded(fmt.Sprint(len(alike), " ", v)))
 	}
 
-	inOrder := slices.Concat([]*block{&verdict, regressions, causes, breaches, acceptances, &blindness, warnings, advice}, rest, []*block{method})
+	opening := []*block{&verdict, regressions, causes, breaches, acceptances, &blindness, warnings, advice}
+	inOrder := slices.Concat(opening, rest, []*block{method})
 	// The rows take the room that the sentences leave. No kind of sentence crowds out another, or the regressions.
 	const sentenceShare = commentBytes / 10
 	room := commentBytes
@@ -71,8 +72,10 @@ func Comment(c *query.Comparison, failOn []query.Verdict) string {
 	for _, b := range append([]*block{regressions}, rest...) {
 		room -= b.fill(room)
 	}
-	return strings.Join(seq.Keep(seq.Map(inOrder, (*block).String), func(text string) bool { return text != "" }), "\n")
+	return strings.Join(seq.Keep(seq.Map(inOrder, (*block).String), isNotEmpty), "\n")
 }
+
+func isNotEmpty(s string) bool { return s != "" }
 
 // Headline says whether the gate passes, and why. With no gate it says what was found.
 func Headline(c *query.Comparison, failOn []query.Verdict) string {
@@ -101,31 +104,11 @@ func Headline(c *query.Comparison, failOn []query.Verdict) string {
 // findings returns what is known of why some rows regressed or failed.
 func findings(rows []query.CompareRow) (found []string) {
 	for _, r := range rows {
-		if why := strings.Join(seq.Keep([]string{r.Explanation, r.Note}, func(s string) bool { return s != "" }), "; "); why != "" {
-			found = append(found, r.Name()+": "+why)
+		if known := seq.Keep([]string{r.Explanation, r.Note}, isNotEmpty); known != nil {
+			found = append(found, r.Name()+": "+strings.Join(known, "; "))
 		}
 	}
 	return found
-}
-
-// Undetected says how large a slowdown may have passed.
-func Undetected(c *query.Comparison, rows []query.CompareRow) string {
-	var sentences []string
-	if blindSpots := BlindSpots(c); blindSpots != "" {
-		sentences = append(sentences, blindSpots)
-	}
-	settled := seq.Keep(rows, func(r query.CompareRow) bool { return r.Verdict == query.Unchanged })
-	if len(settled) > 0 {
-		effect := slices.Max(seq.Map(settled, func(r query.CompareRow) float64 { return r.MinEffect }))
-		sentences = append(sentences, fmt.Sprintf("In the %d unchanged, a slowdown of up to %s does not count.", len(settled), table.Format(effect, table.Percent)))
-	}
-	if n := c.Count(query.Added) + c.Count(query.Removed); n > 0 {
-		sentences = append(sentences, fmt.Sprintf("Nothing is known of %d series that only one side has.", n))
-	}
-	if slices.ContainsFunc(rows, func(r query.CompareRow) bool { return r.Method != "" && r.Metric == vocab.Instructions }) {
-		sentences = append(sentences, "A count of instructions shows no waiting and no cache misses.")
-	}
-	return strings.Join(append(sentences, "Code that no benchmark runs was not measured."), " ")
 }
 
 // howToAccept gives the rule for the largest regression, if a commit brought that.
@@ -150,6 +133,7 @@ func tomlString(s string) string {
 	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(textout.Printable(textout.Shorten(s, longestSentence))) + `"`
 }
 
+// sentence makes any text safe and short enough for a comment.
 func sentence(s string) string { return table.EscapeMarkdown(textout.Shorten(s, longestSentence)) }
 
 // newTables returns the function that makes a table of some of the rows, with the columns that tell them from all the others.
@@ -197,7 +181,7 @@ func commentColumns(rows []query.CompareRow) []table.Column[query.CompareRow] {
 		extra("", "new", 0, func(r row) table.Cell { return figure(r.NewP50, r) }),
 		extra("", "change", 0, func(r row) table.Cell { return table.Number(r.Change, table.Change) }),
 		extra("", "95% CI", 0, func(r row) table.Cell { return interval(r.CILow, r.CIHigh, table.Change) }),
-		extra("", "detects", 0, func(r query.CompareRow) table.Cell { return table.Number(Detectable(r), table.Percent) }),
+		extra("", "detects", 0, func(r row) table.Cell { return table.Number(Detectable(r), table.Percent) }),
 		column(header{Title: "verdict"}, func(r row) table.Cell { return table.Text(r.Verdict) }),
 	)
 }

@@ -22,6 +22,6 @@ func Culprit(good string, commit schema.Git, r query.CompareRow, untested []stri
 		key("untested", func(row) table.Cell { return table.Text(strings.Join(untested, " ")) }),
 	}, compareColumns()...)
 	t := table.New("First slow commit since "+good, columns, seq.Of([]row{r}))
-	t.Notes = append([]string{short + " " + commit.Subject}, explanations(&query.Comparison{Rows: []row{r}})...)
+	t.Notes = append([]string{short + " " + commit.Subject}, explanations([]row{r})...)
 	return t
 }

@@ -18,23 +18,7 @@ import (
 func Matrix(groups [][]query.MatrixRow) *table.Table {
 	rows := slices.Concat(groups...)
 	t := table.New("", matrixColumns(slices.ContainsFunc(rows, isUnderLoad)), seq.Of(rows))
-	ofOneWorkload := !slices.ContainsFunc(rows, func(r query.MatrixRow) bool {
-		return r.Machine != rows[0].Machine || r.WithoutLoad() != rows[0].WithoutLoad()
-	})
-	for _, group := range groups {
-		first := group[0]
-		place := cmp.Or(first.Workload.String(), "No model") + " on " + first.Machine + ". "
-		switch {
-		case len(groups) == 1:
-			t.Notes = sumUp(group, "")
-		case !slices.ContainsFunc(group, isUnderLoad):
-			t.Notes = append(t.Notes, sumUp(group, place)...)
-		case ofOneWorkload:
-			t.Notes = append(t.Notes, sumUpBriefly(group, LoadName(first)+": ")...)
-		default:
-			t.Notes = append(t.Notes, sumUpBriefly(group, first.Params.String()+" on "+first.Machine+": ")...)
-		}
-	}
+	t.Notes = matrixNotes(groups)
 	return t
 }
 
@@ -160,61 +144,3 @@ func markedLoad(r query.MatrixRow) string {
 
 // ServerName spells the runtime and the backend of a row.
 func ServerName(r query.MatrixRow) string { return strings.TrimSuffix(r.Impl+"/"+r.Backend, "/") }
-
-// sumUp returns the notes on one workload. Place names that, if it is among others.
-func sumUp(rows []query.MatrixRow, place string) []string {
-	notes := []string{fmt.Sprintf("%sEntries: %d in total, %d available.", place, len(rows), len(available(rows, "")))}
-	for _, backend := range slices.Compact(slices.Sorted(slices.Values(seq.Map(rows, func(r query.MatrixRow) string { return r.Backend })))) {
-		if backend != "" {
-			notes = append(notes, backend+": "+winners(available(rows, backend)))
-		}
-	}
-	return append(append(notes, "Overall: "+winners(available(rows, ""))), remarks(rows, "")...)
-}
-
-// sumUpBriefly is like sumUp, for one load among several.
-func sumUpBriefly(rows []query.MatrixRow, place string) (notes []string) {
-	if len(rows) > 1 {
-		notes = append(notes, place+winners(available(rows, "")))
-	}
-	return append(notes, remarks(rows, place)...)
-}
-
-func remarks(rows []query.MatrixRow, place string) (notes []string) {
-	for _, r := range rows {
-		if r.Unranked != "" {
-			notes = append(notes, fmt.Sprintf("%s%s is not ranked: %s.", place, ServerName(r), r.Unranked))
-		}
-		if r.Note != "" {
-			notes = append(notes, fmt.Sprintf("%s%s (%s): %s", place, ServerName(r), r.Status, r.Note))
-		}
-	}
-	return notes
-}
-
-func available(rows []query.MatrixRow, backend string) []query.MatrixRow {
-	return seq.Keep(rows, func(r query.MatrixRow) bool { return r.Status == schema.OK && (backend == "" || r.Backend == backend) })
-}
-
-func winners(rows []query.MatrixRow) string {
-	line, leads := fmt.Sprint(len(rows), " available"), query.Leads(rows)
-	for _, lead := range leads {
-		title, value := "highest throughput", table.Format(lead.Value, schema.TokensPerSecond)
-		switch lead.Metric {
-		case schema.MetricTime:
-			title, value = "fastest", table.Format(lead.Value, schema.Nanoseconds)
-		case vocab.MaxRate:
-			title, value = "highest rate", RateName(lead.Value)
-		}
-		names := strings.Join(seq.Map(lead.Rows, ServerName), " and ")
-		if len(lead.Rows) > 1 {
-			line += fmt.Sprintf("; %s is a tie of %s (%s)", title, names, value)
-		} else {
-			line += fmt.Sprintf("; %s %s (%s)", title, names, value)
-		}
-	}
-	if len(rows) > 0 && len(leads) == 0 {
-		line += "; no winner"
-	}
-	return line + "."
-}

@@ -18,19 +18,26 @@ func PivotCells(p *query.Pivoted) *table.Table {
 	type row struct {
 		*query.PivotCell
 		label, column string
-		against       query.CompareRow
+		against       *query.CompareRow
 		geomean       float64
 	}
 	var rows []row
-	means := pivotGeomeans(p)
+	means := make([]map[string]float64, len(p.Columns))
+	for i := range means {
+		means[i] = meanChanges(judgedIn(p, i))
+	}
+	unknown := math.NaN()
+	unjudged := &query.CompareRow{Change: unknown, CILow: unknown, CIHigh: unknown, Detectable: unknown}
 	for _, r := range p.Rows {
 		for i, cell := range r.Cells {
 			if cell == nil {
 				continue
 			}
-			unknown := math.NaN()
-			against := cmp.Or(cell.Against, &query.CompareRow{Change: unknown, CILow: unknown, CIHigh: unknown, Detectable: unknown})
-			rows = append(rows, row{cell, r.Label, p.Columns[i], *against, stats.Geomean(means[i][r.Metric]) - 1})
+			mean, known := means[i][r.Metric]
+			if !known {
+				mean = unknown
+			}
+			rows = append(rows, row{cell, r.Label, p.Columns[i], cmp.Or(cell.Against, unjudged), mean})
 		}
 	}
 	return table.New("", slices.Concat(
@@ -56,15 +63,7 @@ func PivotCells(p *query.Pivoted) *table.Table {
 		}), seq.Of(rows))
 }
 
-// pivotGeomeans returns each column's ratios to the first, by metric.
-func pivotGeomeans(p *query.Pivoted) []map[string][]float64 {
-	ratios := make([]map[string][]float64, len(p.Columns))
-	for i := range p.Columns {
-		ratios[i] = ratiosOf(judgedIn(p, i))
-	}
-	return ratios
-}
-
+// judgedIn returns how a column's cells stand against the first column's.
 func judgedIn(p *query.Pivoted, column int) []query.CompareRow {
 	var rows []query.CompareRow
 	for _, r := range p.Rows {
@@ -96,8 +95,9 @@ func Pivot(p *query.Pivoted) *table.Table {
 		columns = append(columns, column(header{Title: name, Whole: true}, func(r row) table.Cell { return pivotValue(r.Cells[i]) }))
 		if i > 0 {
 			columns = append(columns, column(header{Title: "change", Whole: true}, func(r row) table.Cell { return pivotChange(r.Cells[i]) }))
-			notes = append(notes, geomeans(" of "+name, judgedIn(p, i))...)
-			judged = append(judged, judgedIn(p, i)...)
+			ofColumn := judgedIn(p, i)
+			notes = append(notes, geomeans(" of "+name, ofColumn)...)
+			judged = append(judged, ofColumn...)
 		}
 	}
 	t := table.New("By "+p.ColumnKey+", against the first column"+statisticIn(judged), columns, seq.Of(p.Rows))

@@ -3,7 +3,6 @@ package present
 import (
 	"github.com/benchdb/benchdb/internal/stats"
 	"github.com/benchdb/benchdb/internal/table"
-	"github.com/benchdb/benchdb/internal/timestamp"
 	"github.com/benchdb/benchdb/internal/vocab"
 	"github.com/benchdb/benchdb/schema"
 )
@@ -16,7 +15,7 @@ func Records(records []schema.Record) *table.Table {
 	}
 	return table.New("", seriesColumns(func(r row) schema.Series { return r.Series },
 		folded("source", "format", func(r row) table.Cell { return table.Text(r.run.Source) }),
-		folded("started_at", "started", func(r row) table.Cell { return table.Text(timestamp.Format(r.run.StartedAt)).As(when(r.run).String()) }),
+		folded("started_at", "started", func(r row) table.Cell { return startedAt(r.run) }),
 		folded("git_commit", "commit", func(r row) table.Cell { return table.Text(r.run.Commit).As(vocab.ShortCommit(r.run.Commit)) }),
 		folded("status", "status", func(r row) table.Cell { return table.Text(r.Status) }),
 		both("n", "n", func(r row) table.Cell { return table.Int(len(r.Samples)) }),

@@ -14,9 +14,7 @@ func Runs(rows seq.Stream[query.RunRow], running func(*schema.Run) bool) *table.
 	return table.New("", []table.Column[row]{
 		both("run_id", "run", func(r row) table.Cell { return table.Int(r.ID) }),
 		key("uid", func(r row) table.Cell { return table.Text(r.UID) }),
-		both("started_at", "started (UTC)", func(r row) table.Cell {
-			return table.Text(timestamp.Format(r.StartedAt)).As(when(r.Run).String())
-		}),
+		both("started_at", "started (UTC)", func(r row) table.Cell { return startedAt(r.Run) }),
 		folded("source", "source", func(r row) table.Cell { return table.Text(r.Source) }),
 		both("status", "status", func(r row) table.Cell {
 			status := table.Text(r.Status)

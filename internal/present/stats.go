@@ -94,6 +94,7 @@ func summaryColumns(percentiles []float64) []table.Column[query.StatsRow] {
 			return table.Number(*r.Fields()[i], r.Unit)
 		}))
 	}
+	// show gives people a stored figure, and reports whether there is one of that name. They have p50 already.
 	show := func(name string, h header) bool {
 		i := slices.IndexFunc(columns, func(c table.Column[query.StatsRow]) bool { return c.Key == name })
 		h.Key = name
@@ -157,7 +158,8 @@ func (n *roofNotes) add(t *table.Table, r query.StatsRow) {
 	if r.Roof != nil && r.Roof.Share > clearlyOverTheRoof {
 		t.Note("A share over 100% passes a measured ceiling. If the machine was busy then, run collect --suite peak again.")
 	}
-	if n.anyHasOne = n.anyHasOne || r.Roof != nil; n.anyHasOne {
+	n.anyHasOne = n.anyHasOne || r.Roof != nil
+	if n.anyHasOne {
 		for _, reason := range n.reasons {
 			t.Note("No roofline share where " + reason + ".")
 		}

@@ -1,0 +1,99 @@
+package present
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/benchdb/benchdb/internal/seq"
+	"github.com/benchdb/benchdb/internal/table"
+	"github.com/benchdb/benchdb/internal/vocab"
+	"github.com/benchdb/benchdb/query"
+	"github.com/benchdb/benchdb/schema"
+)
+
+// matrixNotes sums up each group, which is one workload under one load on one machine.
+func matrixNotes(groups [][]query.MatrixRow) (notes []string) {
+	rows := slices.Concat(groups...)
+	ofOneWorkload := !slices.ContainsFunc(rows, func(r query.MatrixRow) bool {
+		return r.Machine != rows[0].Machine || r.WithoutLoad() != rows[0].WithoutLoad()
+	})
+	for _, group := range groups {
+		first := group[0]
+		place := cmp.Or(first.Workload.String(), "No model") + " on " + first.Machine + ". "
+		switch {
+		case len(groups) == 1:
+			notes = sumUp(group, "")
+		case !slices.ContainsFunc(group, isUnderLoad):
+			notes = append(notes, sumUp(group, place)...)
+		case ofOneWorkload:
+			notes = append(notes, sumUpBriefly(group, LoadName(first)+": ")...)
+		default:
+			notes = append(notes, sumUpBriefly(group, first.Params.String()+" on "+first.Machine+": ")...)
+		}
+	}
+	return notes
+}
+
+// sumUp returns the notes on one workload. Place names that, if it is among others.
+func sumUp(rows []query.MatrixRow, place string) []string {
+	notes := []string{fmt.Sprintf("%sEntries: %d in total, %d available.", place, len(rows), len(available(rows, "")))}
+	backends := seq.Map(rows, func(r query.MatrixRow) string { return r.Backend })
+	slices.Sort(backends)
+	for _, backend := range slices.Compact(backends) {
+		if backend != "" {
+			notes = append(notes, backend+": "+winners(available(rows, backend)))
+		}
+	}
+	notes = append(notes, "Overall: "+winners(available(rows, "")))
+	return append(notes, remarks(rows, "")...)
+}
+
+// sumUpBriefly is like sumUp, for one load among several.
+func sumUpBriefly(rows []query.MatrixRow, place string) (notes []string) {
+	if len(rows) > 1 {
+		notes = append(notes, place+winners(available(rows, "")))
+	}
+	return append(notes, remarks(rows, place)...)
+}
+
+func remarks(rows []query.MatrixRow, place string) (notes []string) {
+	for _, r := range rows {
+		if r.Unranked != "" {
+			notes = append(notes, fmt.Sprintf("%s%s is not ranked: %s.", place, ServerName(r), r.Unranked))
+		}
+		if r.Note != "" {
+			notes = append(notes, fmt.Sprintf("%s%s (%s): %s", place, ServerName(r), r.Status, r.Note))
+		}
+	}
+	return notes
+}
+
+// available returns the rows that were measured on a backend, or given "", on any.
+func available(rows []query.MatrixRow, backend string) []query.MatrixRow {
+	return seq.Keep(rows, func(r query.MatrixRow) bool { return r.Status == schema.OK && (backend == "" || r.Backend == backend) })
+}
+
+func winners(rows []query.MatrixRow) string {
+	line, leads := fmt.Sprint(len(rows), " available"), query.Leads(rows)
+	for _, lead := range leads {
+		title, value := "highest throughput", table.Format(lead.Value, schema.TokensPerSecond)
+		switch lead.Metric {
+		case schema.MetricTime:
+			title, value = "fastest", table.Format(lead.Value, schema.Nanoseconds)
+		case vocab.MaxRate:
+			title, value = "highest rate", RateName(lead.Value)
+		}
+		names := strings.Join(seq.Map(lead.Rows, ServerName), " and ")
+		if len(lead.Rows) > 1 {
+			line += fmt.Sprintf("; %s is a tie of %s (%s)", title, names, value)
+		} else {
+			line += fmt.Sprintf("; %s %s (%s)", title, names, value)
+		}
+	}
+	if len(rows) > 0 && len(leads) == 0 {
+		line += "; no winner"
+	}
+	return line + "."
+}
