@@ -27,21 +27,24 @@ func (s *Sheet) Markdown() []string {
 	if len(s.Heading) > 0 {
 		lines = append(lines, EscapeMarkdown(strings.Join(s.Heading, " · ")), "")
 	}
-	for row := -2; row < s.Len && s.Len > 0; row++ {
-		line := "|"
-		for _, c := range s.Columns {
-			switch {
-			case row == -2:
-				line += " " + EscapeMarkdown(c.Title) + " |"
-			case row == -1 && c.Numeric:
-				line += " ---: |"
-			case row == -1:
-				line += " --- |"
-			default:
-				line += " " + EscapeMarkdown(c.Texts[row]) + " |"
+	if s.Len > 0 {
+		addRow := func(cell func(*SheetColumn) string) {
+			line := "|"
+			for _, c := range s.Columns {
+				line += " " + cell(c) + " |"
 			}
+			lines = append(lines, line)
 		}
-		lines = append(lines, line)
+		addRow(func(c *SheetColumn) string { return EscapeMarkdown(c.Title) })
+		addRow(func(c *SheetColumn) string {
+			if c.Numeric {
+				return "---:"
+			}
+			return "---"
+		})
+		for row := range s.Len {
+			addRow(func(c *SheetColumn) string { return EscapeMarkdown(c.Texts[row]) })
+		}
 	}
 	for _, note := range s.Notes {
 		lines = append(lines, "", EscapeMarkdown(note))

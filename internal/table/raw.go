@@ -31,7 +31,7 @@ func (t *Table) writeJSON(w *bufio.Writer) error {
 		return err
 	}
 	closing := "\n]\n"
-	if b == nil {
+	if hadNoRows := b == nil; hadNoRows {
 		closing = "[]\n"
 	}
 	_, err = w.WriteString(closing)

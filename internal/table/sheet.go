@@ -86,11 +86,13 @@ func (s *Sheet) write(w io.Writer, style Style, width int) error {
 		}
 		return page.Execute(w, s)
 	}
-	lines := s.Markdown
+	var lines []string
 	if style == Terminal {
-		lines = func() []string { return s.terminal(width) }
+		lines = s.terminal(width)
+	} else {
+		lines = s.Markdown()
 	}
-	for _, line := range lines() {
+	for _, line := range lines {
 		if _, err := io.WriteString(w, line+"\n"); err != nil {
 			return err
 		}

@@ -45,6 +45,7 @@ func (s *Sheet) terminal(width int) []string {
 	return lines
 }
 
+// fitted is a column with the width that it is given.
 type fitted struct {
 	*SheetColumn
 	width int
@@ -106,6 +107,7 @@ func (s *Sheet) records(width int) []string {
 	return lines
 }
 
+// total returns the width of a grid.
 func total(columns []fitted) int {
 	sum := -len(gap)
 	for _, c := range columns {
@@ -114,6 +116,7 @@ func total(columns []fitted) int {
 	return sum
 }
 
+// fit leaves out spare columns and narrows the others until they have room. They may still be too wide.
 func fit(all []*SheetColumn, width int) []fitted {
 	var natural []fitted
 	for _, c := range all {

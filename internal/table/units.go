@@ -98,6 +98,7 @@ func (s Scale) fit(x float64) (number, name string) {
 	return significant(x), s.Names[i]
 }
 
+// trimWhole is like [significant], but gives a whole number no decimals.
 func trimWhole(x float64) string {
 	if x == math.Trunc(x) {
 		return strconv.FormatFloat(x, 'f', 0, 64)
@@ -105,6 +106,7 @@ func trimWhole(x float64) string {
 	return significant(x)
 }
 
+// significant spells x with three significant digits, or with all of a longer whole part.
 func significant(x float64) string {
 	size := math.Abs(x)
 	switch {
@@ -113,32 +115,7 @@ func significant(x float64) string {
 	case size < 1e-3 || size >= 1e9:
 		return strconv.FormatFloat(x, 'g', 3, 64)
 	}
-	return strconv.FormatFloat(x, 'f', max(0, 2-int(math.Floor(math.Log10(size*1.0005)))), 64)
-}
-
-// Sparkline draws values in at most width characters. A character that stands
-// for several shows the one furthest from the middle, so that spikes survive.
-func Sparkline(values []float64, width int) string {
-	if len(values) < 2 {
-		return ""
-	}
-	low, high, sum := math.Inf(1), math.Inf(-1), 0.0
-	for _, v := range values {
-		low, high, sum = min(low, v), max(high, v), sum+v
-	}
-	bars, mean := []rune("▁▂▃▄▅▆▇█"), sum/float64(len(values))
-	line := make([]rune, min(width, len(values)))
-	for i := range line {
-		shown := mean
-		for _, v := range values[i*len(values)/len(line) : (i+1)*len(values)/len(line)] {
-			if math.Abs(v-mean) >= math.Abs(shown-mean) {
-				shown = v
-			}
-		}
-		line[i] = bars[0]
-		if level := (shown - low) / (high - low); level > 0 && level <= 1 {
-			line[i] = bars[int(math.Round(level*float64(len(bars)-1)))]
-		}
-	}
-	return string(line)
+	const roundsUp = 1.0005 // 9.996 is spelled as 10.0 is
+	exponent := int(math.Floor(math.Log10(size * roundsUp)))
+	return strconv.FormatFloat(x, 'f', max(0, 2-exponent), 64)
 }

@@ -19,7 +19,8 @@ const (
 	ErrorRate        = "error_rate"
 )
 
-// IsOfWindows reports whether a metric's samples are windows of time. Its figure is then their mean: most may hold no error, and one hold many.
+// IsOfWindows reports whether a metric's samples are windows of time.
+// Its figure is then their mean: most may hold no error, and one hold many.
 func IsOfWindows(metric string) bool {
 	return slices.Contains([]string{SystemThroughput, RequestRate, Goodput, ErrorRate}, metric)
 }

@@ -90,7 +90,8 @@ const (
 
 var (
 	// workName matches counts of work for one operation or one byte, and faultName those of faults, over time too.
-	workName  = regexp.MustCompile(`(?i)^(?:[^/]*[^a-z/])?(?:cycles|instructions|branches)(?:[^a-z/][^/]*)?(?:/(?:op|iter|iteration|it|b|byte|elem|item))?$`)
+	workName = regexp.MustCompile(`(?i)^(?:[^/]*[^a-z/])?(?:cycles|instructions|branches)(?:[^a-z/][^/]*)?` +
+		`(?:/(?:op|iter|iteration|it|b|byte|elem|item))?$`)
 	faultName = regexp.MustCompile(`(?i)^(?:[^/]*[^a-z/])?(?:miss|misses|errors|failures|faults|timeouts)(?:[^a-z]|$)`)
 )
 
