@@ -15,6 +15,7 @@ import (
 	"github.com/benchdb/benchdb/internal/misuse"
 	"github.com/benchdb/benchdb/internal/present"
 	"github.com/benchdb/benchdb/internal/seq"
+	"github.com/benchdb/benchdb/internal/store"
 	"github.com/benchdb/benchdb/internal/vocab"
 	"github.com/benchdb/benchdb/query"
 	"github.com/benchdb/benchdb/schema"
@@ -103,7 +104,7 @@ func findSide(out *output, name string, o collect.ReadOptions) (query.Side, erro
 }
 
 func readSide(out *output, path string, o collect.ReadOptions) ([]schema.Record, error) {
-	if sameFile(path, out.path) {
+	if store.SameFile(path, out.path) {
 		return nil, misuse.Errorf("%s is one of the sides; write somewhere else", out.path)
 	}
 	records, warnings, err := collect.Read(out.cmd.Context(), path, o)

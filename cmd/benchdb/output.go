@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"errors"
 	"io"
 	"os"
 	"strings"
@@ -46,7 +45,7 @@ func writeTo(cmd *cobra.Command, path string, fill func(io.Writer) error) error 
 		}
 		return fill(cmd.OutOrStdout())
 	}
-	if sameFile(path, dbPath(cmd)) {
+	if store.SameFile(path, dbPath(cmd)) {
 		return misuse.Errorf("%s is the database; write somewhere else", path)
 	}
 	if store.IsSideFile(path, dbPath(cmd)) {
@@ -58,12 +57,6 @@ func writeTo(cmd *cobra.Command, path string, fill func(io.Writer) error) error 
 		}
 		return cmp.Or(fill(w), cmd.Context().Err()) // an interruption may have cut it short
 	})
-}
-
-func sameFile(a, b string) bool {
-	first, firstErr := os.Stat(a)
-	second, secondErr := os.Stat(b)
-	return errors.Join(firstErr, secondErr) == nil && os.SameFile(first, second)
 }
 
 // print writes t, and reports whether it had rows.
@@ -93,22 +86,23 @@ func questionFlags(cmd *cobra.Command) question {
 	return question{outputFlags(cmd), filterFlags(cmd)}
 }
 
-// answer prints the table that ask makes. If it is empty it says which filter
-// matched nothing or, if all did match, gives the other reason.
+// answer shows the table that ask makes.
 func (q question) answer(otherwise string, ask func(*query.DB) (*table.Table, error)) error {
 	return asking(q.cmd, func(db *query.DB) error {
 		t, err := ask(db)
 		if err != nil {
 			return err
 		}
-		if found, err := q.print(t); err != nil || found {
-			return err
-		}
-		why, err := db.WhyEmpty(q.cmd.Context(), *q.filter)
-		if why == "" {
-			why = otherwise
-		}
-		say(q.cmd, "No rows: "+why+".")
-		return err
+		return q.show(db, t, otherwise)
 	})
+}
+
+// show prints t. If it is empty it says which filter matched nothing or, if all did match, gives the other reason.
+func (q question) show(db *query.DB, t *table.Table, otherwise string) error {
+	if found, err := q.print(t); err != nil || found {
+		return err
+	}
+	why, err := db.WhyEmpty(q.cmd.Context(), *q.filter)
+	say(q.cmd, "No rows: "+cmp.Or(why, otherwise)+".")
+	return err
 }

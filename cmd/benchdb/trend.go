@@ -5,7 +5,6 @@ import (
 
 	"github.com/benchdb/benchdb/internal/present"
 	"github.com/benchdb/benchdb/internal/seq"
-	"github.com/benchdb/benchdb/internal/table"
 	"github.com/benchdb/benchdb/query"
 )
 
@@ -33,17 +32,18 @@ func newTrend() *cobra.Command {
 		if o.Baseline != "" {
 			otherwise = "no result that matches is ok, or has that baseline at its commit"
 		}
-		return q.answer(otherwise, func(db *query.DB) (*table.Table, error) {
+		return asking(cmd, func(db *query.DB) error {
 			trends := seq.From(db.Trend(cmd.Context(), *q.filter, o))
 			if *everyPoint || !q.style.ForPeople() {
-				return present.Trend(trends), nil
+				return q.show(db, present.Trend(trends), otherwise)
 			}
 			const fewSeries = 4 // a benchmark's time and allocations, or its few impls
-			few, more, err := trends.Take(fewSeries)
-			if more {
-				return present.TrendLines(trends), err
+			first, trends, stop := trends.Peek(fewSeries + 1)
+			defer stop()
+			if len(first) > fewSeries {
+				return q.show(db, present.TrendLines(trends), otherwise)
 			}
-			return present.Trend(seq.Of(few)), err
+			return q.show(db, present.Trend(trends), otherwise)
 		})
 	}
 	return cmd

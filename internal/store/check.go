@@ -32,8 +32,11 @@ func (s *Store) Check(ctx context.Context) (results int, err error) {
 		var p pack
 		stored := make(storedSummary, len(schema.SummaryNames()))
 		results++
-		if err := rows.Scan(&id, &n, &p.divisor, &p.perRound, (*sql.RawBytes)(&p.numbers),
-			&stored[0], &stored[1], &stored[2], &stored[3], &stored[4], &stored[5], &stored[6], &stored[7], &stored[8]); err != nil {
+		targets := []any{&id, &n, &p.divisor, &p.perRound, (*sql.RawBytes)(&p.numbers)}
+		for i := range stored {
+			targets = append(targets, &stored[i])
+		}
+		if err := rows.Scan(targets...); err != nil {
 			return err
 		}
 		if onlyReported := n == 0 && p.numbers == nil; onlyReported {
@@ -80,6 +83,7 @@ func (s *Store) orphanFaults(ctx context.Context) (faults []error, err error) {
 	return faults, err
 }
 
+// storedSummary has the figures of a result, in the order of [schema.SummaryNames].
 type storedSummary []sql.NullFloat64
 
 // mismatches says how a result's summary and count differ from what its samples give.

@@ -40,7 +40,7 @@ func mustExist(path string) error {
 // code returns SQLite's primary result code for err, or 0.
 func code(err error) int {
 	if e, ok := errors.AsType[*sqlite.Error](err); ok {
-		return e.Code() & 0xff
+		return e.Code() & 0xff // the higher bits extend it
 	}
 	return 0
 }

@@ -20,8 +20,13 @@ func migrate(ctx context.Context, db *sql.DB, known []format) error {
 			return err
 		}
 	}
-	// Entering WAL mode does not wait for other connections by itself.
-	for deadline := time.Now().Add(time.Minute); ; time.Sleep(5 * time.Millisecond) {
+	return enterWAL(ctx, db)
+}
+
+// enterWAL tries again while the file is busy, since SQLite does not wait for other connections here.
+func enterWAL(ctx context.Context, db *sql.DB) error {
+	const patience, pause = time.Minute, 5 * time.Millisecond
+	for deadline := time.Now().Add(patience); ; time.Sleep(pause) {
 		_, err := db.ExecContext(ctx, "PRAGMA journal_mode = WAL")
 		if code(err) != sqlite3.SQLITE_BUSY || time.Now().After(deadline) {
 			return err
@@ -52,16 +57,4 @@ func upgrade(ctx context.Context, db *sql.DB, known []format) error {
 		_, err = tx.ExecContext(ctx, fmt.Sprintf("PRAGMA application_id = %d; PRAGMA user_version = %d", applicationID, len(known)))
 		return err
 	})
-}
-
-func transact(ctx context.Context, db *sql.DB, fn func(*sql.Tx) error) error {
-	tx, err := db.BeginTx(ctx, nil)
-	if err != nil {
-		return err
-	}
-	if err := fn(tx); err != nil {
-		_ = tx.Rollback() // SQLite may have rolled back already
-		return err
-	}
-	return tx.Commit()
 }

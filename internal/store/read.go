@@ -24,7 +24,9 @@ func (s *Store) Query(ctx context.Context, query string, args []any, each func(*
 // Samples calls each with the raw samples of every given result that has any.
 // It gives what the samples view gives, many times faster. They last only for the call.
 func (s *Store) Samples(ctx context.Context, resultIDs []int64, each func(resultID int64, samples []schema.Sample)) error {
-	query := `SELECT result, divisor, coalesce(iterations, 0), per_round, numbers FROM sample_pack WHERE result IN ` + sqlrows.IDList(resultIDs)
+	query := `
+		SELECT result, divisor, coalesce(iterations, 0), per_round, numbers
+		FROM sample_pack WHERE result IN ` + sqlrows.IDList(resultIDs)
 	var id int64
 	var p pack
 	var samples []schema.Sample

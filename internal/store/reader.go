@@ -62,7 +62,7 @@ func openReader(ctx context.Context, path string, known []format) (*Store, int, 
 func (r *reader) connect(ctx context.Context, newest int) (*sql.DB, int, error) {
 	modes := []string{readMode, fileAlone, sharedIfThere}
 	switch {
-	case canWrite(r.path):
+	case canWrite(r.path): // and so can remove any side files that it makes
 	case r.hadIndex:
 		modes = []string{sharedIfThere, fileAlone}
 	default: // the last is for a log that was copied without its index

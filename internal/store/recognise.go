@@ -9,7 +9,26 @@ import (
 	"github.com/benchdb/benchdb/schema"
 )
 
-// SeriesOf returns those of the run with a uid, if there is one.
+// MachineOf returns the machine of the run with a uid, or "" if there is none.
+func (t *Tx) MachineOf(ctx context.Context, uid string) (string, error) {
+	run, err := t.findRun(ctx, uid)
+	if run == nil {
+		return "", err
+	}
+	return run.Machine, err
+}
+
+// HasRuns reports whether a machine has runs from a source, or given "", from any.
+func (t *Tx) HasRuns(ctx context.Context, machine, source string) (has bool, err error) {
+	const query = "SELECT 1 FROM run_row WHERE machine = ? AND ? IN (source, '') LIMIT 1"
+	err = t.query(ctx, query, []any{machine, source}, func(*sql.Rows) error {
+		has = true
+		return nil
+	})
+	return has, err
+}
+
+// SeriesOf returns the series of the run with a uid, if there is one.
 func (t *Tx) SeriesOf(ctx context.Context, uid string) ([]schema.Series, error) {
 	run, err := t.findRun(ctx, uid)
 	if err != nil || run == nil {
@@ -45,8 +64,10 @@ func (t *Tx) EarlierPartOf(ctx context.Context, r *schema.Record) (string, error
 	var runs []schema.Run
 	args := []any{timestamp.Format(r.StartedAt), r.Source, r.Machine, r.Commit, r.Branch, r.Tags.JSON(), r.UID}
 	err := t.query(ctx, alike, args, func(rows *sql.Rows) error {
-		runs = append(runs, schema.Run{})
-		return rows.Scan(&runs[len(runs)-1].ID, &runs[len(runs)-1].UID)
+		var run schema.Run
+		err := rows.Scan(&run.ID, &run.UID)
+		runs = append(runs, run)
+		return err
 	})
 	if err != nil || len(runs) == 0 || runs[0].UID == r.UID {
 		return r.UID, err
@@ -67,9 +88,10 @@ func (t *Tx) EarlierPartOf(ctx context.Context, r *schema.Record) (string, error
 		}
 		has[figures{result.On(r.Machine).ID(), len(result.Samples), level}] = true
 	}
+	const selectFigures = "SELECT series, n, coalesce(p50, mean, 0) FROM result_row WHERE run = ?"
 	for _, run := range runs {
 		isPart := true
-		err := t.query(ctx, "SELECT series, n, coalesce(p50, mean, 0) FROM result_row WHERE run = ?", []any{run.ID}, func(rows *sql.Rows) error {
+		err := t.query(ctx, selectFigures, []any{run.ID}, func(rows *sql.Rows) error {
 			var f figures
 			err := rows.Scan(&f.series, &f.n, &f.level)
 			isPart = isPart && has[f]

@@ -7,7 +7,7 @@ import (
 
 // Repairs counts the rows that [Store.Repair] removed.
 type Repairs struct {
-	// Results had no run, as when the first release deleted one that was still being recorded, or no series.
+	// Results had no run or no series.
 	Results int64
 	// SamplePacks had no result, and Series had none left.
 	SamplePacks, Series int64

@@ -65,7 +65,8 @@ func (t *Tx) AddResults(ctx context.Context, run *schema.Run, results []schema.R
 
 func errTwice(r *schema.Result) error { return fmt.Errorf("%s appears twice in one run", r.Name()) }
 
-// Validate returns the error that a record which was read from JSON would be refused with. Storing it would spoil a whole transaction.
+// Validate returns the error that a record which was read from JSON would be refused with.
+// Storing it would spoil a whole transaction.
 func Validate(r *schema.Record) error {
 	seen := make(map[schema.Series]bool, len(r.Results))
 	for i := range r.Results {
@@ -157,11 +158,12 @@ func (t *Tx) addResult(ctx context.Context, runID int64, startedAt string, r enc
 		attrs = r.Attrs.JSON()
 	}
 	*t.lastResult++
-	if err := t.results.add(ctx, runID, seriesID, startedAt, orNull(string(r.Better)),
+	err := t.results.add(ctx, runID, seriesID, startedAt, orNull(string(r.Better)),
 		string(r.Status), orNull(r.Note), int64(len(r.Samples)),
 		finiteOrNull(sum.Min), finiteOrNull(sum.P50), finiteOrNull(sum.P90), finiteOrNull(sum.P95), finiteOrNull(sum.P99),
 		finiteOrNull(sum.Max), finiteOrNull(sum.Mean), finiteOrNull(sum.Stddev), finiteOrNull(sum.CV),
-		orNull(r.StopReason), orNull(r.FLOPs), orNull(r.Bytes), orNull(attrs)); err != nil || len(r.Samples) == 0 {
+		orNull(r.StopReason), orNull(r.FLOPs), orNull(r.Bytes), orNull(attrs))
+	if err != nil || len(r.Samples) == 0 {
 		return err
 	}
 	return t.packs.add(ctx, *t.lastResult, r.pack.divisor, orNull(r.pack.iterations), r.pack.perRound, r.numbers)

@@ -57,25 +57,6 @@ func (t *Tx) findRun(ctx context.Context, uid string) (run *schema.Run, err erro
 	return run, err
 }
 
-// MachineOf returns that of the run with a uid, or "" if there is none.
-func (t *Tx) MachineOf(ctx context.Context, uid string) (string, error) {
-	run, err := t.findRun(ctx, uid)
-	if run == nil {
-		return "", err
-	}
-	return run.Machine, err
-}
-
-// HasRuns reports whether a machine has any from a source, or given none, from any.
-func (t *Tx) HasRuns(ctx context.Context, machine, source string) (has bool, err error) {
-	const query = "SELECT 1 FROM run_row WHERE machine = ? AND ? IN (source, '') LIMIT 1"
-	err = t.query(ctx, query, []any{machine, source}, func(*sql.Rows) error {
-		has = true
-		return nil
-	})
-	return has, err
-}
-
 func checkTime(run *schema.Run) error {
 	if year := run.StartedAt.UTC().Year(); year <= 1 || year > 9999 { // the zero time, or one too wide to sort as text
 		return fmt.Errorf("run time %s is out of range", run.StartedAt)
@@ -85,7 +66,8 @@ func checkTime(run *schema.Run) error {
 
 func (t *Tx) insertRun(ctx context.Context, run *schema.Run) error {
 	const manyRuns = 100 // fewer do not come back to a page often enough to pay for the memory
-	if t.runsAdded++; t.runsAdded == manyRuns {
+	t.runsAdded++
+	if t.runsAdded == manyRuns {
 		if err := t.enlargeCache(ctx); err != nil {
 			return err
 		}

@@ -23,11 +23,16 @@ func sideFilesOf(path string) sideFiles {
 	return sideFiles{log: path + "-wal", index: path + "-shm", journal: path + "-journal"}
 }
 
+// SameFile reports whether two paths lead to one file or folder that exists.
+func SameFile(a, b string) bool {
+	first, firstErr := os.Stat(a)
+	second, secondErr := os.Stat(b)
+	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
+}
+
 // IsPartOf reports whether path is a database's own file, or one of its side files.
 func IsPartOf(path, database string) bool {
-	file, fileErr := os.Stat(path)
-	own, ownErr := os.Stat(database)
-	return fileErr == nil && ownErr == nil && os.SameFile(file, own) || IsSideFile(path, database)
+	return SameFile(path, database) || IsSideFile(path, database)
 }
 
 // IsSideFile reports whether SQLite may keep part of a database at path.
@@ -36,10 +41,8 @@ func IsSideFile(path, database string) bool {
 		path = target
 	}
 	side := sideFilesOf(database)
-	folder, folderErr := os.Stat(filepath.Dir(path))
-	beside, besideErr := os.Stat(filepath.Dir(side.log))
 	sameName := func(name string) bool { return filepath.Base(name) == filepath.Base(path) }
-	return folderErr == nil && besideErr == nil && os.SameFile(folder, beside) &&
+	return SameFile(filepath.Dir(path), filepath.Dir(side.log)) &&
 		slices.ContainsFunc([]string{side.log, side.index, side.journal}, sameName)
 }
 

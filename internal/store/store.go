@@ -1,5 +1,10 @@
 // Package store keeps runs, results and samples in one SQLite file. It is the
 // only code that writes a database or knows its private tables.
+//
+// A file has a format, which a writer upgrades and a reader never does. Other
+// packages read it through the views runs, series, results and samples. A
+// result's samples are kept as one pack. While the file is open, SQLite keeps
+// side files beside it, and the last to close it removes them.
 package store
 
 import (

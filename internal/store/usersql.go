@@ -32,7 +32,8 @@ const requestsView = `
 // hands its rows to read. The SQL may call the statistical aggregates,
 // and can neither write nor attach.
 func (s *Store) UserQuery(ctx context.Context, query string, read func(*sql.Rows) error) (err error) {
-	if strings.Contains(strings.Trim(sqlQuoted.ReplaceAllString(query, " "), "; \t\r\n"), ";") {
+	unquoted := sqlQuoted.ReplaceAllString(query, " ")
+	if strings.Contains(strings.Trim(unquoted, "; \t\r\n"), ";") {
 		return misuse.Errorf("sql runs one statement at a time")
 	}
 	if err := registerAggregates(); err != nil {
@@ -44,27 +45,12 @@ func (s *Store) UserQuery(ctx context.Context, query string, read func(*sql.Rows
 		return s.explain(err)
 	}
 	defer func() { err = errors.Join(err, conn.Close()) }()
-	if !s.reader.diskFull { // a user's sort may be of any size. Changing this drops temporary views.
-		if _, err := conn.ExecContext(ctx, "PRAGMA temp_store = DEFAULT;"+s.reader.asNewest); err != nil {
-			return s.explain(err)
-		}
-	}
-	if _, err := conn.ExecContext(ctx, requestsView); err != nil {
+	if err := s.prepareForUser(ctx, conn); err != nil {
 		return s.explain(err)
 	}
 	refused := false
-	var interrupt func()
-	if err := conn.Raw(func(c any) error {
-		interrupt = interrupter(c)
-		return c.(sqlite.AuthorizerRegisterer).RegisterAuthorizer(
-			func(action sqlite.AuthorizerActionCode, name, _, _, _ string) sqlite.AuthorizerReturnCode {
-				if onlyReads(action, name) {
-					return sqlite.AuthorizerOK
-				}
-				refused = true
-				return sqlite.AuthorizerDeny
-			})
-	}); err != nil {
+	interrupt, err := restrictToReading(conn, func() { refused = true })
+	if err != nil {
 		return err
 	}
 	defer whenDone(ctx, interrupt)()
@@ -82,6 +68,34 @@ func (s *Store) UserQuery(ctx context.Context, query string, read func(*sql.Rows
 		return s.explain(err)
 	}
 	return err
+}
+
+// prepareForUser gives a connection its temporary views, and room on the disk for a sort of any size.
+func (s *Store) prepareForUser(ctx context.Context, conn *sql.Conn) error {
+	if !s.reader.diskFull {
+		// Changing temp_store drops the temporary views that there are.
+		if _, err := conn.ExecContext(ctx, "PRAGMA temp_store = DEFAULT;"+s.reader.asNewest); err != nil {
+			return err
+		}
+	}
+	_, err := conn.ExecContext(ctx, requestsView)
+	return err
+}
+
+// restrictToReading has a connection refuse all else, and returns the function that interrupts it.
+func restrictToReading(conn *sql.Conn, onRefusal func()) (interrupt func(), err error) {
+	authorize := func(action sqlite.AuthorizerActionCode, name, _, _, _ string) sqlite.AuthorizerReturnCode {
+		if onlyReads(action, name) {
+			return sqlite.AuthorizerOK
+		}
+		onRefusal()
+		return sqlite.AuthorizerDeny
+	}
+	err = conn.Raw(func(driverConn any) error {
+		interrupt = interrupter(driverConn)
+		return driverConn.(sqlite.AuthorizerRegisterer).RegisterAuthorizer(authorize)
+	})
+	return interrupt, err
 }
 
 func onlyReads(action sqlite.AuthorizerActionCode, name string) bool {

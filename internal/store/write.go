@@ -54,6 +54,18 @@ func (s *Store) Write(ctx context.Context, fn func(*Tx) error) error {
 	return s.explain(err)
 }
 
+func transact(ctx context.Context, db *sql.DB, fn func(*sql.Tx) error) error {
+	tx, err := db.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	if err := fn(tx); err != nil {
+		_ = tx.Rollback() // SQLite may have rolled back already
+		return err
+	}
+	return tx.Commit()
+}
+
 // enlargeCache is for a change to many runs, each of which touches pages all over the index of series.
 // It makes room for the index of over a million results. SQLite takes the memory only as it needs it.
 func (t *Tx) enlargeCache(ctx context.Context) error {
