@@ -32,21 +32,26 @@ func apis() map[string]api {
 	}
 }
 
-// APIs lists the names that an endpoint's API may have.
-func APIs() []string { return slices.Sorted(maps.Keys(apis())) }
+// apiNames lists the names that an endpoint's API may have.
+func apiNames() []string { return slices.Sorted(maps.Keys(apis())) }
 
 // api returns the one that is set, or else the one that the runtime's name starts with.
 func (e Endpoint) api() (api, error) {
-	plain := strings.NewReplacer(".", "", "-", "", "_", "", "cpp", "").Replace
-	for _, name := range slices.Backward(APIs()) { // the longer of two names first
-		if given := plain(strings.ToLower(e.API)); given == plain(name) || given == "" && strings.HasPrefix(plain(strings.ToLower(e.Runtime)), plain(name)) {
+	setting, runtime := plainName(e.API), plainName(e.Runtime)
+	for _, name := range slices.Backward(apiNames()) { // the longer of two names first
+		if setting == plainName(name) || setting == "" && strings.HasPrefix(runtime, plainName(name)) {
 			return apis()[name], nil
 		}
 	}
 	if e.API != "" {
-		return nil, misuse.Unknown("api", e.API, APIs())
+		return nil, misuse.Unknown("api", e.API, apiNames())
 	}
 	return openAI{}, nil
+}
+
+// plainName makes one name of llama.cpp, llama-cpp, LlamaCpp and the like.
+func plainName(name string) string {
+	return strings.NewReplacer(".", "", "-", "", "_", "", "cpp", "").Replace(strings.ToLower(name))
 }
 
 // question is one request, in no dialect.
@@ -92,8 +97,8 @@ type counts struct {
 type content string
 
 func (c *content) UnmarshalJSON(data []byte) error {
-	if text, isString := bytes.CutPrefix(data, []byte(`"`)); isString && !bytes.Contains(text, []byte(`\`)) { // nearly every chunk's
-		*c = content(text[:len(text)-1])
+	if text, isString := bytes.CutPrefix(data, []byte(`"`)); isString && !bytes.Contains(text, []byte(`\`)) {
+		*c = content(text[:len(text)-1]) // as in nearly every chunk
 		return nil
 	}
 	if data[0] != '[' {

@@ -31,6 +31,13 @@ type client struct {
 // handshakeTimeout is that of net/http's own client. A plain server may never answer a TLS handshake.
 const handshakeTimeout = 10 * time.Second
 
+// Limits on replies that are not streams, far past what a working server needs.
+const (
+	longestError   = 64 << 10
+	longestListing = 1 << 20
+	listingTimeout = 30 * time.Second
+)
+
 func newClient(e Endpoint, extraBody string) (*client, error) {
 	at, routesErr := e.routes()
 	header, headerErr := e.header()
@@ -39,10 +46,12 @@ func newClient(e Endpoint, extraBody string) (*client, error) {
 		return nil, err
 	}
 	// No proxy, compression or redirect: each would be timed, and a redirect could carry the key elsewhere.
+	transport := &http.Transport{DisableCompression: true, MaxIdleConnsPerHost: mostInFlight, TLSHandshakeTimeout: handshakeTimeout}
 	return &client{
-		Endpoint: e, routes: at, secrets: newSecrets(e, at.root), api: dialect, header: header, patches: []string{extraBody, e.ExtraBody},
+		Endpoint: e, routes: at, secrets: newSecrets(e, at.root), api: dialect, header: header,
+		patches: []string{extraBody, e.ExtraBody},
 		http: &http.Client{
-			Transport:     &http.Transport{DisableCompression: true, MaxIdleConnsPerHost: mostInFlight, TLSHandshakeTimeout: handshakeTimeout},
+			Transport:     transport,
 			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		},
 	}, nil
@@ -76,7 +85,7 @@ func (c *client) do(ctx context.Context, address *url.URL, body []byte) (io.Read
 		return nil, err
 	}
 	if resp.StatusCode != http.StatusOK {
-		text, _ := io.ReadAll(io.LimitReader(resp.Body, 1<<16)) // as much as there is
+		text, _ := io.ReadAll(io.LimitReader(resp.Body, longestError)) // as much as there is
 		_ = resp.Body.Close()
 		if resp.StatusCode == http.StatusNotFound {
 			text = append([]byte(address.Path+": "), text...)
@@ -93,6 +102,7 @@ type statusError struct {
 
 func (e statusError) Error() string { return fmt.Sprintf("HTTP %d: %s", e.code, e.text) }
 
+// isDown reports whether no connection could be made.
 func isDown(err error) bool {
 	op, ok := errors.AsType[*net.OpError](err)
 	return ok && op.Op == "dial"
@@ -104,14 +114,15 @@ type listing struct {
 	Models []struct{ Name string }
 }
 
+// ask makes a request whose reply is no stream.
 func (c *client) ask(ctx context.Context, address *url.URL, request []byte) (l listing, err error) {
-	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
+	ctx, cancel := context.WithTimeout(ctx, listingTimeout)
 	defer cancel()
 	body, err := c.do(ctx, address, request)
 	if err != nil {
 		return l, err
 	}
-	_ = json.NewDecoder(io.LimitReader(body, 1<<20)).Decode(&l) // a health check need not answer in JSON
+	_ = json.NewDecoder(io.LimitReader(body, longestListing)).Decode(&l) // a health check need not answer in JSON
 	return l, body.Close()
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/benchdb/benchdb/internal/proc"
 )
 
+// poll is the pause between two looks at a server that is starting or stopping.
 const poll = 10 * time.Millisecond
 
 // healthy asks whether the server is ready. One with no health route is, once it answers at all.
@@ -38,16 +39,17 @@ func (c *client) start(ctx context.Context, timeout time.Duration) (stop func(),
 		_ = cmd.Wait() // ProcessState has the outcome
 		close(ended)
 	}()
+	const timeToExit, pollsForPort = 10 * time.Second, 100
 	stop = func() {
 		group.Stop()
 		select {
 		case <-ended:
-		case <-time.After(10 * time.Second):
+		case <-time.After(timeToExit):
 		}
 		group.Close()
 		<-ended
 		// The next server may want the same port.
-		for i := 0; i < 100 && !isDown(c.healthy(context.WithoutCancel(ctx))); i++ {
+		for i := 0; i < pollsForPort && !isDown(c.healthy(context.WithoutCancel(ctx))); i++ {
 			time.Sleep(poll)
 		}
 	}

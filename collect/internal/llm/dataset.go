@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/benchdb/benchdb/internal/seq"
@@ -102,9 +103,12 @@ func readEntry(dec *json.Decoder) (conversation, error) {
 		return nil, fmt.Errorf("want JSON Lines or a JSON array: %w", err)
 	}
 	var e entry
-	err := json.Unmarshal(raw, &e.Prompt)
-	if raw[0] == '{' {
+	var err error
+	isObject := raw[0] == '{'
+	if isObject {
 		err = json.Unmarshal(raw, &e)
+	} else {
+		err = json.Unmarshal(raw, &e.Prompt)
 	}
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		return nil, fmt.Errorf("%s cannot be a JSON %s", cmp.Or(mismatch.Field, "an entry or its text"), mismatch.Value)
@@ -114,7 +118,7 @@ func readEntry(dec *json.Decoder) (conversation, error) {
 		return nil, fmt.Errorf("its tokens must be from 1 to %d", mostTokens)
 	}
 	messages, known := e.messages()
-	if !known && raw[0] == '{' {
+	if !known && isObject {
 		return nil, errors.New("it has none of prompt, text, question, instruction, input, turns, messages and conversations")
 	}
 	return inTurns(messages, tokens), err
@@ -123,8 +127,9 @@ func readEntry(dec *json.Decoder) (conversation, error) {
 // roles gives ShareGPT's speakers the names that servers know.
 var roles = map[string]string{"human": "user", "gpt": "assistant", "chatgpt": "assistant", "bard": "assistant", "bing": "assistant"}
 
+// messages returns its conversation, and whether it is in a form that is known.
 func (e entry) messages() (messages []message, known bool) {
-	for _, m := range append(append(e.Messages, e.Conversations...), e.Conversation...) {
+	for _, m := range slices.Concat(e.Messages, e.Conversations, e.Conversation) {
 		role := strings.ToLower(cmp.Or(m.Role, m.From))
 		messages = append(messages, message{cmp.Or(roles[role], role), string(m.Content + m.Value)})
 	}
@@ -134,8 +139,8 @@ func (e entry) messages() (messages []message, known bool) {
 	if len(e.Instances) > 0 {
 		e.Input, e.Output = content(e.Instances[0].Input), e.Instances[0].Output
 	}
-	parts := seq.Keep([]content{cmp.Or(e.Question, e.Instruction), e.Input, content(e.Context)}, func(part content) bool { return part != "" })
-	task := strings.Join(seq.Map(parts, func(part content) string { return string(part) }), "\n\n")
+	parts := []string{string(cmp.Or(e.Question, e.Instruction)), string(e.Input), string(e.Context)}
+	task := strings.Join(seq.Keep(parts, func(part string) bool { return part != "" }), "\n\n")
 	if prompt := cmp.Or(string(e.Prompt), task, string(e.Text)); prompt != "" && e.Turns == nil {
 		return []message{{"user", prompt}, {"assistant", string(cmp.Or(e.Output, e.Response))}}, true
 	}
@@ -152,10 +157,13 @@ func inTurns(messages []message, tokens int) (c conversation) {
 	for _, m := range append(messages, message{Role: "assistant"}) {
 		switch {
 		case m.Role != "assistant" && strings.TrimSpace(m.Content) != "":
-			next.Messages, userSpoke = append(next.Messages, m), userSpoke || m.Role == "user"
+			next.Messages = append(next.Messages, m)
+			userSpoke = userSpoke || m.Role == "user"
 		case m.Role == "assistant" && userSpoke:
-			next.Reply, next.Tokens = m.Content, cmp.Or(tokens, (len(m.Content)+bytesInToken-1)/bytesInToken)
-			c, next, userSpoke = append(c, next), utterance{}, false
+			next.Reply = m.Content
+			next.Tokens = cmp.Or(tokens, (len(m.Content)+bytesInToken-1)/bytesInToken)
+			c = append(c, next)
+			next, userSpoke = utterance{}, false
 		}
 	}
 	return c

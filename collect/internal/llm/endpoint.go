@@ -59,7 +59,8 @@ func (e Endpoint) routes() (routes, error) {
 		path = strings.TrimSuffix(path, ofOllama)
 	}
 	base := *root
-	if base.Path = path; path == "" || !isChat && !isPlain && !versioned.MatchString(path) {
+	base.Path = path
+	if isBase := path != "" && (isChat || isPlain || versioned.MatchString(path)); !isBase {
 		base.Path += "/v1"
 	}
 	root.Path = strings.TrimSuffix(path, "/v1")

@@ -60,7 +60,8 @@ func (c *client) send(ctx context.Context, x *exchange, q question, timeout time
 			err = x.receive(body, c.api, cancel)
 		}
 	}
-	if x.ended, x.err = time.Now(), err; err != nil && ctx.Err() != nil {
+	x.ended, x.err = time.Now(), err
+	if err != nil && ctx.Err() != nil {
 		x.err = context.Cause(ctx)
 	}
 }
@@ -103,24 +104,30 @@ func (x *exchange) receive(body io.ReadCloser, dialect api, cancel func()) error
 	return nil
 }
 
+// add takes in one event. Its text adds up, and its counts replace earlier ones.
 func (x *exchange) add(p piece, now time.Time) {
 	switch {
 	case p.text == 0:
 	case x.first.IsZero():
-		if x.first, x.last = now, now; x.onFirst != nil {
+		x.first, x.last = now, now
+		if x.onFirst != nil {
 			x.onFirst()
 		}
 	default:
-		x.gaps, x.last = append(x.gaps, now.Sub(x.last)), now
+		x.gaps = append(x.gaps, now.Sub(x.last))
+		x.last = now
 	}
-	x.piece = piece{
-		text: x.text + p.text, reasoning: x.reasoning + p.reasoning,
-		whole: x.whole || p.whole, atLimit: x.atLimit || p.atLimit,
-		counts: counts{
-			promptTokens: cmp.Or(p.promptTokens, x.promptTokens), tokens: cmp.Or(p.tokens, x.tokens),
-			reasoningTokens: cmp.Or(p.reasoningTokens, x.reasoningTokens),
-			load:            cmp.Or(p.load, x.load), prefill: cmp.Or(p.prefill, x.prefill), decode: cmp.Or(p.decode, x.decode),
-		},
+	x.text += p.text
+	x.reasoning += p.reasoning
+	x.whole = x.whole || p.whole
+	x.atLimit = x.atLimit || p.atLimit
+	x.counts = counts{
+		promptTokens:    cmp.Or(p.promptTokens, x.promptTokens),
+		tokens:          cmp.Or(p.tokens, x.tokens),
+		reasoningTokens: cmp.Or(p.reasoningTokens, x.reasoningTokens),
+		load:            cmp.Or(p.load, x.load),
+		prefill:         cmp.Or(p.prefill, x.prefill),
+		decode:          cmp.Or(p.decode, x.decode),
 	}
 }
 
@@ -128,7 +135,8 @@ func (x *exchange) ok() bool { return x.err == nil }
 
 func (x *exchange) isCutOff() bool { return errors.Is(x.err, errCutOff) }
 
-// isCounted reports whether x is among the requests that were due. One that is cut off held its place all through the measuring.
+// isCounted reports whether x is among the requests that were due.
+// One of the ramp that is cut off held its place all through the measuring.
 func (x *exchange) isCounted() bool { return x.phase == measured || x.phase == rampUp && x.isCutOff() }
 
 func (x *exchange) chunks() int {
@@ -174,7 +182,11 @@ func (x *exchange) work() int {
 func (x *exchange) isBurst() bool {
 	const quickestToken = 300 * time.Microsecond
 	tokens, span := x.streamedTokens(), x.last.Sub(x.first)
-	return tokens > 1 && (x.chunks() == 1 || span < x.latency()/10 && span/time.Duration(tokens-1) < quickestToken)
+	if tokens < 2 {
+		return false
+	}
+	cameAtTheEnd := span < x.latency()/10
+	return x.chunks() == 1 || cameAtTheEnd && span/time.Duration(tokens-1) < quickestToken
 }
 
 // streamedTokens leaves out reasoning that the server counted and did not send.

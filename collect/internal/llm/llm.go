@@ -45,9 +45,13 @@ func New(w Workload, given Loads, s Settings, endpoints []Endpoint) (*Bench, err
 			return nil, err
 		}
 	}
-	return &Bench{script, s, loads, sweeps, given.Steady, given.Duration, promise, groups}, nil
+	return &Bench{
+		script: script, settings: s, groups: groups,
+		loads: loads, sweeps: sweeps, steady: given.Steady, duration: given.Duration, slo: promise,
+	}, nil
 }
 
+// groupsOf makes a client for each endpoint, and groups those that take turns.
 func groupsOf(endpoints []Endpoint, extraBody string) ([][]*client, error) {
 	if len(endpoints) == 0 {
 		return nil, misuse.Errorf("no endpoint; give --endpoint RUNTIME/BACKEND=URL, or an [[endpoint]] in benchdb.toml")
@@ -153,7 +157,7 @@ func (r *run) record(ctx context.Context, servers []*server, l load, turns int) 
 	for _, t := range seq.Keep(trials, (*trial).isDone) {
 		debug.FreeOSMemory() // of the streams, since storing their chunks takes as much again
 		results, how := r.results(t), t.strain.bottleneck()
-		r.outcomes[trialKey{t.server, l}] = outcome{*cmp.Or(results[0].Attrs.Load, &schema.Load{}), how != ""}
+		r.outcomes[trialKey{t.server, l}] = outcome{load: *cmp.Or(results[0].Attrs.Load, &schema.Load{}), clientIsToBlame: how != ""}
 		if how != "" {
 			r.sink.Warn(fmt.Sprintf("the client may be the bottleneck for %s at %s: %s; give it cores of its own", t.server, l, how))
 		}

@@ -19,8 +19,8 @@ const (
 	mostRequests = 500_000
 )
 
-// DefaultDuration is how long a rate is measured.
-const DefaultDuration = 30 * time.Second
+// defaultDuration is how long a rate is measured.
+const defaultDuration = 30 * time.Second
 
 // Loads say how hard every endpoint is driven. Package collect describes its fields.
 type Loads struct {
@@ -99,7 +99,9 @@ func (l load) timeFor(requests int) time.Duration {
 func (l load) arrivals(requests int, rng *rand.Rand) []time.Duration {
 	offsets := make([]time.Duration, requests)
 	for i := range offsets {
-		if offsets[i] = l.timeFor(i); !l.steady {
+		if l.steady {
+			offsets[i] = l.timeFor(i)
+		} else {
 			offsets[i] = time.Duration(rng.Float64() * float64(l.timeFor(requests)))
 		}
 	}

@@ -18,7 +18,8 @@ type requestMetric struct {
 
 func requestMetrics() []requestMetric {
 	elapsed := func(name string, of func(*exchange) time.Duration) requestMetric {
-		return requestMetric{name: name, unit: schema.Nanoseconds, better: schema.Lower, value: func(x *exchange) float64 { return float64(of(x)) }}
+		value := func(x *exchange) float64 { return float64(of(x)) }
+		return requestMetric{name: name, unit: schema.Nanoseconds, better: schema.Lower, value: value}
 	}
 	tokens := func(x *exchange) float64 {
 		n, _ := x.outputTokens()
@@ -118,7 +119,8 @@ func (t *trial) ofWindows(main schema.Result) []schema.Result {
 	goodShare := 0.0
 	for i, w := range t.windows {
 		add := func(r *schema.Result, s schema.Sample) {
-			if s.Round = int32(i); schema.Finite(s.Value) {
+			s.Round = int32(i)
+			if schema.Finite(s.Value) {
 				r.Samples = append(r.Samples, s)
 			}
 		}

@@ -30,9 +30,12 @@ type ollamaOptions struct {
 }
 
 func (ollama) request(at routes, model string, q question) (*url.URL, []byte, error) {
-	path, r := "api/generate", ollamaRequest{Model: model, Stream: true, Prompt: q.text(), Raw: q.plain, Options: &ollamaOptions{NumPredict: q.tokens}}
+	r := ollamaRequest{Model: model, Stream: true, Raw: q.plain, Options: &ollamaOptions{NumPredict: q.tokens}}
+	path := "api/generate"
 	if len(q.messages) > 1 && !q.plain {
-		path, r.Prompt, r.Messages = "api/chat", "", q.messages
+		path, r.Messages = "api/chat", q.messages
+	} else {
+		r.Prompt = q.text()
 	}
 	body, err := json.Marshal(r)
 	return at.root.JoinPath(path), body, err
@@ -63,9 +66,13 @@ func (ollama) read(data []byte) (piece, error) {
 	p := piece{
 		reasoning: len(c.Thinking) + len(c.Message.Thinking),
 		whole:     c.Done, atLimit: c.DoneReason == "length",
-		counts: counts{promptTokens: c.PromptEvalCount, tokens: c.EvalCount, load: c.LoadDuration, prefill: c.PromptEvalDuration, decode: c.EvalDuration},
+		counts: counts{
+			promptTokens: c.PromptEvalCount, tokens: c.EvalCount,
+			load: c.LoadDuration, prefill: c.PromptEvalDuration, decode: c.EvalDuration,
+		},
 	}
-	if p.text = p.reasoning + len(c.Response) + len(c.Message.Content); isSet(c.Message.ToolCalls) {
+	p.text = p.reasoning + len(c.Response) + len(c.Message.Content)
+	if isSet(c.Message.ToolCalls) {
 		p.text += len(c.Message.ToolCalls)
 	}
 	return p, err

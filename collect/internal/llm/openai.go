@@ -39,7 +39,8 @@ type openAIRequest struct {
 }
 
 func (a openAI) request(at routes, model string, q question) (*url.URL, []byte, error) {
-	path, r := "chat/completions", openAIRequest{Model: model, Stream: true, Messages: q.messages, MaxTokens: q.tokens, IgnoreEOS: a.ignoresEOS}
+	path := "chat/completions"
+	r := openAIRequest{Model: model, Stream: true, Messages: q.messages, MaxTokens: q.tokens, IgnoreEOS: a.ignoresEOS}
 	r.StreamOptions.IncludeUsage = true
 	if q.plain {
 		path, r.Messages, r.Prompt = "completions", nil, q.text()
@@ -123,7 +124,8 @@ func (openAI) read(data []byte) (piece, error) {
 				p.text += len(arguments) - len(`""`)
 			}
 		}
-		p.whole, p.atLimit = p.whole || choice.FinishReason != "", choice.FinishReason == "length"
+		p.whole = p.whole || choice.FinishReason != ""
+		p.atLimit = choice.FinishReason == "length"
 	}
 	return p, err
 }

@@ -26,6 +26,11 @@ type Settings struct {
 	Usual bool
 }
 
+// timeForRate returns how long a rate is measured, given the duration that the user asked for, or 0.
+func (s Settings) timeForRate(asked time.Duration) time.Duration {
+	return cmp.Or(asked, min(defaultDuration, s.Budget))
+}
+
 // plan is how much a trial measures: for a duration, or from least to most samples, or to whichever of those comes first.
 type plan struct {
 	duration    time.Duration
@@ -39,7 +44,7 @@ func newPlan(l load, duration time.Duration, s Settings) (plan, error) {
 	p := plan{duration: duration}
 	switch {
 	case l.isOpen():
-		requests := l.rate * cmp.Or(duration, min(DefaultDuration, s.Budget)).Seconds()
+		requests := l.rate * s.timeForRate(duration).Seconds()
 		if isFixed && (duration == 0 || float64(s.MaxSamples) < requests) {
 			requests = float64(s.MaxSamples)
 		}
@@ -50,7 +55,7 @@ func newPlan(l load, duration time.Duration, s Settings) (plan, error) {
 		p.most, p.duration = p.least, l.timeFor(p.least)
 	case isFixed:
 		p.least, p.most = s.MinSamples, s.MaxSamples
-	case duration > 0:
+	case duration > 0: // which is then the only bound
 	case s.Usual: // each round takes a request's time at the least
 		p.least = max(s.MinSamples, rounds/2*l.concurrency)
 		p.most, p.budget = max(s.MaxSamples, p.least), s.Budget
@@ -88,8 +93,8 @@ func (t *trial) nextQuota(turns int, slowest time.Duration) quota {
 	p := t.plan
 	if t.isOpen() {
 		const requestsInWindow = 4 // with fewer, most of a window's rate is chance
-		requests := part(p.most-t.sent, max(p.most/turns, t.requestsIn(latenciesInTurn*slowest), 1))
-		return quota{requests: requests, windows: max(1, min(share(requests, p.most), requests/requestsInWindow))}
+		requests := turnSize(p.most-t.sent, max(p.most/turns, t.requestsIn(latenciesInTurn*slowest), 1))
+		return quota{requests: requests, windows: max(1, min(roundsIn(requests, p.most), requests/requestsInWindow))}
 	}
 	var q quota
 	if have := len(t.latencies); p.most > 0 {
@@ -97,28 +102,28 @@ func (t *trial) nextQuota(turns int, slowest time.Duration) quota {
 		if left <= 0 { // they were not steady
 			left = min(have, p.most-have)
 		}
-		q.requests = part(left, max(max(p.least, have)/turns, latenciesInTurn*t.concurrency))
-		q.windows = share(q.requests, max(p.least, have))
+		q.requests = turnSize(left, max(max(p.least, have)/turns, latenciesInTurn*t.concurrency))
+		q.windows = roundsIn(q.requests, max(p.least, have))
 	}
 	if p.budget > 0 {
 		q.length = p.budget - t.spent
 	}
 	if p.duration > 0 {
-		q.length = part(p.duration-t.spent, max(p.duration/time.Duration(turns), latenciesInTurn*slowest))
-		q.windows = max(q.windows, share(q.length, p.duration))
+		q.length = turnSize(p.duration-t.spent, max(p.duration/time.Duration(turns), latenciesInTurn*slowest))
+		q.windows = max(q.windows, roundsIn(q.length, p.duration))
 	}
 	return q
 }
 
-// part returns a turn's usual size, or all that is left if the rest would be under half of that.
-func part[T int | time.Duration](left, usual T) T {
+// turnSize returns a turn's usual size, or all that is left if the rest would be under half of that.
+func turnSize[T int | time.Duration](left, usual T) T {
 	if left < usual+usual/2+1 {
 		return left
 	}
 	return usual
 }
 
-// share returns how many of the rounds a part of a whole has.
-func share[T int | time.Duration](part, whole T) int {
+// roundsIn returns how many of the rounds a part of a whole has.
+func roundsIn[T int | time.Duration](part, whole T) int {
 	return max(1, int(rounds*float64(part)/float64(whole)+0.5))
 }

@@ -49,7 +49,8 @@ func (r *run) wake(ctx context.Context, s *server) (stop func()) {
 	default:
 		s.noColdStart = errors.New("the server was running already; give its command in benchdb.toml")
 	}
-	switch r.await(ctx, s); {
+	r.await(ctx, s)
+	switch {
 	case s.probe == nil || s.noColdStart != nil:
 	case s.Command != "":
 		s.coldStart = s.probe.first.Sub(started)
@@ -76,7 +77,7 @@ func (r *run) await(ctx context.Context, s *server) {
 		}
 		pause, patience := waitFor(x.err, r.settings.Timeout)
 		switch {
-		case s.learn(x.err):
+		case s.learn(x.err): // the next request is another, so this one does not count
 		case patience > 0 && time.Since(start)+pause > patience:
 			s.unready = fmt.Errorf("it was not ready within %s: %w", patience, x.err)
 		case patience > 0:
@@ -111,7 +112,7 @@ func (r *run) probe(ctx context.Context, s *server) *exchange {
 
 // drain waits behind whatever the server still has of requests that were cut off.
 func (r *run) drain(ctx context.Context, s *server) {
-	ctx, cancel := context.WithTimeout(ctx, max(r.duration, DefaultDuration)/2)
+	ctx, cancel := context.WithTimeout(ctx, max(r.duration, defaultDuration)/2)
 	defer cancel()
 	s.tries++
 	r.probe(ctx, s)
@@ -126,7 +127,8 @@ func waitFor(err error, timeout time.Duration) (pause, patience time.Duration) {
 		return poll, 0
 	}
 	if seconds, err := strconv.ParseFloat(status.retryAfter, 64); err == nil {
-		return max(usualPause, time.Duration(min(seconds, 1e9)*float64(time.Second))), timeout
+		const decades = 1e9 // in seconds, and still within a Duration
+		return max(usualPause, time.Duration(min(seconds, decades)*float64(time.Second))), timeout
 	}
 	if date, err := http.ParseTime(status.retryAfter); err == nil {
 		return max(usualPause, time.Until(date)), timeout

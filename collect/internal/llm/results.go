@@ -25,12 +25,14 @@ func (r *run) timing(s *server, ofLoad schema.Labels) schema.Result {
 	}
 	details := schema.Labels{"server": s.root.Scheme + "://" + s.root.Host}
 	if output := r.script.output; output.isSet() || r.script.Dataset == "" {
-		details["max_tokens"] = cmp.Or(output, lengths{low: DefaultMaxTokens}).String()
+		details["max_tokens"] = cmp.Or(output, lengths{low: defaultMaxTokens}).String()
 	}
 	if s.ExtraBody != "" {
 		details["extra_body"] = digest(s.ExtraBody)
 	}
-	series := schema.Series{Benchmark: vocab.LLMBenchmark, Params: params.Params(), Impl: s.Runtime, Backend: vocab.CanonicalBackend(s.Backend)}
+	series := schema.Series{
+		Benchmark: vocab.LLMBenchmark, Params: params.Params(), Impl: s.Runtime, Backend: vocab.CanonicalBackend(s.Backend),
+	}
 	result := sampler.Timing(series, schema.Attrs{Clock: "client", Details: details})
 	result.Status = schema.OK
 	if s.unready != nil {
@@ -77,7 +79,8 @@ func (r *run) results(t *trial) []schema.Result {
 	results = append(results, t.ofWindows(main)...)
 	exchanges := t.exchanges
 	if t.probe != nil { // how the server woke goes with its first trial
-		exchanges, t.probe = slices.Insert(exchanges, 0, t.probe), nil
+		exchanges = slices.Insert(exchanges, 0, t.probe)
+		t.probe = nil
 		results = append(results, t.ofColdStart(r.timing(t.server, t.params())))
 	}
 	return append(results, t.ledger(main, exchanges, r.start))
@@ -115,7 +118,8 @@ func (t *trial) tally() (l *schema.Load, failed int) {
 		case !x.ok():
 			failed++
 		default:
-			work, asked = work+x.work(), asked+x.asked
+			work += x.work()
+			asked += x.asked
 		}
 		if t.slo.isMetBy(x) {
 			good++
@@ -126,7 +130,8 @@ func (t *trial) tally() (l *schema.Load, failed int) {
 		return l, 0
 	}
 	attainment, errorRate := float64(good)/float64(l.Requests), float64(failed)/float64(l.Requests)
-	if l.Work = float64(work) / float64(max(asked, 1)); l.SLO != "" {
+	l.Work = float64(work) / float64(max(asked, 1))
+	if l.SLO != "" {
 		l.Attainment = &attainment
 	}
 	switch {
@@ -150,10 +155,13 @@ func (t *trial) note(main schema.Result) string {
 		notes = append(notes, main.Note)
 	}
 	if l.CutOff > 0 {
-		notes = append(notes, fmt.Sprintf("%d of %d requests were cut off at the end; they count as errors, and the latencies lack them", l.CutOff, l.Requests))
+		const cutOff = "%d of %d requests were cut off at the end; they count as errors, and the latencies lack them"
+		notes = append(notes, fmt.Sprintf(cutOff, l.CutOff, l.Requests))
 	}
-	if failed := seq.Keep(t.exchanges, func(x *exchange) bool { return x.phase == rampUp && !x.ok() && !x.isCutOff() }); len(failed) > 0 && main.Attrs.Errors == 0 {
-		notes = append(notes, fmt.Sprintf("%d failed while the load ramped up, which is not measured: %s", len(failed), t.hide(failed[0].err)))
+	failedEarly := seq.Keep(t.exchanges, func(x *exchange) bool { return x.phase == rampUp && !x.ok() && !x.isCutOff() })
+	if len(failedEarly) > 0 && main.Attrs.Errors == 0 {
+		cause := t.hide(failedEarly[0].err)
+		notes = append(notes, fmt.Sprintf("%d failed while the load ramped up, which is not measured: %s", len(failedEarly), cause))
 	}
 	if main.Status == schema.Skipped {
 		notes = append(notes, "no request ended in time for another to be measured; raise --duration")
@@ -190,7 +198,8 @@ func (t *trial) ledger(main schema.Result, exchanges []*exchange, start time.Tim
 	}
 	for _, x := range exchanges {
 		request := schema.Request{
-			Phase: string(x.phase), Outcome: "ok", Start: x.due.Sub(start), Sent: x.sent.Sub(x.due), Ended: x.ended.Sub(x.due), Gaps: x.gaps,
+			Phase: string(x.phase), Outcome: "ok",
+			Start: x.due.Sub(start), Sent: x.sent.Sub(x.due), Ended: x.ended.Sub(x.due), Gaps: x.gaps,
 			AskedTokens: x.asked, PromptTokens: x.promptTokens, OutputTokens: x.tokens,
 		}
 		if x.phase == measured {

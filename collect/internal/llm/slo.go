@@ -82,10 +82,13 @@ func (s slo) String() string {
 }
 
 func (s slo) isMetBy(x *exchange) bool {
+	if !x.ok() {
+		return false
+	}
 	for name, limit := range s.limits {
-		if !x.ok() || sloTimes[name](x) > limit {
+		if sloTimes[name](x) > limit {
 			return false
 		}
 	}
-	return x.ok()
+	return true
 }

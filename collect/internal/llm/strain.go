@@ -19,8 +19,12 @@ type strain struct {
 	heldBack bool
 }
 
-// late is more than a timer is on a machine that has a core to spare.
-const heartbeat, late = 5 * time.Millisecond, 5 * time.Millisecond
+const (
+	// heartbeat is how long the watcher sleeps at a time.
+	heartbeat = 5 * time.Millisecond
+	// late is more than a timer overshoots on a machine that has a core to spare.
+	late = 5 * time.Millisecond
+)
 
 // watch adds to s until it is stopped.
 func (s *strain) watch(l load) (stop func()) {
@@ -42,7 +46,8 @@ func (s *strain) watch(l load) (stop func()) {
 			runtime.Gosched() // a timer jumps the queue, in which a stream has to wait
 			// A long wait counts for all the beats that it took the place of.
 			beats := int(time.Since(asleep) / heartbeat)
-			if s.beats += beats; time.Since(asleep) > heartbeat+late {
+			s.beats += beats
+			if time.Since(asleep) > heartbeat+late {
 				s.lateBeats += beats
 			}
 		}

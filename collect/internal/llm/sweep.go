@@ -1,7 +1,6 @@
 package llm
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -27,9 +26,9 @@ type search struct {
 	*server
 	// step is the next to try, from lowest to highest.
 	step, lowest, highest int
-	// carried is the highest step that was, and missed the lowest that was not.
+	// carried is the highest step that the server carried, and missed the lowest that it did not. Either may be nil.
 	carried, missed *int
-	// why is the reason that it was not.
+	// why is the outcome of the step that was missed.
 	why    outcome
 	isOver bool
 }
@@ -40,6 +39,7 @@ type outcome struct {
 	clientIsToBlame bool
 }
 
+// note takes the outcome of the present step, and chooses the next.
 func (s *search) note(o outcome) {
 	if step := s.step; o.load.Shortfall == "" {
 		s.carried = &step
@@ -61,14 +61,15 @@ func (s *search) note(o outcome) {
 // A trial is one turn, since a queue needs the time to grow.
 func (r *run) sweep(ctx context.Context, servers []*server) error {
 	const fewestRequests, highestRate = 4, 10_000
-	seconds := cmp.Or(r.duration, min(DefaultDuration, r.settings.Budget)).Seconds()
+	seconds := r.settings.timeForRate(r.duration).Seconds()
 	stepOf := func(rate float64) int { return int(math.Floor(math.Log2(rate) * stepsInDoubling)) }
 	atRest := slices.Max(seq.Map(servers, func(s *server) time.Duration { return s.latency }))
+	highest := stepOf(min(highestRate, mostRequests/seconds)) - 1
+	lowest := min(stepOf(fewestRequests/seconds), highest)
 	// A server can carry about one request at a time at the least.
-	lowest, highest := stepOf(fewestRequests/seconds), stepOf(min(highestRate, mostRequests/seconds))-1
 	first := int(math.Floor(-math.Log2(max(atRest, time.Millisecond).Seconds()))) * stepsInDoubling
 	searches := seq.Map(servers, func(s *server) *search {
-		return &search{server: s, step: min(max(first, lowest), highest), lowest: min(lowest, highest), highest: highest, isOver: s.unready != nil}
+		return &search{server: s, step: min(max(first, lowest), highest), lowest: lowest, highest: highest, isOver: s.unready != nil}
 	})
 	for {
 		open := seq.Keep(searches, func(s *search) bool { return !s.isOver })

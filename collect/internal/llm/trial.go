@@ -65,7 +65,10 @@ func (r *run) measure(ctx context.Context, servers []*server, l load, turns int)
 	}
 	salt := rand.New(rand.NewPCG(r.salt, math.Float64bits(l.rate)+uint64(l.concurrency))).Uint64() // the same for every group
 	trials := seq.Map(servers, func(s *server) *trial {
-		return &trial{server: s, Settings: r.settings, load: l, plan: p, slo: r.slo, prompter: prompter{script: r.script}, salt: salt, slowest: s.latency}
+		return &trial{
+			server: s, Settings: r.settings, load: l, plan: p, slo: r.slo,
+			prompter: prompter{script: r.script}, salt: salt, slowest: s.latency,
+		}
 	})
 	for order := slices.Clone(trials); ; slices.Reverse(order) { // so that drift falls on all alike
 		if order = slices.DeleteFunc(order, (*trial).isDone); len(order) == 0 {
@@ -89,10 +92,11 @@ func (r *run) measure(ctx context.Context, servers []*server, l load, turns int)
 
 // isBehind reports whether an open loop's queue grew all through, so that its latencies follow from how long it ran.
 func (t *trial) isBehind() bool {
-	const mostShare = 0.02
+	const mostShare = 0.02 // of the requests may be left over, besides those that chance leaves
 	var served, completed float64
 	for _, w := range t.windows {
-		served, completed = served+float64(w.served), completed+w.completed
+		served += float64(w.served)
+		completed += w.completed
 	}
 	// By chance alone, more may be in flight at a turn's end than at its start; with no ramp, all that are.
 	usual := t.rate * t.latency.Seconds()

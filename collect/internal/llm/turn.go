@@ -50,7 +50,8 @@ func (t *trial) takeTurn(ctx context.Context, q quota) error {
 	return ctx.Err()
 }
 
-// grace is how long requests may go on after the end. It lets a server finish twice what it can carry, and a request be slower than any so far.
+// grace is how long requests may go on after the end.
+// It lets a server finish twice what it can carry, and a request be slower than any so far.
 func (u *turn) grace() time.Duration {
 	const least = 2 * time.Second
 	return max(least, 2*u.end.Sub(u.begin), 3*u.slowest)
@@ -60,7 +61,8 @@ func (u *turn) grace() time.Duration {
 func (u *turn) launch(ctx context.Context, in phase, due time.Time, pause time.Duration) {
 	x := &exchange{cue: u.prompter.next(in), phase: in, due: due}
 	u.exchanges = append(u.exchanges, x)
-	if u.inFlight++; in == measured {
+	u.inFlight++
+	if in == measured {
 		u.pending++
 	}
 	go func() {
@@ -70,10 +72,12 @@ func (u *turn) launch(ctx context.Context, in phase, due time.Time, pause time.D
 	}()
 }
 
+// collect takes back a request that has ended.
 func (u *turn) collect(x *exchange) {
 	x.gaps = slices.Clone(x.gaps) // without the room that it had to grow
 	u.prompter.ended(x.cue)
-	if u.inFlight--; x.phase == measured {
+	u.inFlight--
+	if x.phase == measured {
 		u.pending--
 	}
 	if x.ok() {
@@ -93,14 +97,15 @@ func (u *turn) openLoop(ctx context.Context, cutOff context.CancelCauseFunc) {
 	}
 	u.begin = time.Now().Add(ramp)
 	u.end = u.begin.Add(length)
-	var heldBack *time.Timer
+	isHeldBack := false
 	launchAt := func(in phase, due time.Time) {
-		if sleep(ctx, time.Until(due)); ctx.Err() != nil && !errors.Is(context.Cause(ctx), errCutOff) {
+		sleep(ctx, time.Until(due))
+		if ctx.Err() != nil && !errors.Is(context.Cause(ctx), errCutOff) {
 			return
 		}
-		if u.inFlight == mostInFlight && heldBack == nil { // the loop is then at the server's mercy
-			u.strain.heldBack = true
-			heldBack = time.AfterFunc(time.Until(u.end.Add(u.grace())), func() { cutOff(errCutOff) })
+		if u.inFlight == mostInFlight && !isHeldBack { // the loop is then at the server's mercy
+			isHeldBack, u.strain.heldBack = true, true
+			time.AfterFunc(time.Until(u.end.Add(u.grace())), func() { cutOff(errCutOff) })
 		}
 		for len(u.returned) > 0 || u.inFlight == mostInFlight {
 			u.collect(<-u.returned)
@@ -128,7 +133,8 @@ func (u *turn) closedLoop(ctx context.Context) {
 	start, health := time.Now(), outage{since: time.Now()}
 	var alarm <-chan time.Time
 	beginNow := func() {
-		if u.begin, alarm = time.Now(), nil; u.length > 0 {
+		u.begin, alarm = time.Now(), nil
+		if u.length > 0 {
 			alarm = time.After(u.length)
 		}
 	}
@@ -155,7 +161,8 @@ func (u *turn) closedLoop(ctx context.Context) {
 			if u.begin.IsZero() && u.isRampedUp(start) {
 				beginNow()
 			}
-			if health.note(x); u.plan.duration == 0 && health.isLasting(u.concurrency, u.slowest) {
+			health.note(x)
+			if u.plan.duration == 0 && health.isLasting(u.concurrency, u.slowest) {
 				u.gaveUp = x.err
 			}
 			switch {
@@ -197,12 +204,15 @@ type outage struct {
 }
 
 func (o *outage) note(x *exchange) {
-	if o.failures++; x.ok() {
+	if x.ok() {
 		*o = outage{since: x.ended}
+	} else {
+		o.failures++
 	}
 }
 
-// isLasting is false of a server that refuses many requests quickly while it works on a few.
+// isLasting reports whether the server seems to be gone for good.
+// It is false of a server that refuses many requests quickly while it works on a few.
 func (o outage) isLasting(concurrency int, slowest time.Duration) bool {
 	return o.failures >= 2*concurrency && time.Since(o.since) >= max(2*time.Second, 5*slowest)
 }

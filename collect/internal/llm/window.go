@@ -54,14 +54,16 @@ func (u *turn) edges() []time.Time {
 //
 // The mean of the windows' rates must be the turn's own. Where waiting for requests has spoilt that, the windows are made equal.
 func (u *turn) cut(first int) []window {
-	const mostBias = 0.002
+	const mostBias = 0.002 // far under the smallest change that matters
 	edges := u.edges()
 	windows, whole := u.cutAt(edges, first), edges[len(edges)-1].Sub(edges[0])
 	var tokenBias, requestBias, tokens, requests float64
 	for _, w := range windows {
 		excess := float64(whole)/float64(w.length)/float64(len(windows)) - 1
-		tokenBias, tokens = tokenBias+excess*w.tokens, tokens+w.tokens
-		requestBias, requests = requestBias+excess*w.completed, requests+w.completed
+		tokens += w.tokens
+		tokenBias += excess * w.tokens
+		requests += w.completed
+		requestBias += excess * w.completed
 	}
 	if math.Abs(tokenBias) <= mostBias*tokens && math.Abs(requestBias) <= mostBias*requests {
 		return windows
@@ -90,12 +92,14 @@ func (u *turn) cutAt(edges []time.Time, first int) []window {
 
 func (w *window) count(x *exchange, promise slo) {
 	if x.isCounted() {
-		if w.due++; !x.ok() {
+		w.due++
+		if !x.ok() {
 			w.failed++
 		}
 	}
 	if x.phase != rampUp && x.ok() {
-		if w.served++; promise.isMetBy(x) {
+		w.served++
+		if promise.isMetBy(x) {
 			w.good++
 		}
 	}

@@ -16,7 +16,7 @@ import (
 // Defaults of a workload.
 const (
 	DefaultPrompt    = "Explain machine learning in one sentence."
-	DefaultMaxTokens = 50
+	defaultMaxTokens = 50
 )
 
 // mostTurns is more than a context holds.
@@ -50,10 +50,11 @@ type cue struct{ conversation, turn int }
 func newScript(w Workload) (*script, error) {
 	input, inputErr := parseLengths("input tokens", w.InputTokens)
 	output, outputErr := parseLengths("output tokens", w.OutputTokens)
+	hasPrompt, hasDataset, hasLengths := w.Prompt != DefaultPrompt, w.Dataset != "", w.InputTokens != ""
 	switch {
 	case strings.TrimSpace(w.Prompt) == "":
 		return nil, misuse.Errorf("the prompt must not be empty")
-	case w.Dataset != "" && w.InputTokens != "" || w.Dataset+w.InputTokens != "" && w.Prompt != DefaultPrompt:
+	case hasDataset && hasLengths, hasPrompt && (hasDataset || hasLengths):
 		return nil, misuse.Errorf("give only one of a prompt, a dataset and input tokens")
 	case w.PrefixTokens < 0 || w.PrefixTokens > mostTokens || w.Turns < 0 || w.Turns > mostTurns:
 		return nil, misuse.Errorf("there can be up to %d prefix tokens, and up to %d turns", mostTokens, mostTurns)
@@ -93,7 +94,7 @@ func (s *script) params() schema.Labels {
 	set(s.Prompt != DefaultPrompt, "prompt", digest(s.Prompt))
 	set(hasDataset, "dataset", s.datasetName)
 	set(s.input.isSet(), "input_tokens", s.input.String())
-	set(s.output.isSet() && s.output.isFixed() && (s.output.low != DefaultMaxTokens || hasDataset), "max_tokens", s.output.String())
+	set(s.output.isSet() && s.output.isFixed() && (s.output.low != defaultMaxTokens || hasDataset), "max_tokens", s.output.String())
 	set(!s.output.isFixed(), "output_tokens", s.output.String())
 	set(s.PrefixTokens > 0, "prefix_tokens", strconv.Itoa(s.PrefixTokens))
 	set(s.Turns > 1 || s.Turns == 1 && hasDataset, "turns", strconv.Itoa(s.Turns))
@@ -125,7 +126,8 @@ func (s *script) question(at cue, salt uint64) question {
 	q := question{plain: s.Completions, cache: s.cache}
 	for turn := 0; ; turn++ {
 		u := s.utterance(cue{at.conversation, turn}, rng)
-		q.messages, q.tokens = append(q.messages, u.Messages...), u.Tokens
+		q.messages = append(q.messages, u.Messages...)
+		q.tokens = u.Tokens
 		if turn == at.turn {
 			break
 		}
@@ -153,7 +155,7 @@ func (s *script) utterance(at cue, rng *rand.Rand) utterance {
 	if s.output.isSet() {
 		u.Tokens = s.output.draw(rng)
 	}
-	u.Tokens = cmp.Or(u.Tokens, DefaultMaxTokens)
+	u.Tokens = cmp.Or(u.Tokens, defaultMaxTokens)
 	return u
 }
 
@@ -178,7 +180,8 @@ func (p *prompter) next(in phase) (at cue) {
 }
 
 func (p *prompter) ended(at cue) {
-	if at.turn++; at.conversation >= 0 && at.turn < p.turnsOf(at.conversation) {
+	at.turn++
+	if at.conversation >= 0 && at.turn < p.turnsOf(at.conversation) {
 		p.waiting = append(p.waiting, at)
 	}
 }

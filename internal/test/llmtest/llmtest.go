@@ -27,7 +27,7 @@ type Server struct {
 	Late  func(n int) time.Duration
 
 	mutex sync.Mutex
-	// free has the time at which each slot is.
+	// free has the time at which each slot is free.
 	free               []time.Time
 	requests           []Request
 	inFlight, mostSeen int
@@ -112,7 +112,8 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		case <-timer.C:
 		case <-r.Context().Done():
 		}
-		_, _ = io.WriteString(w, `data: {"id":"chatcmpl-0123456789abcdef","object":"chat.completion.chunk","created":1700000000,"model":"tiny",`+
+		_, _ = io.WriteString(w, `data: {"id":"chatcmpl-0123456789abcdef","object":"chat.completion.chunk",`+
+			`"created":1700000000,"model":"tiny",`+
 			`"choices":[{"index":0,"delta":{"content":" word"},"logprobs":null,"finish_reason":null}]}`+"\n\n")
 		_ = http.NewResponseController(w).Flush()
 	}
