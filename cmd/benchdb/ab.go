@@ -16,8 +16,8 @@ func newAB() *cobra.Command {
 		Short: "Run two benchmark commands in turns, store both, and compare them",
 		Long: `Run two benchmark commands in turns, store both, and compare them pair by pair.
 
-Standard output that import can read gives the results. Otherwise the commands themselves are timed.
-With --harness, the commands start benchmark binaries, which are measured as a gate's are.`,
+If the commands print results that import can read, those are compared. Otherwise the commands are timed.
+With --harness, each command starts a benchmark binary, whose benchmarks are measured one by one, as gate does.` + methodsHelp,
 		Example: `  benchdb ab './old -test.bench .' './new -test.bench .'
   benchdb ab --harness gbench ./old ./new
   benchdb ab --refs main HEAD --setup 'go test -c -o t' './t -test.bench .' --fail-on regression`,
@@ -27,11 +27,11 @@ With --harness, the commands start benchmark binaries, which are measured as a g
 	flags := cmd.Flags()
 	refs := flags.Bool("refs", false, "run one command at two git revisions, in temporary checkouts")
 	flags.BoolVar(&a.Time, "time", false, "time the commands themselves, whatever they print")
-	samples := flags.Int("samples", 0, "run exactly `N` pairs; each execution is a round")
+	samples := flags.Int("samples", 0, "run exactly `N` pairs")
 	flags.IntVar(&a.MaxSamples, "max-samples", a.MaxSamples, "run at most `N` pairs")
 	flags.IntVar(&a.Warmup, "warmup", a.Warmup, "warm up with `N` pairs")
-	flags.DurationVar(&a.Budget, "budget", a.Budget, "`time` for all pairs")
-	flags.DurationVar(&a.Timeout, "timeout", a.Timeout, "`time` for one execution")
+	flags.DurationVar(&a.Budget, "budget", a.Budget, "the most `time` for all pairs")
+	flags.DurationVar(&a.Timeout, "timeout", a.Timeout, "the most `time` for one execution")
 	flags.StringVar(&a.Setup, "setup", "", "a shell `line` to run once for each side, such as a build")
 	flags.BoolVar(&a.Shell, "shell", false, "run the commands in the system's shell")
 	namesFlag(flags, &a.Benchmarks, "benchmark", "judge only benchmarks that match this `glob`")

@@ -40,7 +40,7 @@ func newAction() *cobra.Command {
 		Args:   cobra.NoArgs,
 	}
 	a := &action{judging: judgingFlags(cmd)}
-	project := projectFlags(cmd, a.thresholds, "for measuring")
+	project := projectFlags(cmd, a.thresholds, "`time` for measuring")
 	stamp := machineFlags(cmd)
 	cmd.Flags().StringVar(&a.name, "name", "", "keep a comment of its own under this `name`")
 	cmd.Flags().IntVar(&a.last, "last", 0, "report on each machine's newest `N` runs")
@@ -91,8 +91,8 @@ func (a *action) judge() error {
 	}
 	c := compared.Comparison
 	c.New = cmp.Or(vocab.ShortCommit(a.Head), a.Branch, c.New)
-	isNotAdded := func(r query.CompareRow) bool { return r.Verdict != query.Added }
-	if len(c.Rows) > 0 && len(c.Breaches) == 0 && compared.BaseRun.Broken == nil && !slices.ContainsFunc(c.Rows, isNotAdded) {
+	allAreNew := len(c.Rows) > 0 && !slices.ContainsFunc(c.Rows, func(r query.CompareRow) bool { return r.Verdict != query.Added })
+	if allAreNew && len(c.Breaches) == 0 && compared.BaseRun.Broken == nil {
 		const first = "Nothing was compared: the base has no benchmarks yet. The next change will be held against these %d"
 		return errors.Join(a.conclude(c), a.publish("new", present.Notice(fmt.Sprintf(first, c.Count(query.Added)), nil)))
 	}
@@ -113,17 +113,21 @@ func (a *action) record(folder string) error {
 		return a.publishFailure(err)
 	}
 	syncErr := runSync(a.cmd, collect.Remote{Last: a.last}, true)
-	err := os.Mkdir(folder, 0o777)
-	if err == nil {
-		err = writeReport(a.cmd, query.Filter{Branches: []string{a.Branch}}, filepath.Join(folder, "index.html"))
-	}
-	if err == nil {
-		err = github.SetOutput("report", folder)
-	}
-	if err := errors.Join(syncErr, err); err != nil {
+	if err := errors.Join(syncErr, a.report(folder)); err != nil {
 		return a.publishFailure(err)
 	}
 	return a.publish("recorded", present.Notice("Recorded this commit in the history", nil))
+}
+
+// report writes the branch's into a new folder, and names that in an output.
+func (a *action) report(folder string) error {
+	if err := os.Mkdir(folder, 0o777); err != nil {
+		return err
+	}
+	if err := writeReport(a.cmd, query.Filter{Branches: []string{a.Branch}}, filepath.Join(folder, "index.html")); err != nil {
+		return err
+	}
+	return github.SetOutput("report", folder)
 }
 
 // publishFailure keeps an earlier push's pass from standing as the verdict on this one.

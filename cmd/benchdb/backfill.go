@@ -14,13 +14,13 @@ func newBackfill() *cobra.Command {
 		Short: "Measure the commits of a git range that have no run yet",
 		Long: `Measure the commits of a git range that have no run yet, following first parents.
 
-It takes the ends first and then ever finer halves, so a history has its shape early.
+It measures the range's ends first, then its middle, and so on, so that the history's shape shows early.
 Stop it at any time; the same command goes on where it left off.`,
 		Example: `  benchdb backfill v1.0.0..main
   benchdb backfill HEAD~50..HEAD --method count`,
 		Args: cobra.ExactArgs(1),
 	}
-	project := projectFlags(cmd, nil, "for each commit, past which it gets only 3 of its 8 rounds (default 15m)")
+	project := projectFlags(cmd, nil, "`time` for each commit; one that takes longer gets 3 rounds instead of 8 (default 15m)")
 	cmd.Flag("method").Usage = "measure by this `method`: auto, which takes the wall time, or count (default auto)"
 	stamp := machineFlags(cmd)
 	cmd.Flags().StringVar(&stamp.Branch, "branch", "", "the `branch` of all the commits (default: each one's own)")
@@ -33,7 +33,8 @@ Stop it at any time; the same command goes on where it left off.`,
 		done, err := collect.Backfill(cmd.Context(), args[0], g, o)
 		p.clear()
 		if err == nil || done.Measured > 0 {
-			say(cmd, fmt.Sprintf("Commits: %d measured, %d skipped, and %d with a run already, in %s.", done.Measured, done.Skipped, done.Old, o.DB))
+			say(cmd, fmt.Sprintf("Commits: %d measured, %d skipped, and %d with a run already, in %s.",
+				done.Measured, done.Skipped, done.Old, o.DB))
 		}
 		return err
 	}

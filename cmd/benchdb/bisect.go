@@ -21,12 +21,13 @@ func newBisect() *cobra.Command {
 		Long: `Find the first commit after GOOD, up to BAD, that is slower than GOOD.
 
 Each step is a gate against GOOD, in temporary checkouts. Commits that do not build are skipped.
-Where several benchmarks are slower, it follows the one that lost the most.`,
+Where several benchmarks are slower, it follows the one that slowed down the most.` + methodsHelp,
 		Example: `  benchdb bisect v1.4.0 main --benchmark 'Parse/*'`,
 		Args:    cobra.ExactArgs(2),
 	}
 	out := outputFlags(cmd)
-	project := projectFlags(cmd, thresholdFlags(cmd, query.DefaultMinEffect), "for measuring in each step (default 1m); a step that is left open gets twice that again")
+	project := projectFlags(cmd, thresholdFlags(cmd, query.DefaultMinEffect),
+		"`time` for measuring in each step (default 1m); an inconclusive step gets twice that again")
 	stamp := machineFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		g, err := project()

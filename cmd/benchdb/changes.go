@@ -20,7 +20,8 @@ func newChanges() *cobra.Command {
 		Short: "Find where each series' history stepped or drifted",
 		Long: `Find where each series' history stepped or drifted, on the default branch unless --branch names another.
 
-What most of a machine's series share is one row of the kind suite. --since selects the changes; the whole history is still searched.`,
+A shift that most of a machine's series share is shown as one row, of the kind suite.
+--since selects which changes are shown; the whole history is still searched.`,
 		Example: `  benchdb changes --metric time
   benchdb changes --since 7d --fail-on regression`,
 		Args: cobra.NoArgs,

@@ -19,9 +19,9 @@ func newCheck() *cobra.Command {
 		Example: "  benchdb check\n  benchdb check --repair",
 		Args:    cobra.NoArgs,
 	}
-	mend := cmd.Flags().Bool("repair", false, "first remove rows that belong to no run, and say how many")
+	mustRepair := cmd.Flags().Bool("repair", false, "first remove rows that belong to no run, and say how many")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		if *mend {
+		if *mustRepair {
 			if err := repair(cmd); err != nil {
 				return err
 			}
@@ -56,10 +56,10 @@ func repair(cmd *cobra.Command) error {
 func describeRepairs(r store.Repairs) string {
 	var lines []string
 	if r.Results > 0 {
-		lines = append(lines, "removed "+present.Count(int(r.Results), "result")+" whose run or series was gone")
+		lines = append(lines, "removed "+present.Count(r.Results, "result")+" whose run or series was gone")
 	}
 	if r.SamplePacks > 0 {
-		lines = append(lines, "removed "+present.Count(int(r.SamplePacks), "set")+" of samples whose result was gone")
+		lines = append(lines, "removed "+present.Count(r.SamplePacks, "set")+" of samples whose result was gone")
 	}
 	if r.Series > 0 {
 		lines = append(lines, fmt.Sprintf("removed %d series with no result left", r.Series))

@@ -17,6 +17,11 @@ func newCollect() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "collect [--config FILE NAME]",
 		Short: "Check and time kernels, and store every sample",
+		Long: `Check and time kernels, and store every sample.
+
+An op is an operation, such as matmul, and an impl is one implementation of it on a backend, such as cpu or cuda.
+Each impl's output is checked against a reference. With no flags it runs the quick suite.
+The subcommands time shell commands and inference servers instead.`,
 		Example: `  benchdb collect --report report.html
   benchdb collect --op matmul --shape 512x512x512 --threads 1
   benchdb collect --op add --shape 1e7 --backend cuda --kernel my.cu
@@ -31,7 +36,7 @@ func newCollect() *cobra.Command {
 	flags.StringVar(&given.Suite, "suite", "", "`name` of a suite: "+strings.Join(kernels.SuiteNames(), ", ")+" (default quick)")
 	flags.StringSliceVar(&given.Ops, "op", nil, "only these `ops`: "+strings.Join(kernels.OpNames(), ", "))
 	flags.StringSliceVar(&given.Shapes, "shape", nil, "these `shapes`, such as 1e6, 512x512x512 or 32x256..4096, instead of the suite's")
-	flags.StringArrayVar(&given.Problems, "problem", nil, "time the problem in this Python `file`, of benchdb's form or KernelBench's")
+	flags.StringArrayVar(&given.Problems, "problem", nil, "time the op that this Python `file` defines, in benchdb's form or KernelBench's")
 	flags.StringArrayVar(&given.Params, "param", nil, "replace a problem's param with each value of `NAME=A,B` or NAME=FROM..TO[:STEP]")
 	flags.StringSliceVar(&given.DTypes, "dtype", nil, "run each case in these `types`: "+strings.Join(dtypes, ", "))
 	flags.Float64Var(&given.Tolerance, "tolerance", 0, "the relative `error` allowed in an output (default: by its type)")
@@ -44,7 +49,8 @@ func newCollect() *cobra.Command {
 	strict := flags.Bool("strict", false, "fail if any impl cannot run here")
 	path := flags.String("config", "", "take the configuration NAME from this `file` (default benchdb.toml)")
 	r := recordingFlags(cmd, collect.DefaultBudget.String()+"; less in the quick suite")
-	optionalFlag(flags, &r.sampling.EnergyWindow, "energy-window", "`time` to run for energy, where there is a meter; 0 for none (default 250ms)", parseDuration)
+	optionalFlag(flags, &r.sampling.EnergyWindow, "energy-window",
+		"measure energy for this `time`, where there is a meter; 0 for none (default 250ms)", parseDuration)
 	complete(cmd, "suite", kernels.SuiteNames())
 	complete(cmd, "dtype", dtypes)
 	complete(cmd, "op", kernels.OpNames())

@@ -14,6 +14,13 @@ import (
 // workingFolder is the repository of every command: the one that benchdb is run in.
 const workingFolder = "."
 
+func dbPath(cmd *cobra.Command) string {
+	if path := cmd.Flag("db").Value.String(); path != "" {
+		return path
+	}
+	return store.DefaultPath()
+}
+
 // asking is like reading, with the decisions of benchdb.toml.
 func asking(cmd *cobra.Command, use func(*query.DB) error) error {
 	file, err := loadConfig(cmd)

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"reflect"
 
 	"github.com/spf13/cobra"
 
@@ -26,8 +25,9 @@ func newDelete() *cobra.Command {
 	all := cmd.Flags().Bool("all", false, "select every run")
 	q := question{outputFlags(cmd), filterFlags(cmd)}
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		if unfiltered := reflect.ValueOf(*q.filter).IsZero(); !q.filter.WholeRuns() || unfiltered != *all {
-			return misuse.Errorf("delete removes whole runs; pick them with --run, --commit, --branch, --tag, --machine, --since or --until, or else --all")
+		if !q.filter.WholeRuns() || isFiltered(*q.filter) == *all {
+			return misuse.Errorf("delete removes whole runs; " +
+				"pick them with --run, --commit, --branch, --tag, --machine, --since or --until, or else --all")
 		}
 		q.filter.WithExcluded = true
 		if !*yes {

@@ -14,8 +14,13 @@ import (
 )
 
 func newDevices() *cobra.Command {
-	cmd := &cobra.Command{Use: "devices", Short: "Show what can run here, and why not", Example: "  benchdb devices", Args: cobra.NoArgs}
-	workers := cmd.Flags().StringArray("worker", nil, "also ask this worker `command`")
+	cmd := &cobra.Command{
+		Use:     "devices",
+		Short:   "List this machine's devices and impls, and why any cannot run",
+		Example: "  benchdb devices",
+		Args:    cobra.NoArgs,
+	}
+	workers := cmd.Flags().StringArray("worker", nil, "also list the impls of this worker `command`")
 	only := cmd.Flags().StringSlice("backend", nil, "only these `backends`")
 	out := outputFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
@@ -23,9 +28,10 @@ func newDevices() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		_, err = out.print(devicesTable(slices.DeleteFunc(devices, func(d backends.Device) bool {
-			return len(*only) > 0 && !slices.ContainsFunc(*only, func(name string) bool { return vocab.CanonicalBackend(name) == d.Backend })
-		})))
+		if chosen := seq.Map(*only, vocab.CanonicalBackend); len(chosen) > 0 {
+			devices = seq.Keep(devices, func(d backends.Device) bool { return slices.Contains(chosen, d.Backend) })
+		}
+		_, err = out.print(devicesTable(devices))
 		return err
 	}
 	return cmd

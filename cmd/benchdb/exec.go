@@ -11,21 +11,21 @@ import (
 func newExec() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "exec CMD...",
-		Short: "Time commands, interleaved",
+		Short: "Time commands, running them in turns",
 		Example: `  benchdb collect exec 'gzip -kf data' 'zstd -f data' --benchmark compress
   benchdb collect exec 'make -j{jobs}' --param-scan jobs=1..4 --prepare 'make clean'`,
 		Args: cobra.MinimumNArgs(1),
 	}
 	var c config.Named
 	flags := cmd.Flags()
-	flags.StringArrayVarP(&c.Names, "name", "n", nil, "the impl `name` of each command, in order (default: its text)")
+	flags.StringArrayVarP(&c.Names, "name", "n", nil, "a `name` for each command, in order (default: its text)")
 	flags.StringVar(&c.Benchmark, "benchmark", vocab.CommandBenchmark, "the benchmark's `name`")
 	flags.StringArrayVar(&c.Scans, "param-scan", nil, "replace {NAME} with each value of `NAME=A,B,C` or NAME=FROM..TO[:STEP]")
-	flags.StringVar(&c.Setup, "setup", "", "a shell `line` to run once before each problem, untimed")
+	flags.StringVar(&c.Setup, "setup", "", "a shell `line` to run once for each value of --param-scan, or just once; untimed")
 	flags.StringVar(&c.Prepare, "prepare", "", "a shell `line` to run before each execution, untimed")
 	flags.BoolVar(&c.Shell, "shell", false, "run the commands in the system's shell, whose start is timed too")
 	flags.BoolVar(&c.Pipe, "pipe", false, "read the commands' output through a pipe, since some do less when it is discarded")
-	flags.StringVar(&c.Method, "method", "", "with the `method` count, also count each command's instructions")
+	flags.StringVar(&c.Method, "method", "", "the `method`: auto takes the wall time, and count also counts instructions (default auto)")
 	complete(cmd, "method", []string{"auto", "count"})
 	r := recordingFlags(cmd, collect.DefaultBudget.String())
 	cmd.RunE = func(_ *cobra.Command, args []string) error {

@@ -35,9 +35,10 @@ func newExport() *cobra.Command {
 		case !slices.Contains(names, *to):
 			return misuse.Unknown("format for --to", *to, names)
 		case *to == "parquet" && (*path == "" || !filter.WholeRuns()):
-			return misuse.Errorf("--to parquet needs a folder in -o, and takes whole runs: filter by run, commit, branch, tag, machine or time")
+			return misuse.Errorf("--to parquet needs a folder in -o, and takes whole runs: " +
+				"filter by run, commit, branch, tag, machine or time")
 		}
-		filter.WithExcluded = *to == "json" || *to == "parquet" // these keep the mark
+		filter.WithExcluded = *to == "json" || *to == "parquet" // these can say that a run is excluded
 		return reading(cmd, func(db *query.DB) error {
 			why, err := db.WhyEmpty(cmd.Context(), *filter)
 			switch {
@@ -76,14 +77,17 @@ func exportParquet(cmd *cobra.Command, db *query.DB, f query.Filter, dir string)
 		return err
 	}
 	var lacking []int64
-	if err := seq.From(db.Runs(cmd.Context(), f))(func(run query.RunRow) error {
+	for run, err := range db.Runs(cmd.Context(), f) {
+		if err != nil {
+			return err
+		}
 		lacks, err := set.Lacks(run.Run, run.Results)
+		if err != nil {
+			return err
+		}
 		if lacks {
 			lacking = append(lacking, run.ID)
 		}
-		return err
-	}); err != nil {
-		return err
 	}
 	if err := seq.From(db.Records(cmd.Context(), lacking, f))(set.Add); err != nil {
 		return err
@@ -99,7 +103,8 @@ func exportRealizar(cmd *cobra.Command, db *query.DB, f query.Filter, path strin
 	}
 	groups = slices.DeleteFunc(groups, func(rows []query.MatrixRow) bool { return rows[0].IsSweep() }) // it has no latency
 	if len(groups) != 1 {
-		return fmt.Errorf("realizar's matrix holds one workload on one machine, and %d match; pick one with --param (model, concurrency, rate), --machine or --run", len(groups))
+		return fmt.Errorf("realizar's matrix holds one workload on one machine, and %d match; "+
+			"pick one with --param (model, concurrency, rate), --machine or --run", len(groups))
 	}
 	return writeTo(cmd, path, func(w io.Writer) error {
 		warnings, err := realizarMatrix(groups[0]).Write(w)

@@ -12,7 +12,7 @@ import (
 func newFastest() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "fastest",
-		Short: "Show the winner of each problem on each backend",
+		Short: "Show the fastest impl of each problem on each backend",
 		Example: `  benchdb fastest --overall
   benchdb fastest --metric throughput`,
 		Args: cobra.NoArgs,

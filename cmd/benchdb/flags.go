@@ -1,96 +1,17 @@
 package main
 
 import (
-	"errors"
+	"reflect"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"github.com/benchdb/benchdb/cmd/benchdb/internal/config"
 	"github.com/benchdb/benchdb/collect"
-	"github.com/benchdb/benchdb/internal/seq"
-	"github.com/benchdb/benchdb/internal/textin"
+	"github.com/benchdb/benchdb/internal/formats"
 	"github.com/benchdb/benchdb/query"
-	"github.com/benchdb/benchdb/schema"
 )
-
-func labelsFlag(flags *pflag.FlagSet, labels *schema.Labels, name, usage string) {
-	flags.Func(name, usage, func(text string) error {
-		key, value, ok := strings.Cut(text, "=")
-		if !ok || key == "" {
-			return errors.New("want KEY=VALUE")
-		}
-		if *labels == nil {
-			*labels = schema.Labels{}
-		}
-		(*labels)[key] = value
-		return nil
-	})
-}
-
-// namesFlag takes repeats and lists. Since a stored name may hold a comma, a list also stands for itself.
-func namesFlag(flags *pflag.FlagSet, names *[]string, name, usage string) {
-	flags.Func(name, usage, func(text string) error {
-		*names = append(*names, text)
-		if strings.Contains(text, ",") {
-			*names = append(*names, seq.Map(strings.Split(text, ","), strings.TrimSpace)...)
-		}
-		return nil
-	})
-}
-
-// timeFlag takes a time, or an age such as 36h or 7d. With endOfDay, a bare date takes in that whole day.
-func timeFlag(flags *pflag.FlagSet, t *time.Time, name, usage string, endOfDay bool) {
-	flags.Func(name, usage, func(text string) (err error) {
-		days, inDays := strings.CutSuffix(text, "d")
-		if n, err := strconv.Atoi(days); inDays && err == nil {
-			text = strconv.Itoa(24*n) + "h"
-		}
-		if age, err := time.ParseDuration(text); err == nil {
-			*t = time.Now().Add(-age)
-			return nil
-		}
-		*t, err = textin.Time(text, "")
-		if endOfDay && !strings.Contains(text, ":") && t.Equal(t.Truncate(24*time.Hour)) {
-			*t = t.Add(24*time.Hour - time.Millisecond)
-		}
-		return err
-	})
-}
-
-// parseFraction reads 0.05 or 5%.
-func parseFraction(text string) (float64, error) {
-	number, percent := strings.CutSuffix(text, "%")
-	x, err := strconv.ParseFloat(number, 64)
-	if percent {
-		x /= 100
-	}
-	if err != nil || !(x >= 0) || !schema.Finite(x) {
-		return 0, errors.New("want a fraction such as 0.05, or 5%")
-	}
-	return x, nil
-}
-
-// optionalFlag leaves its value nil unless it is given.
-func optionalFlag[T any](flags *pflag.FlagSet, value **T, name, usage string, parse func(string) (T, error)) {
-	flags.Func(name, usage, func(text string) error {
-		v, err := parse(text)
-		*value = &v
-		return err
-	})
-}
-
-func parseDuration(text string) (collect.Duration, error) {
-	d, err := time.ParseDuration(text)
-	return collect.Duration{Duration: d}, err
-}
-
-func complete(cmd *cobra.Command, flag string, choices []string) {
-	_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
-}
 
 // configFlag gives cmd --config, unless it has that.
 func configFlag(cmd *cobra.Command) {
@@ -125,6 +46,9 @@ func filterFlags(cmd *cobra.Command) *query.Filter {
 	return f
 }
 
+// isFiltered reports whether any of the [filterFlags] was given.
+func isFiltered(f query.Filter) bool { return !reflect.ValueOf(f).IsZero() }
+
 // machineFlags are those of a command that knows which commits it measures.
 func machineFlags(cmd *cobra.Command) *collect.Options {
 	s, flags := &collect.Options{}, cmd.Flags()
@@ -133,6 +57,7 @@ func machineFlags(cmd *cobra.Command) *collect.Options {
 	return s
 }
 
+// stampFlags say what a stored run is of: its machine, tags, commit and branch.
 func stampFlags(cmd *cobra.Command) *collect.Options {
 	s, flags := machineFlags(cmd), cmd.Flags()
 	flags.StringVar(&s.Commit, "commit", "", "the `commit` that was measured")
@@ -146,9 +71,23 @@ func samplingFlags(cmd *cobra.Command, defaultBudget string) *collect.Sampling {
 	optionalFlag(flags, &o.Samples, "samples", "take exactly `N` samples", strconv.Atoi)
 	optionalFlag(flags, &o.MinSamples, "min-samples", "take at least `N` samples, if the budget allows (default 30)", strconv.Atoi)
 	optionalFlag(flags, &o.MaxSamples, "max-samples", "take at most `N` samples (default 200)", strconv.Atoi)
-	optionalFlag(flags, &o.CV, "cv", "stop at this coefficient of variation, a `fraction` (default 0.05)", parseFraction)
+	optionalFlag(flags, &o.CV, "cv", "stop once the standard deviation is under this `fraction` of the mean (default 0.05)", parseFraction)
 	optionalFlag(flags, &o.Precision, "precision", "stop instead when the median's interval is within this `fraction`", parseFraction)
-	optionalFlag(flags, &o.Budget, "budget", "`time` for each impl on each problem (default "+defaultBudget+")", parseDuration)
-	optionalFlag(flags, &o.Timeout, "timeout", "`time` for one sample (default 5m)", parseDuration)
+	optionalFlag(flags, &o.Budget, "budget", "the most `time` for each impl on each problem (default "+defaultBudget+")", parseDuration)
+	optionalFlag(flags, &o.Timeout, "timeout", "the most `time` for one sample (default 5m)", parseDuration)
 	return o
+}
+
+// readingFlags say how result files are read.
+func readingFlags(cmd *cobra.Command, o *collect.ReadOptions) {
+	flags := cmd.Flags()
+	flags.StringVar(&o.From, "from", "", "the files' `format`: "+strings.Join(formats.Names(), ", ")+" (default: detected)")
+	flags.StringVar(&o.Unit, "unit", "", "CSV: the `unit` of values that state none")
+	flags.StringSliceVar(&o.ValueColumns, "value-column", nil, "CSV: the `columns` that were measured")
+	flags.StringArrayVar(&o.NameColumn, "name-column", nil, "CSV: the `column` that names the benchmark")
+	flags.StringArrayVar(&o.RoundColumn, "round-column", nil, "CSV: the `column` that numbers separate processes")
+	flags.StringSliceVar(&o.IgnoreColumns, "ignore-column", nil, "CSV: `columns` to leave out")
+	flags.StringVar(&o.Decimal, "decimal", "", "CSV: the decimal `mark`, point or comma")
+	flags.StringVar(&o.DateOrder, "date-order", "", "CSV: the `order` of a date such as 01/02/2024, dmy or mdy")
+	complete(cmd, "from", formats.Names())
 }

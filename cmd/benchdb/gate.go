@@ -10,12 +10,12 @@ import (
 func newGate() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "gate [BASE]",
-		Short: "Say whether the work in hand made anything slower",
+		Short: "Say whether your commits and edits made any benchmark slower",
 		Long: `Build the working tree, edits included, and its merge base with BASE, and compare their benchmarks.
 
 BASE is the default branch unless it is given. A Go module needs no configuration; any
 other project says in [project] of benchdb.toml how it is built and run.
-The exit status is 3 if a benchmark regressed or now fails.`,
+The exit status is 3 if a benchmark regressed or now fails.` + methodsHelp,
 		Example: `  benchdb gate
   benchdb gate HEAD~1 --benchmark 'Parse*' --explain
   benchdb gate origin/main --method count --format markdown`,
@@ -23,7 +23,7 @@ The exit status is 3 if a benchmark regressed or now fails.`,
 	}
 	j := judgingFlags(cmd)
 	cmd.Flag("fail-on").Usage += "; a regression always does"
-	project := projectFlags(cmd, j.thresholds, "for measuring, once both sides are built (default 4s a benchmark, from 1m to 15m)")
+	project := projectFlags(cmd, j.thresholds, "`time` for measuring, once both sides are built (default 4s a benchmark, from 1m to 15m)")
 	stamp := stampFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		g, err := project()

@@ -3,29 +3,14 @@ package main
 import (
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/benchdb/benchdb/collect"
-	"github.com/benchdb/benchdb/internal/formats"
 	"github.com/benchdb/benchdb/internal/misuse"
 	"github.com/benchdb/benchdb/internal/present"
 	"github.com/benchdb/benchdb/schema"
 )
-
-func readingFlags(cmd *cobra.Command, o *collect.ReadOptions) {
-	flags := cmd.Flags()
-	flags.StringVar(&o.From, "from", "", "the files' `format`: "+strings.Join(formats.Names(), ", ")+" (default: detected)")
-	flags.StringVar(&o.Unit, "unit", "", "CSV: the `unit` of values that state none")
-	flags.StringSliceVar(&o.ValueColumns, "value-column", nil, "CSV: the `columns` that were measured")
-	flags.StringArrayVar(&o.NameColumn, "name-column", nil, "CSV: the `column` that names the benchmark")
-	flags.StringArrayVar(&o.RoundColumn, "round-column", nil, "CSV: the `column` that numbers separate processes")
-	flags.StringSliceVar(&o.IgnoreColumns, "ignore-column", nil, "CSV: `columns` to leave out")
-	flags.StringVar(&o.Decimal, "decimal", "", "CSV: the decimal `mark`, point or comma")
-	flags.StringVar(&o.DateOrder, "date-order", "", "CSV: the `order` of a date such as 01/02/2024, dmy or mdy")
-	complete(cmd, "from", formats.Names())
-}
 
 func newImport() *cobra.Command {
 	cmd := &cobra.Command{
@@ -41,7 +26,8 @@ func newImport() *cobra.Command {
 	stamp := stampFlags(cmd)
 	cmd.Flags().StringVar(&files.Benchmark, "benchmark", "", "CSV: the benchmark's `name`, if no column has it")
 	labelsFlag(cmd.Flags(), &files.Params, "param", "add a param to every series, as `K=V`, to keep variants of a build apart")
-	timeFlag(cmd.Flags(), &files.At, "at", "the `time` of the run (default: the one in the file, else when the file was last modified)", false)
+	timeFlag(cmd.Flags(), &files.At, "at",
+		"the `time` of the run (default: the one in the file, else when the file was last modified)", false)
 	dryRun := cmd.Flags().Bool("dry-run", false, "show what would be stored, and store nothing")
 	out := outputFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

@@ -19,7 +19,7 @@ import (
 	"github.com/benchdb/benchdb/internal/version"
 )
 
-// jobFiles has each service's, from the repository's top.
+// jobFiles has the path of each service's job, from the repository's top.
 var jobFiles = map[string]string{"github": ".github/workflows/benchdb.yml", "gitlab": ".gitlab/benchdb.yml"}
 
 func newInit() *cobra.Command {
@@ -69,7 +69,10 @@ func setUp(cmd *cobra.Command, service string, pages bool) error {
 	}
 	tell := func(line string) { _, _ = fmt.Fprintln(cmd.OutOrStdout(), textout.Printable(line)) }
 	tell("Found " + cmp.Or(s.Found, "no benchmarks of a kind that init knows") + ".")
-	for _, file := range []struct{ path, text string }{{config.DefaultPath, configText}, {filepath.Join(top, jobFiles[service]), jobText}} {
+	for _, file := range []struct{ path, text string }{
+		{config.DefaultPath, configText},
+		{filepath.Join(top, jobFiles[service]), jobText},
+	} {
 		switch err := createFile(file.path, file.text); {
 		case errors.Is(err, fs.ErrExist):
 			tell("Kept " + file.path + ", which is there already.")
@@ -90,6 +93,7 @@ func setUp(cmd *cobra.Command, service string, pages bool) error {
 	return nil
 }
 
+// serviceOf guesses a repository's CI service from its address and its files.
 func serviceOf(top, webURL string) string {
 	_, gitlabErr := os.Stat(filepath.Join(top, ".gitlab-ci.yml"))
 	_, githubErr := os.Stat(filepath.Join(top, ".github", "workflows"))

@@ -19,7 +19,8 @@ import (
 	"github.com/benchdb/benchdb/query"
 )
 
-// statisticFlags returns the function that reads the thresholds, once the flags are parsed. Given is the last, which flags fill in.
+// statisticFlags returns the function that reads the thresholds, once the flags are parsed.
+// They are those of benchdb.toml and then given, which flags fill in.
 func statisticFlags(cmd *cobra.Command, given *query.Threshold) func() ([]query.Threshold, error) {
 	cmd.Flags().Func("statistic", "take this `statistic` of the samples: "+strings.Join(stats.Statistics(), ", ")+" (default p50)",
 		func(name string) error {
@@ -40,15 +41,18 @@ func statisticFlags(cmd *cobra.Command, given *query.Threshold) func() ([]query.
 // thresholdFlags is like statisticFlags, for a command that judges.
 func thresholdFlags(cmd *cobra.Command, defaultEffect float64) func() ([]query.Threshold, error) {
 	given := new(query.Threshold)
-	optionalFlag(cmd.Flags(), &given.MinEffect, "min-effect", fmt.Sprintf("the smallest change that matters, a `fraction` (default %g)", defaultEffect),
-		func(text string) (float64, error) {
-			x, err := parseFraction(text)
-			if x > 1 && !strings.HasSuffix(text, "%") {
-				err = errors.New("as a fraction that is over 100%; write a percentage with its sign")
-			}
-			return x, err
-		})
+	usage := fmt.Sprintf("the smallest change that matters, a `fraction` (default %g)", defaultEffect)
+	optionalFlag(cmd.Flags(), &given.MinEffect, "min-effect", usage, parseMinEffect)
 	return statisticFlags(cmd, given)
+}
+
+// parseMinEffect refuses a bare 5, which would be 500% and let nearly any regression pass.
+func parseMinEffect(text string) (float64, error) {
+	x, err := parseFraction(text)
+	if x > 1 && !strings.HasSuffix(text, "%") {
+		err = errors.New("as a fraction that is over 100%; write a percentage with its sign")
+	}
+	return x, err
 }
 
 // regression is how --fail-on spells [query.Regressed], which it takes too.
@@ -99,17 +103,19 @@ func (j *judging) concludeStored(c *collect.Compared, o collect.Options) error {
 func (j *judging) conclude(c *query.Comparison) (err error) {
 	t := present.Compare(c, j.style)
 	warn(j.cmd, c.Warnings...)
-	if !j.style.ForPeople() || j.path != "" {
+	// What the output says below its rows goes to standard error too, where people may not see that.
+	notesUnseen := !j.style.ForPeople() || !isStandard(j.path)
+	if notesUnseen {
 		say(j.cmd, c.Taken...)
 		warn(j.cmd, present.SuiteShifts(c)...)
 	}
 	if blindSpots := present.BlindSpots(c); j.failOn != nil && blindSpots != "" {
 		t.Notes = append(t.Notes, blindSpots)
-		if !j.style.ForPeople() || j.style == table.HTML || j.path != "" {
+		if notesUnseen || j.style == table.HTML {
 			say(j.cmd, blindSpots)
 		}
 	}
-	if !j.style.ForPeople() || j.path != "" {
+	if notesUnseen {
 		warn(j.cmd, seq.Map(c.Breaches, present.Breach)...)
 	}
 	switch j.style {

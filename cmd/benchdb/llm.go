@@ -15,10 +15,17 @@ import (
 	"github.com/benchdb/benchdb/internal/textin"
 )
 
+// apis are the dialects that package collect takes. A test holds this list to its own.
+var apis = []string{"llama.cpp", "ollama", "openai", "openai-strict", "sglang", "vllm"}
+
 func newLLM() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "llm",
 		Short: "Time inference servers under load",
+		Long: `Time inference servers under load, in turns.
+
+In RUNTIME/BACKEND=URL, the runtime names the server's software, and the backend is your word for how it was started.
+TTFT is the time to the first token, TPOT the time for each further one, and ITL the gap between two chunks.`,
 		Example: `  benchdb collect llm --model llama3.2 \
     --endpoint ollama/cpu=http://127.0.0.1:11434 --endpoint llama.cpp/cuda=http://127.0.0.1:8080
   benchdb collect llm --concurrency 1,8,64 --duration 30s --input-tokens 512 --output-tokens 64..256
@@ -46,7 +53,9 @@ func endpointFlags(cmd *cobra.Command, w *collect.Servers) func() error {
 	var usual collect.Endpoint
 	given := flags.StringArray("endpoint", nil, "a server, as `RUNTIME/BACKEND=URL` (default: those of benchdb.toml)")
 	flags.StringVar(&usual.Model, "model", "", "the model's `name`, for endpoints that give none (default: the server's only one)")
-	flags.StringVar(&usual.API, "api", "", "the `dialect`, for endpoints that give none: llama.cpp, ollama, openai, openai-strict, sglang or vllm (default: by the runtime's name)")
+	flags.StringVar(&usual.API, "api", "",
+		"the API's `dialect`, for endpoints that give none: "+strings.Join(apis, ", ")+" (default: by the runtime's name)")
+	complete(cmd, "api", apis)
 	flags.StringVar(&usual.KeyEnv, "api-key-env", "", "the environment `variable` that holds the API key (default "+collect.DefaultKeyEnv+")")
 	flags.StringArrayVar(&usual.Headers, "header", nil, "send this header, as `'NAME: VALUE'`")
 	path := flags.String("config", "", "take endpoints from this `file` (default benchdb.toml)")
@@ -54,7 +63,9 @@ func endpointFlags(cmd *cobra.Command, w *collect.Servers) func() error {
 		w.Endpoints, err = chooseEndpoints(*given, *path)
 		for i := range w.Endpoints {
 			e := &w.Endpoints[i]
-			e.Model, e.API, e.KeyEnv = cmp.Or(e.Model, usual.Model), cmp.Or(e.API, usual.API), cmp.Or(e.KeyEnv, usual.KeyEnv)
+			e.Model = cmp.Or(e.Model, usual.Model)
+			e.API = cmp.Or(e.API, usual.API)
+			e.KeyEnv = cmp.Or(e.KeyEnv, usual.KeyEnv)
 			e.Headers = slices.Concat(usual.Headers, e.Headers)
 		}
 		return err
@@ -69,8 +80,8 @@ func workloadFlags(cmd *cobra.Command, w *collect.Servers) func() error {
 	flags.StringVar(&w.Dataset, "dataset", "", "take prompts from this `file` of JSON Lines, or ShareGPT's")
 	flags.StringVar(&w.InputTokens, "input-tokens", "", "make prompts of these `lengths`: N, MIN..MAX or MEAN~DEVIATION")
 	flags.StringVar(&w.OutputTokens, "output-tokens", "", "ask for replies of these `lengths` (default 50, or the dataset's)")
-	flags.StringVar(&w.OutputTokens, "max-tokens", "", "ask for `N` tokens, as --output-tokens does")
-	flags.Uint64Var(&w.Seed, "seed", 0, "draw lengths, words and arrivals from this `number`")
+	flags.StringVar(&w.OutputTokens, "max-tokens", "", "another name for --output-tokens `N`")
+	flags.Uint64Var(&w.Seed, "seed", 0, "seed the random lengths, words and arrivals with this `number`")
 	flags.IntVar(&w.PrefixTokens, "prefix-tokens", 0, "start every prompt with the same `N` tokens")
 	flags.IntVar(&w.Turns, "turns", 0, "give each conversation `N` turns (default 1, or all that the dataset has)")
 	flags.BoolVar(&w.Completions, "completions", false, "ask for plain completions, and not chat")
@@ -91,22 +102,25 @@ func workloadFlags(cmd *cobra.Command, w *collect.Servers) func() error {
 func loadFlags(cmd *cobra.Command, w *collect.Servers) {
 	flags, arrivals := cmd.Flags(), []string{"poisson", "steady"}
 	flags.IntSliceVar(&w.Concurrency, "concurrency", nil, "keep each of these `numbers` of requests in flight (default 1)")
-	flags.StringSliceVar(&w.Rates, "rate", nil, "send each of these `numbers` of requests a second; sweep finds the highest that is carried")
+	flags.StringSliceVar(&w.Rates, "rate", nil, "send each of these `numbers` of requests a second; sweep finds the highest that a server sustains")
 	flags.Func("arrival", "the `pattern` of a rate's requests: poisson or steady (default poisson)", func(name string) error {
-		if w.Steady = strings.EqualFold(name, "steady"); !slices.Contains(arrivals, strings.ToLower(name)) {
+		if !slices.Contains(arrivals, strings.ToLower(name)) {
 			return misuse.Unknown("arrival", name, arrivals)
 		}
+		w.Steady = strings.EqualFold(name, "steady")
 		return nil
 	})
 	complete(cmd, "arrival", arrivals)
-	flags.Func("duration", "measure each server under each load for this `time` (default: 30s for a rate, else by samples)", func(text string) error {
-		d, err := time.ParseDuration(text)
-		if w.Duration = d; err != nil || d <= 0 {
+	const durationUsage = "measure each server under each load for this `time` (default: 30s for a rate, else until there are enough samples)"
+	flags.Func("duration", durationUsage, func(text string) (err error) {
+		w.Duration, err = time.ParseDuration(text)
+		if err != nil || w.Duration <= 0 {
 			return errors.New("want a positive time with its unit, such as 30s")
 		}
 		return nil
 	})
-	flags.StringVar(&w.SLO, "slo", "", "the `limits` on a good request, such as ttft=200ms,tpot=30ms; also itl, time, and share=99%")
+	flags.StringVar(&w.SLO, "slo", "",
+		"latency `limits`, such as ttft=200ms,tpot=30ms; also itl, time, and share=99% for how many requests must keep them")
 }
 
 // chooseEndpoints takes those of the flags. It adds those of a file that is named, or of the default one if there are no others.
@@ -114,10 +128,10 @@ func chooseEndpoints(given []string, path string) ([]collect.Endpoint, error) {
 	var endpoints []collect.Endpoint
 	for _, text := range given {
 		e, err := collect.ParseEndpoint(text)
-		endpoints = append(endpoints, e)
 		if err != nil {
 			return nil, err
 		}
+		endpoints = append(endpoints, e)
 	}
 	if len(given) > 0 && path == "" {
 		return endpoints, nil

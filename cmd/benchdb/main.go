@@ -12,7 +12,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/benchdb/benchdb/internal/misuse"
-	"github.com/benchdb/benchdb/internal/store"
 	"github.com/benchdb/benchdb/internal/textout"
 	"github.com/benchdb/benchdb/internal/version"
 	"github.com/benchdb/benchdb/query"
@@ -42,7 +41,8 @@ func main() {
 }
 
 func run(ctx context.Context) int {
-	root, started := newRoot(), false
+	root := newRoot()
+	started := false // until then, any error is in the command line
 	ctx = untilPipeCloses(ctx, root)
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
 		err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
@@ -79,8 +79,13 @@ func run(ctx context.Context) int {
 func newRoot() *cobra.Command {
 	cobra.EnableCommandSorting = false
 	root := &cobra.Command{
-		Use:     "benchdb",
-		Short:   "The memory of performance work: every raw sample, in one SQLite file",
+		Use:   "benchdb",
+		Short: "The memory of performance work: every raw sample, in one SQLite file",
+		Long: `The memory of performance work: every raw sample, in one SQLite file.
+
+A run is one measuring or import, on one machine. A problem is a benchmark with its params, such as
+matmul at one shape, and an impl is one implementation of it. A series is one metric of one impl of
+a problem on one machine; each run adds a result to it, with the samples behind that.`,
 		Version: version.String(),
 		Example: `  benchdb collect --report report.html
   benchdb gate
@@ -94,7 +99,10 @@ func newRoot() *cobra.Command {
 		commands []*cobra.Command
 	}{
 		{"Measure:", []*cobra.Command{newInit(), newCollect(), newImport(), newGate(), newBisect(), newBackfill(), newAB(), newDevices()}},
-		{"Ask:", []*cobra.Command{newRuns(), newStats(), newFastest(), newSpeedup(), newTrend(), newCompare(), newPivot(), newChanges(), newMatrix(), newSQL(), newReport()}},
+		{"Ask:", []*cobra.Command{
+			newRuns(), newStats(), newFastest(), newSpeedup(), newTrend(), newCompare(),
+			newPivot(), newChanges(), newMatrix(), newSQL(), newReport(),
+		}},
 		{"Keep:", []*cobra.Command{newSync(), newExport(), newMerge(), newExclude(), newDelete(), newCheck(), newTrinoSetup()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
@@ -105,24 +113,4 @@ func newRoot() *cobra.Command {
 	}
 	root.AddCommand(newWorker(), newAction())
 	return root
-}
-
-func dbPath(cmd *cobra.Command) string {
-	if path := cmd.Flag("db").Value.String(); path != "" {
-		return path
-	}
-	return store.DefaultPath()
-}
-
-// say prints a line of progress or advice.
-func say(cmd *cobra.Command, lines ...string) {
-	for _, line := range lines {
-		cmd.PrintErrln(textout.Printable(line))
-	}
-}
-
-func warn(cmd *cobra.Command, warnings ...string) {
-	for _, warning := range warnings {
-		say(cmd, "warning: "+warning)
-	}
 }

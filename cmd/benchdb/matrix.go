@@ -9,7 +9,12 @@ import (
 )
 
 func newMatrix() *cobra.Command {
-	cmd := &cobra.Command{Use: "matrix", Short: "Show LLM runtimes by backend", Example: "  benchdb matrix --param model=llama3.2", Args: cobra.NoArgs}
+	cmd := &cobra.Command{
+		Use:     "matrix",
+		Short:   "Show inference servers side by side, under each load",
+		Example: "  benchdb matrix --param model=llama3.2",
+		Args:    cobra.NoArgs,
+	}
 	q := questionFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		return q.answer("no inference server was measured; see `benchdb collect llm`", func(db *query.DB) (*table.Table, error) {

@@ -9,7 +9,8 @@ import (
 func newMerge() *cobra.Command {
 	return &cobra.Command{
 		Use:     "merge DB...",
-		Short:   "Add other databases' runs, in any order and any number of times",
+		Short:   "Add other databases' runs to this one",
+		Long:    "Add other databases' runs to this one. A run is never stored twice, and the order of merging does not matter.",
 		Example: "  benchdb merge runners/*.sqlite",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {

@@ -13,7 +13,6 @@ import (
 	"github.com/benchdb/benchdb/internal/misuse"
 	"github.com/benchdb/benchdb/internal/store"
 	"github.com/benchdb/benchdb/internal/table"
-	"github.com/benchdb/benchdb/query"
 )
 
 // output is where and how a command prints its rows.
@@ -59,50 +58,25 @@ func writeTo(cmd *cobra.Command, path string, fill func(io.Writer) error) error 
 	})
 }
 
+// width returns how many columns a table may take.
+func (o *output) width() int {
+	// Wider rows are hard to follow, and no table fits a narrower terminal.
+	const widest, narrowest = 100, 40
+	if columns, _, err := term.GetSize(int(os.Stdout.Fd())); err == nil && isStandard(o.path) && columns >= narrowest {
+		return min(widest, columns)
+	}
+	return widest
+}
+
 // print writes t, and reports whether it had rows.
 func (o *output) print(t *table.Table) (found bool, err error) {
-	width, rows := 100, t.Rows
-	if columns, _, err := term.GetSize(int(os.Stdout.Fd())); err == nil && isStandard(o.path) && columns >= 40 {
-		width = min(width, columns)
-	}
+	rows := t.Rows
 	t.Rows = func(yield func([]table.Cell) error) error {
 		return rows(func(cells []table.Cell) error {
 			found = true
 			return yield(cells)
 		})
 	}
-	err = writeTo(o.cmd, o.path, func(w io.Writer) error { return t.Write(w, o.style, width) })
+	err = writeTo(o.cmd, o.path, func(w io.Writer) error { return t.Write(w, o.style, o.width()) })
 	return found, err
-}
-
-// question is the flags that every query has.
-type question struct {
-	*output
-	filter *query.Filter
-}
-
-func questionFlags(cmd *cobra.Command) question {
-	configFlag(cmd)
-	return question{outputFlags(cmd), filterFlags(cmd)}
-}
-
-// answer shows the table that ask makes.
-func (q question) answer(otherwise string, ask func(*query.DB) (*table.Table, error)) error {
-	return asking(q.cmd, func(db *query.DB) error {
-		t, err := ask(db)
-		if err != nil {
-			return err
-		}
-		return q.show(db, t, otherwise)
-	})
-}
-
-// show prints t. If it is empty it says which filter matched nothing or, if all did match, gives the other reason.
-func (q question) show(db *query.DB, t *table.Table, otherwise string) error {
-	if found, err := q.print(t); err != nil || found {
-		return err
-	}
-	why, err := db.WhyEmpty(q.cmd.Context(), *q.filter)
-	say(q.cmd, "No rows: "+cmp.Or(why, otherwise)+".")
-	return err
 }

@@ -25,7 +25,8 @@ backend, device), or sub for the last part of a name such as Load/std. Files nee
 	var read collect.ReadOptions
 	cmd.Flags().StringVar(&o.Rows, "rows", "", "label the rows by this `key` (default benchmark)")
 	cmd.Flags().StringVar(&o.Columns, "columns", "impl", "give each value of this `key` a column")
-	cmd.Flags().StringVar(&o.First, "first", "", "judge against the column of this `value` (default: the least number, or the first measured)")
+	cmd.Flags().StringVar(&o.First, "first", "",
+		"judge against the column of this `value` (default: the least number, or the first measured)")
 	q, loadThresholds := questionFlags(cmd), thresholdFlags(cmd, query.DefaultMinEffect)
 	readingFlags(cmd, &read)
 	layOut := func(p *query.Pivoted, err error) (*table.Table, error) {

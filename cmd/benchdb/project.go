@@ -11,6 +11,7 @@ import (
 	"github.com/benchdb/benchdb/query"
 )
 
+// The choices that package collect takes. A test holds these lists to its own.
 var (
 	methods   = []string{"auto", "pairs", "duet", "count"}
 	harnesses = []string{"go", "gbench", "none"}
@@ -18,7 +19,8 @@ var (
 
 // harnessFlags are those that ab shares with the commands that build a project.
 func harnessFlags(cmd *cobra.Command, harness, method *string, defaultMethod string) {
-	cmd.Flags().StringVar(harness, "harness", "", "the command starts a binary of this `harness`, whose flags are added: go or gbench; none times it whole")
+	cmd.Flags().StringVar(harness, "harness", "",
+		"the benchmarks' `harness`, whose flags benchdb adds: go, gbench (Google Benchmark), or none to time the whole command")
 	cmd.Flags().StringVar(method, "method", "", "measure by this `method`: "+strings.Join(methods, ", ")+" (default "+defaultMethod+")")
 	complete(cmd, "harness", harnesses)
 	complete(cmd, "method", methods)
@@ -26,22 +28,32 @@ func harnessFlags(cmd *cobra.Command, harness, method *string, defaultMethod str
 
 func layoutFlag(cmd *cobra.Command, effect **float64) {
 	optionalFlag(cmd.Flags(), effect, "layout-effect",
-		"put a change up to this `fraction` down to layout, where builds cannot vary that (default 0.06)", parseFraction)
+		"a change up to this `fraction` may be due to code layout, in builds whose layout benchdb cannot vary (default 0.06)",
+		parseFraction)
 }
+
+// methodsHelp ends the help of a command that has --method.
+const methodsHelp = `
+
+The methods:
+  pairs  runs one side right after the other, and takes the wall time
+  duet   runs both sides at once on one core, and takes the processor's time
+  count  counts instructions
+  auto   is duet where that can work, and otherwise pairs`
 
 // projectFlags returns the function that reads the flags and [project], once the flags are parsed.
 // A command that judges nothing has no thresholds.
-func projectFlags(cmd *cobra.Command, thresholds func() ([]query.Threshold, error), budgetIs string) func() (collect.Gate, error) {
+func projectFlags(cmd *cobra.Command, thresholds func() ([]query.Threshold, error), budgetUsage string) func() (collect.Gate, error) {
 	var g collect.Gate
 	var given collect.Project
 	flags := cmd.Flags()
 	namesFlag(flags, &g.Benchmarks, "benchmark", "measure only benchmarks that match this `glob`")
 	harnessFlags(cmd, &given.Harness, &g.Method, "auto")
-	flags.DurationVar(&g.Budget, "budget", 0, "`time` "+budgetIs)
-	flags.DurationVar(&g.Timeout, "timeout", 0, "`time` for one run of one benchmark (default 5m)")
+	flags.DurationVar(&g.Budget, "budget", 0, budgetUsage)
+	flags.DurationVar(&g.Timeout, "timeout", 0, "the most `time` for one run of one benchmark (default 5m)")
 	configFlag(cmd)
 	if thresholds != nil {
-		namesFlag(flags, &g.Metrics, "metric", "judge this metric `name`, such as allocs, in place of the method's own")
+		namesFlag(flags, &g.Metrics, "metric", "judge this metric `name`, such as allocs, instead of the time or the instructions")
 		flags.BoolVar(&g.Explain, "explain", false, "profile each regression, and name the functions that gained the most")
 		layoutFlag(cmd, &given.LayoutEffect)
 	}

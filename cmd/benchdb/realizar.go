@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/benchdb/benchdb/internal/formats"
 	"github.com/benchdb/benchdb/internal/order"
@@ -46,9 +47,10 @@ func realizarMatrix(rows []query.MatrixRow) formats.RealizarMatrix {
 			rounded, _ := strconv.ParseFloat(strconv.FormatFloat(x/per, 'g', 14, 64), 64) // undoes the rounding of ms to ns and back
 			return rounded
 		}
-		e.P50 = known(r.P50, 1e6)
-		e.P99 = known(r.P99, 1e6)
-		e.ColdStart = known(r.ColdStart, 1e6)
+		const millisecond = float64(time.Millisecond)
+		e.P50 = known(r.P50, millisecond)
+		e.P99 = known(r.P99, millisecond)
+		e.ColdStart = known(r.ColdStart, millisecond)
 		e.Throughput = known(r.Throughput, 1)
 		e.CV = known(r.CV, 1)
 		e.Samples = int64(known(float64(r.Samples), 1))

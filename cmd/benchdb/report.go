@@ -12,7 +12,7 @@ import (
 func newReport() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "report",
-		Short:   "Write one HTML file that opens with no network",
+		Short:   "Write a report with charts, as one HTML file that needs no network",
 		Example: "  benchdb report -o report.html --since 90d",
 		Args:    cobra.NoArgs,
 	}

@@ -10,7 +10,12 @@ import (
 )
 
 func newRuns() *cobra.Command {
-	cmd := &cobra.Command{Use: "runs", Short: "List what is stored", Example: "  benchdb runs --since 7d", Args: cobra.NoArgs}
+	cmd := &cobra.Command{
+		Use:     "runs",
+		Short:   "List the stored runs",
+		Example: "  benchdb runs --since 7d",
+		Args:    cobra.NoArgs,
+	}
 	q := questionFlags(cmd)
 	q.filter.WithExcluded = true
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {

@@ -10,8 +10,6 @@ import (
 	"github.com/benchdb/benchdb/query"
 )
 
-const baselineUsage = "measure against this `baseline`: impl=NAME, backend=NAME, threads=N, machine=NAME, PARAM=VALUE (joined by commas), or unfused"
-
 func newSpeedup() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "speedup",
@@ -23,7 +21,9 @@ func newSpeedup() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	var o query.SpeedupOptions
-	flags.StringVar((*string)(&o.Baseline), "baseline", string(query.DefaultBaseline), baselineUsage)
+	flags.StringVar((*string)(&o.Baseline), "baseline", string(query.DefaultBaseline),
+		"measure against this `baseline`: impl=NAME, backend=NAME, threads=N, machine=NAME, PARAM=VALUE (joined by commas), "+
+			"or unfused for each fused kernel's plain form")
 	flags.IntVar(&o.Top, "top", 0, "only the `N` largest speedups")
 	flags.Float64Var(&o.Below, "below", 0, "only speedups under this `ratio`")
 	summary := flags.Bool("summary", false, "sum the speedups up in one row")
@@ -35,7 +35,8 @@ func newSpeedup() *cobra.Command {
 		if flags.Changed("top") && o.Top < 1 || flags.Changed("below") && !(o.Below > 0) {
 			return misuse.Errorf("--top and --below must be positive")
 		}
-		otherwise := "no problem has both the baseline " + string(o.Baseline) + " and another impl, machine or param to hold against it; see --baseline"
+		otherwise := "no problem has both the baseline " + string(o.Baseline) +
+			" and another impl, machine or param to hold against it; see --baseline"
 		if o.Below > 0 {
 			otherwise = "no speedup over " + string(o.Baseline) + " is under --below"
 		}

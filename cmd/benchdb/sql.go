@@ -17,6 +17,7 @@ func newSQL() *cobra.Command {
 		Short: "Run read-only SQL on the views runs, series, results and samples",
 		Long: `Run read-only SQL on the views runs, series, results and samples.
 
+The view requests lists each request to an inference server.
 Besides SQLite's own aggregates there are percentile(x, 0..100), median, stddev, cv and geomean.`,
 		Example: `  benchdb sql "SELECT impl, percentile(value, 99.9) FROM samples GROUP BY impl"`,
 		Args:    cobra.ExactArgs(1),

@@ -14,10 +14,10 @@ func newSync() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "sync [REMOTE]",
 		Short: "Exchange runs with a git remote",
-		Long: `Take the runs that a git remote has and the database lacks, and send it those that it lacks.
+		Long: `Fetch the runs that only a git remote has, and push those that only the database has.
 
 REMOTE is a remote's name or address, by default origin. The runs live under refs/benchdb/history, which
-ordinary clones do not fetch. Exclusions travel too. With no right to push it still takes, and warns.`,
+ordinary clones do not fetch. Exclusions travel too. If it may not push, it still fetches, and warns.`,
 		Example: `  benchdb sync
   benchdb sync --last 30 --no-push
   benchdb sync git@example.com:team/history.git --since 90d`,
@@ -25,10 +25,10 @@ ordinary clones do not fetch. Exclusions travel too. With no right to push it st
 	}
 	var remote collect.Remote
 	flags := cmd.Flags()
-	timeFlag(flags, &remote.Since, "since", "take only runs from this `time` on (UTC), or this age, such as 30d", false)
-	flags.IntVar(&remote.Last, "last", 0, "take only each machine's newest `N` runs")
-	flags.BoolVar(&remote.NoPush, "no-push", false, "take, and send nothing")
-	mustPush := flags.Bool("must-push", false, "fail if the remote refuses what is sent")
+	timeFlag(flags, &remote.Since, "since", "fetch only runs from this `time` on (UTC), or this age, such as 30d", false)
+	flags.IntVar(&remote.Last, "last", 0, "fetch only each machine's newest `N` runs")
+	flags.BoolVar(&remote.NoPush, "no-push", false, "fetch, and push nothing")
+	mustPush := flags.Bool("must-push", false, "fail if the remote refuses the push")
 	cmd.MarkFlagsMutuallyExclusive("no-push", "must-push")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if len(args) > 0 {
@@ -49,7 +49,8 @@ func runSync(cmd *cobra.Command, remote collect.Remote, mustPush bool) error {
 	if synced.Refusal == nil {
 		return err
 	}
-	refusal := fmt.Errorf("could not push to %s, so what is new here stays in %s; is there a right to push? %w", synced.Remote, o.DB, synced.Refusal)
+	refusal := fmt.Errorf("could not push to %s, so what is new here stays in %s; is there a right to push? %w",
+		synced.Remote, o.DB, synced.Refusal)
 	if mustPush {
 		return errors.Join(err, refusal)
 	}

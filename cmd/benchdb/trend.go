@@ -18,7 +18,8 @@ func newTrend() *cobra.Command {
 		Args: cobra.NoArgs,
 	}
 	var o query.TrendOptions
-	cmd.Flags().Func("baseline", "measure against this `baseline`: impl=NAME, backend=NAME, threads=N (joined by commas), or unfused", func(text string) error {
+	const baselineUsage = "follow the speedup over this `baseline`: impl=NAME, backend=NAME, threads=N (joined by commas), or unfused"
+	cmd.Flags().Func("baseline", baselineUsage, func(text string) error {
 		o.Baseline = query.Baseline(text)
 		return o.Baseline.Validate()
 	})

@@ -60,10 +60,7 @@ type Named struct {
 
 // Load reads the file at path, or the default one if path is empty.
 func Load(path string) (*File, error) {
-	f := &File{path: path}
-	if path == "" {
-		f.path = DefaultPath
-	}
+	f := &File{path: cmp.Or(path, DefaultPath)}
 	text, err := textin.ReadFile(f.path)
 	if path == "" && errors.Is(err, fs.ErrNotExist) {
 		return f, nil
@@ -74,7 +71,8 @@ func Load(path string) (*File, error) {
 	err = toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(f)
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		line, _ := unknown.Errors[0].Position()
-		return nil, misuse.Errorf("%s:%d: unknown key %q; docs/commands.md lists the keys", f.path, line, strings.Join(unknown.Errors[0].Key(), "."))
+		key := strings.Join(unknown.Errors[0].Key(), ".")
+		return nil, misuse.Errorf("%s:%d: unknown key %q; docs/commands.md lists the keys", f.path, line, key)
 	}
 	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := bad.Position()
@@ -113,7 +111,8 @@ func (c Named) With(flags Named) Named {
 	c.Suite = cmp.Or(flags.Suite, c.Suite)
 	c.Device = cmp.Or(flags.Device, c.Device)
 	c.Threads = either(flags.Threads, c.Threads)
-	c.Ops, c.Shapes = either(flags.Ops, c.Ops), either(flags.Shapes, c.Shapes)
+	c.Ops = either(flags.Ops, c.Ops)
+	c.Shapes = either(flags.Shapes, c.Shapes)
 	c.Backends = either(flags.Backends, c.Backends)
 	c.Impls = either(flags.Impls, c.Impls)
 	c.Workers = either(flags.Workers, c.Workers)

@@ -102,7 +102,8 @@ func (l limit) parse() (query.Limit, error) {
 	}
 	metric, statistic := formats.MetricName(l.Metric), l.Statistic
 	isPercentage := strings.HasSuffix(l.Max.text, "%") || strings.HasSuffix(l.Min.text, "%")
-	if isPercentage && slices.Contains([]string{schema.MetricTime, vocab.CPUTime, vocab.Allocs, vocab.AllocBytes, vocab.Instructions}, metric) {
+	amounts := []string{schema.MetricTime, vocab.CPUTime, vocab.Allocs, vocab.AllocBytes, vocab.Instructions}
+	if isPercentage && slices.Contains(amounts, metric) {
 		err = fmt.Errorf("%s is no percentage; to bound its change, give a [[threshold]] a min_effect", metric)
 	}
 	if strings.EqualFold(statistic, "median") {

@@ -131,6 +131,7 @@ func joinSorted(lines []string, separator string) string {
 }
 
 func criterion(t tree) (Project, bool) {
+	depends := regexp.MustCompile(`(?m)^(?:criterion\b|\[.*dependencies\.criterion])`)
 	return Project{
 		Found: "Criterion's benchmarks", Next: tryGate,
 		Project: collect.Project{
@@ -138,14 +139,16 @@ func criterion(t tree) (Project, bool) {
 			Run:   "cargo bench >&2 && benchdb import target/criterion",
 		},
 		InstallInImage: apt + "cargo",
-	}, len(t.grep("Cargo.toml", regexp.MustCompile(`(?m)^(?:criterion\b|\[.*dependencies\.criterion])`))) > 0 && slices.Contains(t, "Cargo.toml")
+	}, len(t.grep("Cargo.toml", depends)) > 0 && slices.Contains(t, "Cargo.toml")
 }
 
 func pytestBenchmark(t tree) (Project, bool) {
 	return Project{
 		Found: "pytest-benchmark's tests", Next: tryGate,
-		// Each side must import its own checkout, and not a copy that is installed.
-		Project:        collect.Project{Run: "PYTHONPATH=src:. python3 -m pytest -q --benchmark-only --benchmark-json=out.json >&2 && cat out.json"},
+		Project: collect.Project{
+			// Each side must import its own checkout, and not a copy that is installed.
+			Run: "PYTHONPATH=src:. python3 -m pytest -q --benchmark-only --benchmark-json=out.json >&2 && cat out.json",
+		},
 		Install:        "python3 -m pip install pytest-benchmark",
 		InstallInImage: apt + "python3-pytest-benchmark",
 	}, len(t.grep("*.py", regexp.MustCompile(`(?m)^\s*def test\w*\([^)]*\bbenchmark\b`))) > 0

@@ -20,7 +20,8 @@ func limitGarbage(percent int) {
 	}
 }
 
-// compareMemory leaves room under 256 MB for what is not Go's heap. Near it, garbage is collected sooner; a comparison that needs more gets it.
+// compareMemory leaves room under 256 MB for what is not Go's heap.
+// Near it, garbage is collected sooner; a comparison that needs more gets it.
 const compareMemory = 200 << 20
 
 // limitMemory yields to a user who has set GOMEMLIMIT.

@@ -1,0 +1,42 @@
+package main
+
+import (
+	"cmp"
+
+	"github.com/spf13/cobra"
+
+	"github.com/benchdb/benchdb/internal/table"
+	"github.com/benchdb/benchdb/query"
+)
+
+// question is the flags that every query has.
+type question struct {
+	*output
+	filter *query.Filter
+}
+
+func questionFlags(cmd *cobra.Command) question {
+	configFlag(cmd)
+	return question{outputFlags(cmd), filterFlags(cmd)}
+}
+
+// answer shows the table that ask makes.
+func (q question) answer(otherwise string, ask func(*query.DB) (*table.Table, error)) error {
+	return asking(q.cmd, func(db *query.DB) error {
+		t, err := ask(db)
+		if err != nil {
+			return err
+		}
+		return q.show(db, t, otherwise)
+	})
+}
+
+// show prints t. If it is empty it says which filter matched nothing or, if all did match, gives the other reason.
+func (q question) show(db *query.DB, t *table.Table, otherwise string) error {
+	if found, err := q.print(t); err != nil || found {
+		return err
+	}
+	why, err := db.WhyEmpty(q.cmd.Context(), *q.filter)
+	say(q.cmd, "No rows: "+cmp.Or(why, otherwise)+".")
+	return err
+}

@@ -1,0 +1,102 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/benchdb/benchdb/collect"
+	"github.com/benchdb/benchdb/internal/git"
+	"github.com/benchdb/benchdb/internal/misuse"
+	"github.com/benchdb/benchdb/internal/seq"
+	"github.com/benchdb/benchdb/internal/store"
+	"github.com/benchdb/benchdb/internal/vocab"
+	"github.com/benchdb/benchdb/query"
+	"github.com/benchdb/benchdb/schema"
+)
+
+// findSide reads a side from a file or folder. Any other name is left for the database, as is that of a
+// folder or a file with no results: `go build main.go` makes one that shares a branch's name.
+func findSide(out *output, name string, o collect.ReadOptions) (query.Side, error) {
+	path, mustBeFile := strings.CutPrefix(name, "file:")
+	if _, err := os.Stat(path); err != nil && path != "-" && !mustBeFile {
+		return query.Side{Name: name}, nil //nolint:nilerr // it may be stored
+	}
+	records, err := readSide(out, path, o)
+	switch {
+	case mustBeFile && err == nil && records == nil:
+		err = fmt.Errorf("%s: %w", path, collect.ErrNoResults)
+	case !mustBeFile && errors.Is(err, collect.ErrNoResults) && isStoredName(out.cmd, name):
+		return query.Side{Name: name}, nil
+	}
+	return query.Side{Name: path, Records: records}, err
+}
+
+func readSide(out *output, path string, o collect.ReadOptions) ([]schema.Record, error) {
+	if store.SameFile(path, out.path) {
+		return nil, misuse.Errorf("%s is one of the sides; write somewhere else", out.path)
+	}
+	records, warnings, err := collect.Read(out.cmd.Context(), path, o)
+	warn(out.cmd, warnings...)
+	return records, err
+}
+
+// isStoredName reports whether git or the database knows a name as a branch or a commit.
+func isStoredName(cmd *cobra.Command, name string) bool {
+	repo := git.Repo(workingFolder)
+	found := repo.Resolve(cmd.Context(), name) != "" || len(repo.Tips(cmd.Context(), name)) > 0
+	_ = reading(cmd, func(db *query.DB) error { // with no database, it knows none
+		ids, err := db.RunIDs(cmd.Context(), query.Filter{Branches: []string{name}})
+		found = found || len(ids) > 0
+		return err
+	})
+	return found
+}
+
+// compareSides takes history from the database, but for two files only if --db asks for it.
+func compareSides(cmd *cobra.Command, base, next query.Side, f query.Filter, o query.CompareOptions) (*query.Comparison, error) {
+	stored := seq.Keep([]query.Side{base, next}, func(s query.Side) bool { return s.Records == nil })
+	files, err := withoutDatabase(cmd)
+	if err != nil {
+		return nil, err
+	}
+	if stored == nil && !cmd.Flag("db").Changed {
+		return files.Compare(cmd.Context(), base, next, f, o)
+	}
+	var c *query.Comparison
+	err = readingWith(cmd, files.Decisions, func(db *query.DB) (err error) {
+		c, err = db.Compare(cmd.Context(), base, next, f, o)
+		return err
+	})
+	if unknown, ok := errors.AsType[query.UnknownSideError](err); ok {
+		return nil, explainUnknownSide(cmd.Context(), unknown.Name, f)
+	}
+	switch {
+	case !errors.Is(err, query.ErrNoDatabase):
+		return c, err
+	case stored == nil:
+		return files.Compare(cmd.Context(), base, next, f, o)
+	case next.Records != nil && isStoredName(cmd, base.Name): // as on a project's first pull request
+		return nil, fmt.Errorf("%w: %s has not been measured, since there is %w", query.ErrNoBase, base.Name, err)
+	}
+	return nil, fmt.Errorf("%q is no file, and there is %w", stored[0].Name, err)
+}
+
+// explainUnknownSide returns the error for a name that is neither a file nor stored.
+func explainUnknownSide(ctx context.Context, name string, f query.Filter) error {
+	runs := "stored run"
+	if isFiltered(f) {
+		runs = "stored run that the filters select"
+	}
+	repo := git.Repo(workingFolder)
+	if hash := repo.Resolve(ctx, name); hash != "" {
+		return fmt.Errorf("%s is at %s, which no %s measured; see `benchdb runs`", name, vocab.ShortCommit(hash), runs)
+	}
+	advice := cmp.Or(repo.Refusal(ctx), "see `benchdb runs`")
+	return fmt.Errorf("%q is no file, and no %s has it as its commit, branch, run:ID or tag:K=V; %s", name, runs, advice)
+}
