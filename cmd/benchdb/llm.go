@@ -111,7 +111,7 @@ func loadFlags(cmd *cobra.Command, w *collect.Servers) {
 		return nil
 	})
 	complete(cmd, "arrival", arrivals)
-	const durationUsage = "measure each server under each load for this `time` (default: 30s for a rate, else until there are enough samples)"
+	const durationUsage = "measure each server under each load for this `time` (default: 30s for a rate, else until it has the samples)"
 	flags.Func("duration", durationUsage, func(text string) (err error) {
 		w.Duration, err = time.ParseDuration(text)
 		if err != nil || w.Duration <= 0 {
@@ -120,7 +120,7 @@ func loadFlags(cmd *cobra.Command, w *collect.Servers) {
 		return nil
 	})
 	flags.StringVar(&w.SLO, "slo", "",
-		"latency `limits`, such as ttft=200ms,tpot=30ms; also itl, time, and share=99% for how many requests must keep them")
+		"latency `limits`, such as ttft=200ms,tpot=30ms; also itl, time, and share=99% for how many must keep them")
 }
 
 // chooseEndpoints takes those of the flags. It adds those of a file that is named, or of the default one if there are no others.
