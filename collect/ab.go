@@ -73,6 +73,9 @@ func RunAB(ctx context.Context, a AB, o Options) (*Compared, error) {
 		return nil, misuse.Errorf("--time times whole commands, and --harness one benchmark at a time; give one of them")
 	}
 	inPairs := a.Method == "" || a.Method == string(gate.Pairs)
+	if a.LayoutEffect != nil && a.Harness == "" && inPairs {
+		return nil, misuse.Errorf("--layout-effect needs --harness, or a --method other than pairs")
+	}
 	if a.Harness != "" || !inPairs {
 		return a.runAsGate(ctx, o)
 	}

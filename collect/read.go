@@ -23,7 +23,7 @@ type ReadOptions struct {
 	// The rest are for CSV.
 	Benchmark, Unit             string
 	ValueColumns, IgnoreColumns []string
-	NameColumn, RoundColumn     []string
+	NameColumn, RoundColumn     string
 	// Decimal is "point" or "comma", and DateOrder "dmy" or "mdy".
 	Decimal, DateOrder string
 }

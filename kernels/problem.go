@@ -51,6 +51,9 @@ func NewProblem(ctx context.Context, c Case) (*Problem, error) {
 	}
 	p.Spec.Inputs = seq.Map(p.Inputs, func(t Tensor) Input { return Input{Layout: t.Layout} })
 	p.Spec.Outputs = seq.Map(p.known.answers, func(a answer) Layout { return a.Layout })
+	if listed, outputs := len(p.Spec.Tolerances), len(p.Spec.Outputs); listed > 0 && listed != outputs {
+		return nil, fmt.Errorf("the problem lists %d tolerances, and its outputs number %d", listed, outputs)
+	}
 	p.Spec.Bytes = cmp.Or(p.Spec.Bytes, p.Spec.InputBytes()+p.Spec.OutputBytes())
 	return p, nil
 }

@@ -96,17 +96,27 @@ func validateCommit(name string) error {
 	return nil
 }
 
-// scope is the series that a decision is for.
+// scope is the series that a decision or a threshold is for. A pattern that is nil matches everything.
 type scope struct{ benchmark, metric, machine *regexp.Regexp }
 
 // newScope takes globs, of which one that is empty matches everything.
 func newScope(benchmark, metric, machine string) scope {
-	compile := func(pattern string) *regexp.Regexp { return glob.Compile(cmp.Or(pattern, "*")) }
-	return scope{glob.Compile(vocab.BenchmarkSpellings(cmp.Or(benchmark, "*"))...), compile(metric), compile(machine)}
+	var s scope
+	if benchmark != "" {
+		s.benchmark = glob.Compile(vocab.BenchmarkSpellings(benchmark)...)
+	}
+	if metric != "" {
+		s.metric = glob.Compile(metric)
+	}
+	if machine != "" {
+		s.machine = glob.Compile(machine)
+	}
+	return s
 }
 
 func (s scope) has(series *schema.Series) bool {
-	return s.benchmark.MatchString(series.Benchmark) && s.metric.MatchString(series.Metric) && s.machine.MatchString(series.Machine)
+	matches := func(pattern *regexp.Regexp, name string) bool { return pattern == nil || pattern.MatchString(name) }
+	return matches(s.benchmark, series.Benchmark) && matches(s.metric, series.Metric) && matches(s.machine, series.Machine)
 }
 
 // matchesNoSeries is the warning for rule i of a table.

@@ -205,3 +205,23 @@ func TestBreaches_ChecksEachBranchThatIsNamed(t *testing.T) {
 		}
 	}
 }
+
+func TestLimit_IsKeptByAValueThatDiffersOnlyByRounding(t *testing.T) {
+	side := inMemory(storetest.Timed("A", "", 4_100_000))
+	for bound, want := range map[float64]int{4099999.9999999995: 0, 4_099_999: 1} {
+		with := query.Options{Decisions: query.Decisions{Limits: []query.Limit{{Max: &bound, Unit: "ns"}}}}
+		c, err := with.Compare(t.Context(), side, side, query.Filter{}, query.CompareOptions{})
+		if err != nil || len(c.Breaches) != want {
+			t.Errorf("a max of %v gives %+v, %v; want %d breaches", bound, c, err, want)
+		}
+	}
+}
+
+func TestThreshold_TakesGosSpellingOfABenchmark(t *testing.T) {
+	side := inMemory(storetest.Timed("Parse", "", 100))
+	o := query.CompareOptions{Thresholds: []query.Threshold{{Benchmark: "BenchmarkParse", MinEffect: new(0.5)}}}
+	c, err := query.Options{}.Compare(t.Context(), side, side, query.Filter{}, o)
+	if err != nil || c.Rows[0].MinEffect != 0.5 {
+		t.Errorf("Compare = %+v, %v; want a minimum effect of 0.5", c, err)
+	}
+}

@@ -73,10 +73,12 @@ func (l Limit) matcher() func(*schema.Series) bool {
 // breach returns how a value breaks l, if it does.
 func (l Limit) breach(s schema.Series, value float64) (Breach, bool) {
 	b := Breach{Series: s, Statistic: string(l.statisticOf(&s)), Value: value}
+	// Units are scaled in binary, so 4.1 ms may come to a hair under 4,100,000 ns.
+	const rounding = 1e-14
 	switch {
-	case l.Max != nil && !(value <= *l.Max):
+	case l.Max != nil && !(value <= *l.Max+rounding*math.Abs(*l.Max)):
 		b.Bound, b.IsMax = *l.Max, true
-	case l.Min != nil && !(value >= *l.Min):
+	case l.Min != nil && !(value >= *l.Min-rounding*math.Abs(*l.Min)):
 		b.Bound = *l.Min
 	default:
 		return b, false

@@ -2,12 +2,10 @@ package query
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 	"sync/atomic"
 
-	"github.com/benchdb/benchdb/internal/glob"
 	"github.com/benchdb/benchdb/internal/misuse"
 	"github.com/benchdb/benchdb/internal/stats"
 	"github.com/benchdb/benchdb/internal/vocab"
@@ -61,8 +59,8 @@ type thresholds struct {
 
 type thresholdRule struct {
 	Threshold
-	benchmark, metric *regexp.Regexp
-	matched           *atomic.Bool
+	scope
+	matched *atomic.Bool
 }
 
 func compileThresholds(given []Threshold, defaultMinEffect float64) (thresholds, error) {
@@ -73,8 +71,7 @@ func compileThresholds(given []Threshold, defaultMinEffect float64) (thresholds,
 		}
 		compiled.rules = append(compiled.rules, thresholdRule{
 			Threshold: t,
-			benchmark: glob.Compile(cmp.Or(t.Benchmark, "*")),
-			metric:    glob.Compile(cmp.Or(t.Metric, "*")),
+			scope:     newScope(t.Benchmark, t.Metric, ""),
 			matched:   new(atomic.Bool),
 		})
 	}
@@ -91,7 +88,7 @@ func (t thresholds) of(s *schema.Series, stored schema.Better) compare.Rule {
 		r.MinEffect = instructionsMinEffect
 	}
 	for _, rule := range t.rules {
-		if !rule.matches(s) {
+		if !rule.has(s) {
 			continue
 		}
 		rule.matched.Store(true)
@@ -116,10 +113,6 @@ func statisticFor(s *schema.Series, asked stats.Statistic) stats.Statistic {
 }
 
 func (rule thresholdRule) isForAll() bool { return rule.Benchmark == "" && rule.Metric == "" }
-
-func (rule thresholdRule) matches(s *schema.Series) bool {
-	return (rule.Benchmark == "" || rule.benchmark.MatchString(s.Benchmark)) && (rule.Metric == "" || rule.metric.MatchString(s.Metric))
-}
 
 func (t thresholds) statisticOf(s *read.Series) stats.Statistic {
 	return compare.Rules(t.of).StatisticOf(s)

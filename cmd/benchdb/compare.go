@@ -47,19 +47,30 @@ The exit status is 4 if it has not been measured there. Files need no database.`
 				return err
 			}
 		}
-		comparisons := make([]*query.Comparison, len(sides)-1)
-		for i, next := range sides[1:] {
-			comparisons[i], err = compareSides(cmd, sides[0], next, *filter, o)
-			if errors.Is(err, query.ErrNoBase) {
-				return checkLimitsAlone(j, next, *filter, err)
-			}
-			if err != nil {
-				return err
-			}
-		}
-		return j.conclude(query.Join(comparisons...))
+		return compareEach(j, sides[0], sides[1:], *filter, o)
 	}
 	return cmd
+}
+
+// compareEach holds each side against the base. One that has no base does not hide the verdicts on the others.
+func compareEach(j *judging, base query.Side, sides []query.Side, f query.Filter, o query.CompareOptions) error {
+	var comparisons []*query.Comparison
+	var errs []error
+	for _, next := range sides {
+		c, err := compareSides(j.cmd, base, next, f, o)
+		switch {
+		case errors.Is(err, query.ErrNoBase):
+			errs = append(errs, checkLimitsAlone(j, next, f, err))
+		case err != nil:
+			return err
+		default:
+			comparisons = append(comparisons, c)
+		}
+	}
+	if len(comparisons) > 0 {
+		errs = append(errs, j.conclude(query.Join(comparisons...)))
+	}
+	return errors.Join(errs...)
 }
 
 // checkLimitsAlone returns the error that there is no base, unless a limit trips the gate even so.

@@ -31,6 +31,9 @@ func newDevices() *cobra.Command {
 		if chosen := seq.Map(*only, vocab.CanonicalBackend); len(chosen) > 0 {
 			devices = seq.Keep(devices, func(d backends.Device) bool { return slices.Contains(chosen, d.Backend) })
 		}
+		if len(devices) == 0 {
+			say(cmd, "No rows: no backend has that name. Without --backend, all are listed.")
+		}
 		_, err = out.print(devicesTable(devices))
 		return err
 	}

@@ -14,8 +14,9 @@ type CSVOptions struct {
 	// Benchmark names the results of a file that has no column for it.
 	Benchmark string
 	// Unit is that of values that state none.
-	Unit                                                 string
-	ValueColumns, NameColumn, RoundColumn, IgnoreColumns []string
+	Unit                        string
+	ValueColumns, IgnoreColumns []string
+	NameColumn, RoundColumn     string
 	// Decimal is "point" or "comma".
 	Decimal   string
 	DateOrder string
@@ -26,7 +27,7 @@ func (o CSVOptions) identity() string {
 	set := schema.Labels{}
 	for key, value := range map[string][]string{
 		"benchmark": {o.Benchmark}, "unit": {o.Unit}, "decimal": {o.Decimal}, "date-order": {o.DateOrder},
-		"value": o.ValueColumns, "name": o.NameColumn, "round": o.RoundColumn, "ignore": o.IgnoreColumns,
+		"value": o.ValueColumns, "name": {o.NameColumn}, "round": {o.RoundColumn}, "ignore": o.IgnoreColumns,
 	} {
 		set.Set(key, strings.Join(value, ","))
 	}
@@ -35,7 +36,7 @@ func (o CSVOptions) identity() string {
 
 // namesColumns reports whether a user has said what any column means.
 func (o CSVOptions) namesColumns() bool {
-	return len(o.ValueColumns)+len(o.NameColumn)+len(o.RoundColumn)+len(o.IgnoreColumns) > 0
+	return len(o.ValueColumns) > 0 || len(o.IgnoreColumns) > 0 || o.NameColumn != "" || o.RoundColumn != ""
 }
 
 func (o CSVOptions) validate() error {
@@ -44,9 +45,6 @@ func (o CSVOptions) validate() error {
 	}
 	if orders := []string{string(textin.DayFirst), string(textin.MonthFirst)}; o.DateOrder != "" && !slices.Contains(orders, o.DateOrder) {
 		return misuse.Unknown("date order", o.DateOrder, orders)
-	}
-	if len(o.NameColumn) > 1 || len(o.RoundColumn) > 1 {
-		return misuse.Errorf("--name-column and --round-column each take one column; any other column is a param")
 	}
 	return nil
 }

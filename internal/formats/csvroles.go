@@ -79,10 +79,16 @@ func (cs csvColumns) assign(s *source, headerLine int) error {
 
 func (cs csvColumns) assignChosen(s *source, headerLine int) error {
 	o := s.CSV
+	ifGiven := func(name string) []string {
+		if name == "" {
+			return nil
+		}
+		return []string{name}
+	}
 	for _, chosen := range []struct {
 		role  csvRole
 		names []string
-	}{{roleValue, o.ValueColumns}, {"benchmark", o.NameColumn}, {"round", o.RoundColumn}, {roleIgnored, o.IgnoreColumns}} {
+	}{{roleValue, o.ValueColumns}, {"benchmark", ifGiven(o.NameColumn)}, {"round", ifGiven(o.RoundColumn)}, {roleIgnored, o.IgnoreColumns}} {
 		for _, name := range chosen.names {
 			if cs.give(chosen.role, func(c *csvColumn) bool { return strings.EqualFold(c.name, name) }) == nil {
 				return s.errorf(headerLine, "no column is named %q", name)

@@ -107,9 +107,12 @@ func gbenchRow(run *builder, row object) {
 	if row["run_type"] == "" || row["run_type"] == "aggregate" && row["run_name"] == "" {
 		name, aggregate = cutAggregate(name)
 	}
-	series, settings := gbenchSeries(name)
-	series = run.repeatableRow(0, series, settings)
+	named, settings := gbenchSeries(name)
+	series := run.repeatableRow(0, named, settings)
 	timing := wallTime(timeScale(string(cmp.Or(row["time_unit"], "ns"))))
+	if aggregate == "mean" && hasOnlyAggregates(run.existing(series, timing)) { // a case's mean comes first, so this is another case
+		series = run.row(0, named, settings)
+	}
 	_, summarises := aggregateNames[aggregate]
 	keys := slices.Sorted(maps.Keys(row))
 	switch {
@@ -148,6 +151,10 @@ func gbenchRow(run *builder, row object) {
 		attrs(r).ReportedCount = int64(row.number("repetitions").value)
 	}
 	detail(run.result(series, timing), "label", string(row["label"]))
+}
+
+func hasOnlyAggregates(r *schema.Result) bool {
+	return r != nil && len(r.Samples) == 0 && r.Reported != nil && schema.Finite(r.Reported.Mean)
 }
 
 // gbenchMetric returns that of a row's key, given that of its real_time.

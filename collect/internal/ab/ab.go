@@ -9,6 +9,7 @@ import (
 
 	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/stats"
+	"github.com/benchdb/benchdb/internal/vocab"
 	"github.com/benchdb/benchdb/query"
 	"github.com/benchdb/benchdb/schema"
 )
@@ -79,7 +80,7 @@ func (p Plan) Run(ctx context.Context, base, next *Side) (*query.Comparison, err
 		}
 		c, err := p.With.Compare(ctx, base.side(p.Filter), next.side(p.Filter), p.Filter, judging)
 		if reason == "" && err == nil && c.Count(query.Inconclusive) == 0 {
-			reason = "settled"
+			reason = vocab.StopSettled
 		}
 		if reason != "" || err != nil {
 			base.finish(reason)
@@ -97,11 +98,11 @@ func (p Plan) stopReason(done int, spent time.Duration, broken bool) string {
 	onePair := spent / time.Duration(done+p.Warmup)
 	switch {
 	case broken:
-		return "failure"
+		return vocab.StopFailure
 	case done == p.MaxPairs:
-		return "max_samples"
+		return vocab.StopMaxSamples
 	case done > 1 && !hasFixedPairs && spent+onePair > p.Budget:
-		return "budget" // takes the place of the next look
+		return vocab.StopBudget // takes the place of the next look
 	}
 	return ""
 }

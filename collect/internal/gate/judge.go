@@ -155,7 +155,7 @@ func (s *session) unjudged() []query.CompareRow {
 	return rows
 }
 
-// baseFailures names what only the base could not run. Its row says no more than that it was added.
+// baseFailures names what only the base could not run. Its row is an added one, which a reader may pass over.
 func (s *session) baseFailures() []string {
 	var warnings []string
 	for _, t := range s.trials {

@@ -8,6 +8,7 @@ import (
 	"github.com/benchdb/benchdb/collect/internal/count"
 	"github.com/benchdb/benchdb/collect/internal/harness"
 	"github.com/benchdb/benchdb/internal/seq"
+	"github.com/benchdb/benchdb/internal/vocab"
 	"github.com/benchdb/benchdb/schema"
 )
 
@@ -33,10 +34,10 @@ func (p Plan) Measure(ctx context.Context, side *Side) error {
 			return err
 		}
 	}
-	stopReason := "max_samples"
+	stopReason := vocab.StopMaxSamples
 	for round := range rounds {
 		if round >= leastSoloRounds && time.Since(start) > cmp.Or(p.Budget, mostBudget) {
-			stopReason = "budget"
+			stopReason = vocab.StopBudget
 			break
 		}
 		for _, e := range seq.Keep(entrants, (*entrant).isIn) {

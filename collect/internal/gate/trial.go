@@ -16,6 +16,7 @@ import (
 	"github.com/benchdb/benchdb/internal/proc"
 	"github.com/benchdb/benchdb/internal/rename"
 	"github.com/benchdb/benchdb/internal/seq"
+	"github.com/benchdb/benchdb/internal/vocab"
 	"github.com/benchdb/benchdb/schema"
 )
 
@@ -201,11 +202,11 @@ func (t *trial) results() (results [2][]schema.Result) {
 func (t *trial) stopReason() string {
 	switch {
 	case t.settled:
-		return "settled"
+		return vocab.StopSettled
 	case slices.ContainsFunc(t.sides[:], func(e *entrant) bool { return e != nil && e.failure != nil }):
-		return "failure"
+		return vocab.StopFailure
 	case t.ended:
-		return "max_samples"
+		return vocab.StopMaxSamples
 	}
-	return "budget"
+	return vocab.StopBudget
 }

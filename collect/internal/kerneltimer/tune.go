@@ -93,7 +93,7 @@ func dropLosers(trials []*entry) {
 	}
 	for _, e := range judged {
 		if !e.Done() && slices.Min(schema.Values(e.Result.Samples)) > behind*leader {
-			e.Result.Status, e.Result.StopReason = schema.OK, "dropped"
+			e.Result.Status, e.Result.StopReason = schema.OK, vocab.StopDropped
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/benchdb/benchdb/collect/internal/sampler"
 	"github.com/benchdb/benchdb/internal/misuse"
+	"github.com/benchdb/benchdb/internal/vocab"
 )
 
 const (
@@ -71,19 +72,19 @@ func (t *trial) stopReason() string {
 	isEnough := samples >= p.least && (!t.Usual || t.spent >= quickTrial)
 	switch {
 	case t.isOpen() && t.sent >= p.most, !t.isOpen() && p.duration > 0 && t.spent >= p.duration:
-		return "duration"
+		return vocab.StopDuration
 	case len(t.exchanges) >= mostRequests && !t.isOpen():
-		return "max_samples"
+		return vocab.StopMaxSamples
 	case t.isOpen() || p.most == 0:
 		return ""
 	case samples >= p.most && p.budget == 0:
-		return "samples"
+		return vocab.StopSamples
 	case p.budget > 0 && isEnough && t.Steady(t.latencies) != "":
 		return t.Steady(t.latencies)
 	case samples >= p.most:
-		return "max_samples"
+		return vocab.StopMaxSamples
 	case p.budget > 0 && t.spent >= p.budget:
-		return "budget"
+		return vocab.StopBudget
 	}
 	return ""
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/benchdb/benchdb/internal/misuse"
 	"github.com/benchdb/benchdb/internal/stats"
+	"github.com/benchdb/benchdb/internal/vocab"
 	"github.com/benchdb/benchdb/kernels"
 	"github.com/benchdb/benchdb/schema"
 )
@@ -101,9 +102,9 @@ func (s Settings) Brief() Settings {
 func (s Settings) Steady(samples []schema.Sample) string {
 	switch {
 	case s.Precision > 0 && precise(samples, s.Precision):
-		return "precision"
+		return vocab.StopPrecision
 	case s.Precision == 0 && stats.CV(schema.Values(samples)) <= s.CV:
-		return "cv"
+		return vocab.StopCV
 	}
 	return ""
 }

@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/benchdb/benchdb/internal/vocab"
 	"github.com/benchdb/benchdb/schema"
 )
 
@@ -152,13 +153,13 @@ func (t *turn) stopReason() string {
 	}
 	switch {
 	case enough && t.fixed():
-		return "samples"
+		return vocab.StopSamples
 	case steady != "":
 		return steady
 	case len(samples) >= t.MaxSamples:
-		return "max_samples"
+		return vocab.StopMaxSamples
 	case t.outOfTime():
-		return "budget"
+		return vocab.StopBudget
 	}
 	return ""
 }

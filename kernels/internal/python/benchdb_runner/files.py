@@ -110,6 +110,12 @@ def named_impls(path: Path, module: ModuleType, ops: list[str]) -> list[Impl]:
     ]
 
 
+def function_names(module: ModuleType) -> list[str]:
+    """Return all that a file of kernels may tune, for any op: its functions, and the names in its `impls`."""
+    functions = [name for name, value in vars(module).items() if callable(value)]
+    return functions + [str(name) for name in getattr(module, "impls", {})]
+
+
 def check_tuning(path: Path, module: ModuleType, names: list[str]) -> None:
     for name in getattr(module, "tune", {}):
         if name not in names:

@@ -60,7 +60,9 @@ def start(options: argparse.Namespace) -> Definer | Solver:
         impls = problem.impls() + [impl for path in options.kernel for impl in problem.kernel_impls(path)]
     else:
         (path,) = options.kernel
-        problem, impls = None, files.named_impls(path, files.execute(path), options.builtin_ops.split(","))
+        module = files.execute(path)
+        files.check_tuning(path, module, files.function_names(module))
+        problem, impls = None, files.named_impls(path, module, options.builtin_ops.split(","))
         backend = best_backend(options.backend)
         if not impls:
             raise Skip(f"{path}: no function is named after a built-in op")

@@ -136,7 +136,9 @@ class Problem:
         """Return those in another file. If that cannot be loaded, it is one impl that fails."""
         try:
             module = files.execute(path)
-            return files.listed_impls(path, module, self.name) + files.named_impls(path, module, [self.name])
+            impls = files.listed_impls(path, module, self.name) + files.named_impls(path, module, [self.name])
+            files.check_tuning(path, module, files.function_names(module))
+            return impls
         except (Exception, SystemExit) as error:  # noqa: BLE001 (it is raised again for each case)
             cause = error
 
