@@ -43,7 +43,7 @@ var mayImport = map[string]string{
 	"kernels/internal/worker":     "kernels internal/checksum internal/proc",
 	"kernels/internal/gpu":        "kernels kernels/internal/formula kernels/internal/source kernels/internal/worker internal/buffer internal/checksum",
 	"kernels/internal/source":     "kernels kernels/internal/worker",
-	"kernels/internal/native":     "kernels kernels/internal/gpu/dynlib kernels/internal/source kernels/internal/worker internal/scratch",
+	"kernels/internal/native":     "kernels kernels/internal/gpu/dynlib kernels/internal/source kernels/internal/worker internal/buffer internal/scratch",
 	"kernels/internal/python":     "kernels internal/scratch",
 	"kernels/internal/gpu/cuda":   forDrivers + " kernels/internal/gpu/nvidia internal/scratch",
 	"kernels/internal/gpu/opencl": forDrivers + " kernels/internal/gpu/dynlib",

@@ -13,6 +13,7 @@ import (
 	"github.com/benchdb/benchdb/internal/proc"
 	"github.com/benchdb/benchdb/internal/scratch"
 	"github.com/benchdb/benchdb/internal/seq"
+	"github.com/benchdb/benchdb/internal/vocab"
 	"github.com/benchdb/benchdb/kernels"
 	"github.com/benchdb/benchdb/schema"
 )
@@ -83,11 +84,11 @@ func (w Work) source() string {
 	case w.Source != "":
 		return w.Source
 	case len(w.Kernels) == 0 && len(w.Commands.Lines) > 0:
-		return "exec"
+		return vocab.SourceExec
 	case len(w.Kernels) == 0 && w.Servers != nil:
-		return "llm"
+		return vocab.SourceLLM
 	}
-	return "collect"
+	return vocab.SourceCollect
 }
 
 // quickBudget is shared by all of a quick run's kernels. It leaves room for the last to overrun, in a run of 20 s.

@@ -75,6 +75,9 @@ func (a answer) compare(got Tensor, b bounds) Accuracy {
 			b.judge(&accuracy, values, want, p.at+at)
 		}
 	}
+	if accuracy.Fault != "" && schema.Finite(accuracy.MaxError) { // the first that is wrong may be only just so
+		accuracy.Fault += fmt.Sprintf("; the largest error is %.2g", accuracy.MaxError)
+	}
 	if accuracy.Fault == "" && accuracy.Checked < 1 {
 		accuracy.Fault = a.faultElsewhere(got, b)
 	}

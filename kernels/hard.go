@@ -6,7 +6,7 @@ import (
 )
 
 // HardInput is a change to a problem's first floating tensor, which shows up a kernel that cuts corners.
-// Each keeps zeros, symmetry and (but for Negative) order, on which an honest kernel may rely.
+// All but BelowZero keep zeros. All keep symmetry, and all but Negative order, on which an honest kernel may rely.
 type HardInput string
 
 // The hard inputs.
@@ -15,6 +15,8 @@ const (
 	Large HardInput = "large"
 	// Negative values are large too. They are for an op whose inputs are all positive by accident.
 	Negative HardInput = "negative"
+	// BelowZero values are all far below it, so that an exponential underflows unless their true maximum is subtracted.
+	BelowZero HardInput = "below_zero"
 	// Small values have a variance no greater than an epsilon that is added to it.
 	Small HardInput = "small"
 	// Constant rows have no variance at all.
@@ -22,9 +24,9 @@ const (
 )
 
 // HardInputs lists them all.
-func HardInputs() []HardInput { return []HardInput{Large, Negative, Small, Constant} }
+func HardInputs() []HardInput { return []HardInput{Large, Negative, BelowZero, Small, Constant} }
 
-// apply changes inputs by a power of two, or to one, so that nothing is rounded.
+// apply changes the inputs. Where it scales them, that is by a power of two, so that nothing is rounded.
 func (h HardInput) apply(inputs []Tensor) {
 	first := slices.IndexFunc(inputs, func(t Tensor) bool { return t.DType.isFloat() && len(t.Shape) > 0 })
 	if h == "" || first < 0 {
@@ -39,6 +41,11 @@ func (h HardInput) apply(inputs []Tensor) {
 		}
 	}
 	if peak == 0 {
+		return
+	}
+	if h == BelowZero {
+		const shift = 128 // a float32 exponential is 0 from −104 down
+		t.update(func(x float64) float64 { return x - peak - shift })
 		return
 	}
 	if h == Constant {

@@ -13,7 +13,7 @@ func sumTolerance(n int) float64 { return 1e-6 * (10 + math.Sqrt(float64(n))) }
 
 func softmaxOp() *builtin {
 	return &builtin{
-		name: "softmax", hard: []HardInput{Large, Constant},
+		name: "softmax", hard: []HardInput{Large, BelowZero, Constant},
 		spec: func(s Shape) Spec {
 			n := s.Elements()
 			rows, cols := s.Rows()

@@ -224,3 +224,20 @@ func TestCompare_TakesNoTextForASourcesWordThatAMetricIsExact(t *testing.T) {
 		}
 	}
 }
+
+func TestCompare_WarnsThatOneRunASideCannotShowHowRunsDiffer(t *testing.T) {
+	collected := func(day int, level float64) query.Side {
+		run, result := storetest.Run(day), storetest.Timed("sort", "")
+		run.Source, run.UID = vocab.SourceCollect, fmt.Sprint("day", day)
+		for round := range int32(8) {
+			result.Samples = append(result.Samples, schema.Sample{Value: level + float64(round)/10, Round: round})
+		}
+		return query.Side{Records: []schema.Record{{Run: run, Results: []schema.Result{result}}}}
+	}
+	for level, want := range map[float64]bool{100: false, 200: true} {
+		c, err := query.Options{}.Compare(t.Context(), collected(0, 100), collected(1, level), query.Filter{}, query.CompareOptions{})
+		if err != nil || strings.Contains(fmt.Sprint(c.Warnings), "each side is one run") != want {
+			t.Errorf("from 100 to %v: %+v, %v; want a warning: %v", level, c, err, want)
+		}
+	}
+}

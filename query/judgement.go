@@ -70,9 +70,11 @@ func (j *judgement) compare(ctx context.Context, base, next Side) (*Comparison, 
 	}
 	return &Comparison{
 		Base: baseSide.Name, New: nextSide.Name,
-		Taken:    seq.Keep([]string{baseSide.Story, nextSide.Story}, func(story string) bool { return story != "" }),
-		Rows:     seq.Map(rows, func(r *compare.Row) CompareRow { return newCompareRow(r, nextSide.Name) }),
-		Warnings: slices.Concat(compare.Warnings(baseSide, nextSide), thresholds.unmatched(j.filter), clashes),
+		Taken: seq.Keep([]string{baseSide.Story, nextSide.Story}, func(story string) bool { return story != "" }),
+		Rows:  seq.Map(rows, func(r *compare.Row) CompareRow { return newCompareRow(r, nextSide.Name) }),
+		Warnings: slices.Concat(
+			compare.Warnings(baseSide, nextSide), compare.LoneRunWarnings(baseSide, nextSide, rows),
+			thresholds.unmatched(j.filter), clashes),
 	}, nextSide, nil
 }
 

@@ -56,6 +56,7 @@ func Fastest(rows seq.Stream[query.FastestRow]) *table.Table {
 			second("runner_up", func(r *query.Result) table.Cell { return table.Text(r.Impl) }),
 			second("runner_up_threads", func(r *query.Result) table.Cell { return table.Positive(r.Threads) }),
 			second("runner_up_backend", func(r *query.Result) table.Cell { return table.Text(r.Backend) }),
+			second("runner_up_run_id", func(r *query.Result) table.Cell { return table.Positive(r.Run.ID) }),
 			second("runner_up_p50", func(r *query.Result) table.Cell { return table.Number(r.Typical(), r.Unit) }),
 			extra("margin", "margin", 0, func(r row) table.Cell {
 				cell := table.Number(r.Margin, table.Change)
@@ -64,6 +65,8 @@ func Fastest(rows seq.Stream[query.FastestRow]) *table.Table {
 					return cell.As(cell.String() + "?")
 				case *r.Tie:
 					return cell.As("tie")
+				case AcrossRuns(r):
+					return cell.As(cell.String() + "*")
 				}
 				return cell
 			}),
@@ -75,11 +78,16 @@ func Fastest(rows seq.Stream[query.FastestRow]) *table.Table {
 	t = table.New("Fastest", columns, seq.Expand(rows, func(r row) []row {
 		if r.Tie == nil {
 			t.Note("? marks a margin that may be noise: one of the two has no spread to judge it by.")
+		} else if !*r.Tie && AcrossRuns(r) {
+			t.Note("* marks a margin between two runs, so it may be the machine's. To be sure, measure both impls in one.")
 		}
 		return []row{r}
 	}))
 	return t
 }
+
+// AcrossRuns reports whether a winner and its runner-up were measured apart. Their intervals know nothing of how runs differ.
+func AcrossRuns(r query.FastestRow) bool { return r.RunnerUp != nil && r.RunnerUp.Run.ID != r.Run.ID }
 
 // Leads says in words who won each problem, and by how much.
 func Leads(rows []query.FastestRow) []string {

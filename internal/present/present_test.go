@@ -104,6 +104,14 @@ func TestFastest_ShowsATieAndADoubt(t *testing.T) {
 	}
 }
 
+func TestFastest_MarksAMarginBetweenRuns(t *testing.T) {
+	rival := timing("", "scalar", 110)
+	rival.Run = &schema.Run{ID: 99}
+	rows := []query.FastestRow{{Result: timing("apart", "simd", 100), RunnerUp: rival, Margin: 0.1, Tie: new(false)}}
+
+	checkText(t, present.Fastest(seq.Of(rows)), "+10.0%*", "* marks a margin between two runs")
+}
+
 func TestCompare_SumsUpBelowTheRows(t *testing.T) {
 	c := &query.Comparison{Base: "main", New: "HEAD"}
 	for _, name := range []string{"a", "b", "c", "d"} {

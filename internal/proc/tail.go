@@ -19,7 +19,7 @@ type Tail struct {
 }
 
 var (
-	goCrash = regexp.MustCompile(`(?m)^(?:panic|fatal error): `)
+	goCrash = regexp.MustCompile(`(?m)^(?:panic|fatal error|SIG[A-Z]+): `)
 	// goFrame matches a function of a stack trace, with its file and line.
 	goFrame = regexp.MustCompile(`(?m)^(\S+)\(.*\)\n\t(.+:\d+)`)
 	// goOwnFunction matches those that are in every crash.
@@ -53,6 +53,10 @@ func withoutStacks(text string) string {
 	message, stacks, _ := strings.Cut(text, "\n\ngoroutine ")
 	if !goCrash.MatchString(message) {
 		return text
+	}
+	if strings.HasPrefix(message, "SIG") { // a fault in C, of which Go's stacks say nothing
+		signal, _, _ := strings.Cut(message, "\n")
+		return signal
 	}
 	for _, frame := range goFrame.FindAllStringSubmatch(stacks, -1) {
 		if function, place := frame[1], frame[2]; !goOwnFunction.MatchString(function) {

@@ -57,6 +57,10 @@ const CPU = "cpu"
 
 // Sources of runs.
 const (
+	// These are of collect: of kernels, of commands and of inference servers.
+	SourceCollect = "collect"
+	SourceExec    = "exec"
+	SourceLLM     = "llm"
 	// SourceAB is that of the two runs that an ab stores.
 	SourceAB = "ab"
 	// SourceGate is that of the two runs that a gate stores, as does each step of a bisection.

@@ -125,15 +125,33 @@ func (s *Set) dropUnsolved(c Choice) error {
 	return nil
 }
 
-// warnOfIdleImpls does so for those that were named, or come from a file that was.
+// warnOfIdleImpls warns of those that were named, or come from a file that was, and are left out of the chosen cases.
 func (s *Set) warnOfIdleImpls(c Choice) {
 	fromFiles := seq.Map(c.Kernels, source.Description)
 	solvesAny := func(impl kernels.Impl) bool { return slices.ContainsFunc(s.Cases, impl.Solves) }
 	for _, namesakes := range seq.GroupBy(s.Impls, func(impl kernels.Impl) string { return impl.Name }) {
 		first := namesakes[0]
 		isNamed := slices.Contains(c.Impls, first.Name) || slices.Contains(fromFiles, first.Description)
-		if isNamed && !slices.ContainsFunc(namesakes, solvesAny) {
+		switch {
+		case !isNamed:
+		case !slices.ContainsFunc(namesakes, solvesAny):
 			s.Warnings = append(s.Warnings, first.Name+" is left out, since it has none of the chosen ops in the chosen types")
+		case slices.Contains(fromFiles, first.Description):
+			s.warnOfMissingTypes(namesakes)
+		}
+	}
+}
+
+// warnOfMissingTypes names the function that a file lacks, where it solves an op in only some of the chosen types.
+func (s *Set) warnOfMissingTypes(namesakes []kernels.Impl) {
+	isSolved := func(k kernels.Case) bool {
+		return slices.ContainsFunc(namesakes, func(impl kernels.Impl) bool { return impl.Solves(k) })
+	}
+	solvedOps := opNames(seq.Keep(s.Cases, isSolved))
+	for _, k := range s.Cases {
+		if slices.Contains(solvedOps, k.Op.Name) && !isSolved(k) {
+			function := source.Function(k.Op.Name, k.Type())
+			s.warnOnce(fmt.Sprintf("%s is left out in %s, since it has no function %s", namesakes[0].Name, k.Type(), function))
 		}
 	}
 }

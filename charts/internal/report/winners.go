@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/benchdb/benchdb/charts/internal/model"
+	"github.com/benchdb/benchdb/internal/present"
 	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/table"
 	"github.com/benchdb/benchdb/internal/textout"
@@ -91,6 +92,8 @@ func (b *builder) describeContest(r query.FastestRow) model.Contest {
 			c.Outcome, c.Lead.Text = model.Unsure, c.Lead.Text+", which may be noise"
 		case *r.Tie:
 			c.Outcome, c.Lead.Text = model.Tie, "ties with "+runnerUp
+		case present.AcrossRuns(r):
+			c.Lead.Text += ", from another run"
 		}
 	}
 	base := b.entries[c.Winner].baseline

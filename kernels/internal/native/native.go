@@ -2,12 +2,8 @@
 package native
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -15,11 +11,9 @@ import (
 
 	"github.com/ebitengine/purego"
 
-	"github.com/benchdb/benchdb/internal/scratch"
 	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/vocab"
 	"github.com/benchdb/benchdb/kernels"
-	"github.com/benchdb/benchdb/kernels/internal/gpu/dynlib"
 	"github.com/benchdb/benchdb/kernels/internal/source"
 	"github.com/benchdb/benchdb/kernels/internal/worker"
 	"github.com/benchdb/benchdb/schema"
@@ -35,22 +29,17 @@ type Backend struct {
 	libraries []library
 }
 
-type library struct {
-	source.Kernel
-	dynlib.Library
-}
-
 // Offer implements [worker.Backend].
 func (b *Backend) Offer(ctx context.Context, otherOps []string) (worker.Offer, error) {
+	runtime.LockOSThread() // OpenMP keeps a team and its size for each thread that calls it
 	for _, path := range b.Paths {
 		variants, err := read(path)
 		if err != nil {
 			return worker.Offer{}, err
 		}
 		for _, k := range variants {
-			l := library{Kernel: k}
-			l.Threads = cmp.Or(l.Threads, 1)
-			if l.Library, err = load(ctx, k); err == nil {
+			l, err := load(ctx, k)
+			if err == nil {
 				err = l.FindOps(otherOps, "exported function", func(name string) bool { return l.Find(name) != 0 })
 			}
 			if err != nil {
@@ -62,47 +51,9 @@ func (b *Backend) Offer(ctx context.Context, otherOps []string) (worker.Offer, e
 	return worker.Offer{Backend: vocab.CPU, Impls: seq.Map(b.libraries, func(l library) worker.Impl { return l.Impl })}, nil
 }
 
-func isSource(path string) bool { return strings.EqualFold(filepath.Ext(path), ".c") }
-
-func read(path string) ([]source.Kernel, error) {
-	if isSource(path) {
-		return source.Read(path)
-	}
-	return []source.Kernel{source.Binary(path)}, nil
-}
-
-// compiler returns its command. The user's flags come last, and so outrank the others.
-func compiler() []string {
-	return strings.Fields(cmp.Or(os.Getenv("CC"), "cc") + " -O3 -march=native " + os.Getenv("CFLAGS"))
-}
-
-func load(ctx context.Context, k source.Kernel) (dynlib.Library, error) {
-	path, err := filepath.Abs(k.Path)
-	if err != nil {
-		return 0, err
-	}
-	if !isSource(path) {
-		return dynlib.Open(path)
-	}
-	dir, remove, err := scratch.Dir("kernel")
-	if err != nil {
-		return 0, err
-	}
-	defer remove()
-	built := filepath.Join(dir, "kernel.so")
-	cc := compiler()
-	flags := slices.Concat([]string{"-shared", "-fPIC", "-o", built, path}, k.Defines(), cc[1:], []string{"-lm"})
-	cmd := exec.CommandContext(ctx, cc[0], flags...)
-	cmd.Env = append(os.Environ(), "TMPDIR="+dir) // its own temporary files go with ours
-	if log, err := cmd.CombinedOutput(); err != nil {
-		return 0, fmt.Errorf("%s does not compile (%w):\n%s", k.Path, err, log)
-	}
-	return dynlib.Open(built)
-}
-
 // Open implements [worker.Backend].
 func (b *Backend) Open(int) (worker.Opened, error) {
-	opened := worker.Opened{Clock: "monotonic", Metrics: kernels.FuncMetrics()}
+	opened := worker.Opened{Clock: "monotonic", Metrics: kernels.FuncMetrics(), Warnings: idleSettings(b.libraries)}
 	if slices.ContainsFunc(b.Paths, isSource) {
 		opened.Env = schema.Labels{"compiler": strings.Join(compiler(), " ")}
 	}
@@ -123,7 +74,8 @@ func (b *Backend) Prepare(impl string, settings schema.Labels, p *kernels.Proble
 	if function == 0 {
 		return nil, l.Missing(name)
 	}
-	f := kernels.Func{In: p.Inputs, Out: p.NewOutputs()}
+	guarded := seq.Map(p.Spec.Outputs, newGuardedTensor)
+	f := kernels.Func{In: p.Inputs, Out: seq.Map(guarded, func(g guardedTensor) kernels.Tensor { return g.Tensor })}
 	tensors := slices.Concat(f.In, f.Out)
 	args := seq.Map(tensors, func(t kernels.Tensor) uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(t.Data))) })
 	for _, size := range p.Spec.Sizes {
@@ -136,5 +88,28 @@ func (b *Backend) Prepare(impl string, settings schema.Labels, p *kernels.Proble
 		purego.SyscallN(function, args...)
 		runtime.KeepAlive(tensors)
 	}
-	return f, nil
+	return instance{f, l, guarded}, nil
+}
+
+// instance is a function with its arguments.
+type instance struct {
+	kernels.Func
+	library library
+	outputs []guardedTensor
+}
+
+// Run implements [kernels.Instance].
+func (in instance) Run(ctx context.Context, metric string, n int) (kernels.Reading, error) {
+	in.library.limitThreads()
+	return in.Func.Run(ctx, metric, n)
+}
+
+// Outputs implements [kernels.Instance].
+func (in instance) Outputs(context.Context) ([]kernels.Tensor, error) {
+	for _, output := range in.outputs {
+		if err := output.checkGuards(); err != nil {
+			return nil, err
+		}
+	}
+	return in.Out, nil
 }

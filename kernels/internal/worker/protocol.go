@@ -147,7 +147,7 @@ type Op struct {
 	Name   string          `json:"name"`
 	Cases  []schema.Labels `json:"cases"`
 	DTypes []kernels.DType `json:"dtypes,omitempty"`
-	// HardInputs, if nil, is all but the negative ones.
+	// HardInputs, if nil, is large, small and constant.
 	HardInputs []kernels.HardInput `json:"hard_inputs"`
 }
 

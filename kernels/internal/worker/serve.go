@@ -175,10 +175,11 @@ func (s *server) update(ctx context.Context, spoil bool) error {
 
 func (s *server) output(ctx context.Context, instance kernels.Instance) (reply, error) {
 	outputs, err := instance.Outputs(ctx)
-	if err != nil && !errors.Is(err, kernels.ErrWroteInputs) {
+	wroteInputs := errors.Is(err, kernels.ErrWroteInputs)
+	if err != nil && !wroteInputs {
 		return reply{}, err
 	}
-	return reply{payload: outputs, WroteInputs: err != nil || checksum.Of(s.problem.Inputs) != s.checksum}, nil
+	return reply{payload: outputs, WroteInputs: wroteInputs || checksum.Of(s.problem.Inputs) != s.checksum}, nil
 }
 
 func (s *server) unload() {

@@ -8,7 +8,9 @@ import (
 
 	"github.com/benchdb/benchdb/internal/runenv"
 	"github.com/benchdb/benchdb/internal/seq"
+	"github.com/benchdb/benchdb/internal/vocab"
 	"github.com/benchdb/benchdb/query/internal/commits"
+	"github.com/benchdb/benchdb/query/internal/verdict"
 	"github.com/benchdb/benchdb/schema"
 )
 
@@ -41,6 +43,22 @@ func Warnings(base, next *Side) []string {
 		warnings = append(warnings, "a run was interrupted, so it may lack results")
 	}
 	return slices.Compact(warnings)
+}
+
+// LoneRunWarnings says when changes were found between two runs of collect, with nothing to show how much runs differ.
+// Identical code is then often called changed, on any machine that is not quiet.
+func LoneRunWarnings(base, next *Side, rows []*Row) []string {
+	isLoneRun := func(s *Side) bool {
+		return len(s.runs) == 1 && slices.Contains([]string{vocab.SourceCollect, vocab.SourceExec, vocab.SourceLLM}, s.runs[0].Source)
+	}
+	restsOnRounds := func(r *Row) bool {
+		return r.Basis == verdict.Rounds && (r.Verdict == verdict.Regressed || r.Verdict == verdict.Improved)
+	}
+	if !isLoneRun(base) || !isLoneRun(next) || base.runs[0].UID == next.runs[0].UID || !slices.ContainsFunc(rows, restsOnRounds) {
+		return nil
+	}
+	return []string{"each side is one run, so a change may be the machine's; " +
+		"to be sure, measure both versions in one collect, and compare impl:OLD impl:NEW"}
 }
 
 // namesAgree reports whether two names may be of one machine, and both say what its processor is.

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import argparse
+import ctypes
 import os
+import platform
 import sys
 import traceback
 from pathlib import Path
@@ -37,6 +39,20 @@ def parse_command_line() -> argparse.Namespace:
     return parser.parse_args()
 
 
+def steady_allocator() -> None:
+    """Have glibc keep the memory that is freed, unless the user has tuned it.
+
+    Left alone it moves both thresholds by what was freed before, so that in some processes,
+    and not in others, every temporary array costs page faults. That can triple a time.
+    """
+    if platform.libc_ver()[0] != "glibc" or any(name.startswith("MALLOC_") and name.endswith("_") for name in os.environ):
+        return
+    m_trim_threshold, m_mmap_threshold = -1, -3  # from malloc.h
+    mallopt = ctypes.CDLL(None).mallopt
+    mallopt(m_mmap_threshold, 32 << 20)  # the most that it takes
+    mallopt(m_trim_threshold, 1 << 30)
+
+
 def load_problem(path: Path) -> Problem:
     module = files.execute(path)
     if hasattr(module, "Model") and hasattr(module, "get_inputs"):
@@ -52,6 +68,7 @@ def start(options: argparse.Namespace) -> Definer | Solver:
     if options.role == "define":
         os.environ.update(NO_SPINNING)
         return Definer(load_problem(Path(options.problem)), options.backend)
+    steady_allocator()
     if options.threads:
         os.environ.update(dict.fromkeys(THREAD_LIMITS, str(options.threads)))
     if options.problem:

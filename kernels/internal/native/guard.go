@@ -1,0 +1,49 @@
+package native
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/benchdb/benchdb/internal/buffer"
+	"github.com/benchdb/benchdb/kernels"
+)
+
+const (
+	// guardBytes is whole pages, so that the tensor between still starts on one. It holds a few stray rows of a matrix.
+	guardBytes = 64 << 10
+	// guardValue is in no zero, NaN or small integer, which are what a stray write most often leaves.
+	guardValue = 0xa5
+)
+
+// guardedTensor has memory on both sides that no kernel may write to. A last vector that is not masked does.
+type guardedTensor struct {
+	kernels.Tensor
+	before, after []byte
+}
+
+func newGuardedTensor(l kernels.Layout) guardedTensor {
+	end := guardBytes + int(l.Bytes())
+	memory := buffer.Alloc[byte](end + guardBytes)
+	g := guardedTensor{
+		Tensor: kernels.Tensor{Layout: l, Data: memory[guardBytes:end]},
+		before: memory[:guardBytes],
+		after:  memory[end:],
+	}
+	for i := range guardBytes {
+		g.before[i], g.after[i] = guardValue, guardValue
+	}
+	return g
+}
+
+func (g guardedTensor) checkGuards() error {
+	for i, value := range slices.Backward(g.after) {
+		if value != guardValue {
+			return fmt.Errorf("it wrote up to %d bytes past the end of its output", i+1)
+		}
+	}
+	if slices.ContainsFunc(g.before, func(value byte) bool { return value != guardValue }) {
+		return errors.New("it wrote before the start of its output")
+	}
+	return nil
+}
