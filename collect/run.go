@@ -51,6 +51,10 @@ func Run(ctx context.Context, w Work, o Options) (Recorded, error) {
 	}
 	if servers != nil {
 		r.run.Env[vocab.LoadMethod] = llm.Method
+		if servers.IsInSequence() {
+			r.run.Env[vocab.InSequence] = "true"
+			o.warn(vocab.InSequenceWarning)
+		}
 	}
 	if counter, _ := w.Commands.counter(); counter != nil { // Validate has reported any error
 		r.run.Env[count.EnvKey] = counter.Name

@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"strconv"
@@ -138,6 +139,50 @@ func TestLLM_GatesABuildThatBreaksTheSLO(t *testing.T) {
 
 	if status, verdicts := p.verdicts("impl:old", "impl:late", "--metric", "goodput"); status != 3 || verdicts["goodput"] != "regressed" {
 		t.Errorf("status %d, with %v", status, verdicts)
+	}
+}
+
+func TestLLM_DoesNotPassAGoodputThatCouldNotFall(t *testing.T) {
+	t.Parallel()
+	p, slow := newProgram(t), 20*time.Millisecond
+	servers := map[string]*llmtest.Server{"old": {Prefill: slow}, "new": {Prefill: slow}}
+	p.collectLLM(servers, "--samples", "30", "--max-tokens", "2", "--slo", "ttft=1ms")
+
+	if _, verdicts := p.verdicts("impl:old", "impl:new"); verdicts["goodput"] != "inconclusive" {
+		t.Errorf("the verdicts are %v", verdicts)
+	}
+}
+
+func TestLLM_GivesNoCreditForShortReplies(t *testing.T) {
+	t.Parallel()
+	p, gap := newProgram(t), 5*time.Millisecond
+	servers := map[string]*llmtest.Server{"old": {Gap: gap}, "short": {Gap: gap, StopsAt: 2}}
+
+	table := p.collectLLM(servers, "--concurrency", "4", "--samples", "60", "--max-tokens", "10", "--slo", "ttft=5s")
+
+	if !strings.Contains(table, "short/cpu: its replies had only 20% of the tokens") {
+		t.Errorf("the table is\n%s", table)
+	}
+	if _, verdicts := p.verdicts("impl:old", "impl:short"); verdicts["goodput"] != "inconclusive" {
+		t.Errorf("the verdicts are %v", verdicts)
+	}
+}
+
+func TestLLM_WarnsOfServersThatCouldNotTakeTurns(t *testing.T) {
+	t.Parallel()
+	p, running, notRunning := newProgram(t), (&llmtest.Server{}).Start(t), httptest.NewServer(nil)
+	notRunning.Close()
+	p.write("benchdb.toml", fmt.Sprintf(`endpoint = [
+		{runtime = "old", backend = "cpu", url = %q},
+		{runtime = "new", backend = "cpu", url = %q, command = "exit 1"},
+	]`, running, notRunning.URL))
+
+	for _, args := range [][]string{{"collect", "llm", "--samples", "3", "--max-tokens", "2"}, {"compare", "impl:old", "impl:new"}} {
+		out, err := p.command(args...).CombinedOutput()
+
+		if !strings.Contains(string(out), "measured one after the other") {
+			t.Errorf("%s says (%v)\n%s", args[0], err, out)
+		}
 	}
 }
 

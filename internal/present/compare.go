@@ -7,6 +7,7 @@ import (
 	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/stats"
 	"github.com/benchdb/benchdb/internal/table"
+	"github.com/benchdb/benchdb/internal/vocab"
 	"github.com/benchdb/benchdb/query"
 	"github.com/benchdb/benchdb/schema"
 )
@@ -19,7 +20,11 @@ func Compare(c *query.Comparison, style table.Style) *table.Table {
 	if style.ForPeople() && slices.ContainsFunc(rows, func(r row) bool { return r.Restates != "" }) {
 		rows = seq.Keep(rows, func(r row) bool { return r.Restates == "" })
 	}
-	if slices.ContainsFunc(rows, func(r row) bool { return r.Method != "" }) {
+	var leftOut []string
+	if style.ForPeople() {
+		rows, leftOut = withoutUnsharedRates(rows)
+	}
+	if slices.ContainsFunc(rows, func(r row) bool { return r.Method != "" || r.Benchmark == vocab.LLMBenchmark }) {
 		title += makeRoom(columns, rows)
 	}
 	title += statisticIn(rows)
@@ -35,12 +40,27 @@ func Compare(c *query.Comparison, style table.Style) *table.Table {
 	}
 	t := table.New(title, columns, seq.Of(rows))
 	if len(rows) > 0 {
-		t.Notes = slices.Concat(c.Taken, Geomeans(rows), []string{Tally(c)}, Restated(c), SuiteShifts(c), reasons(rows), explanations(c.Rows))
+		t.Notes = slices.Concat(c.Taken, Geomeans(rows), []string{Tally(c)}, Restated(c), leftOut, SuiteShifts(c), reasons(rows), explanations(c.Rows))
 	}
 	for _, b := range c.Breaches {
 		t.Notes = append(t.Notes, Breach(b)+".")
 	}
 	return t
+}
+
+// withoutUnsharedRates leaves out those that only one side's sweep tried, and returns the note that says so.
+func withoutUnsharedRates(rows []query.CompareRow) (kept []query.CompareRow, notes []string) {
+	if !slices.ContainsFunc(rows, func(r query.CompareRow) bool { return r.Metric == vocab.MaxRate && r.Judged() }) {
+		return rows, nil
+	}
+	kept = seq.Keep(rows, func(r query.CompareRow) bool {
+		isOneSided := r.Verdict == query.Added || r.Verdict == query.Removed
+		return !isOneSided || r.Metric == vocab.MaxRate || r.Params.Labels()[vocab.Rate] == ""
+	})
+	if n := len(rows) - len(kept); n > 0 {
+		notes = []string{"Left out: " + Count(n, "row") + " of rates that only one side tried. --format csv has all."}
+	}
+	return kept, notes
 }
 
 func compareColumns() []table.Column[query.CompareRow] {

@@ -63,7 +63,11 @@ func remarks(rows []query.MatrixRow, place string) (notes []string) {
 		if r.Unranked != "" {
 			notes = append(notes, fmt.Sprintf("%s%s is not ranked: %s.", place, ServerName(r), r.Unranked))
 		}
-		if r.Note != "" {
+		switch {
+		case r.Note == "":
+		case r.Status == schema.OK:
+			notes = append(notes, fmt.Sprintf("%s%s: %s", place, ServerName(r), r.Note))
+		default:
 			notes = append(notes, fmt.Sprintf("%s%s (%s): %s", place, ServerName(r), r.Status, r.Note))
 		}
 	}

@@ -130,6 +130,23 @@ func TestCompare_SumsUpBelowTheRows(t *testing.T) {
 	checkKeys(t, present.Compare(c, table.JSON), map[string]any{"base_p50": 100.0, "new_p50": 120.0, "ci_low": -0.1, "ci_high": 0.3})
 }
 
+func TestCompare_LeavesOutRatesThatOnlyOneSweepTried(t *testing.T) {
+	found, tried := series("llm", ""), series("llm", "")
+	found.Metric, found.Unit = "max_rate", "1/s"
+	tried.Params = schema.Labels{"rate": "12.3"}.Params()
+	c := &query.Comparison{Base: "old", New: "new", Rows: []query.CompareRow{
+		{Series: found, Verdict: query.Inconclusive, BaseReplicates: 1, NewReplicates: 1},
+		{Series: tried, Verdict: query.Added},
+	}}
+
+	text := checkText(t, present.Compare(c, table.Terminal), "Left out: 1 row of rates that only one side tried.")
+
+	if strings.Contains(text, "12.3") {
+		t.Errorf("the rate is shown:\n%s", text)
+	}
+	checkKeys(t, present.Compare(c, table.JSON), map[string]any{"verdict": "added"})
+}
+
 func TestChanges_NamesARunByItsCommitOrElseItsID(t *testing.T) {
 	first, last := &schema.Run{ID: 7}, &schema.Run{ID: 9, Git: schema.Git{Commit: strings.Repeat("abcd", 10)}}
 	rows := []query.ChangeRow{

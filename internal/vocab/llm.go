@@ -1,6 +1,11 @@
 package vocab
 
-import "slices"
+import (
+	"fmt"
+	"slices"
+
+	"github.com/benchdb/benchdb/schema"
+)
 
 // Metrics of one request to an inference server, besides time and throughput.
 const (
@@ -9,6 +14,8 @@ const (
 	ITL          = "itl"
 	OutputTokens = "output_tokens"
 	PromptTokens = "prompt_tokens"
+	// ServerDecodeTime is by the server's own clock.
+	ServerDecodeTime = "server_decode_time"
 )
 
 // Metrics of a server under a load. Their samples are windows of time.
@@ -49,3 +56,30 @@ const SLO = "slo"
 
 // LoadMethod is the key of a run's environment that says how requests were sent.
 const LoadMethod = "load_method"
+
+// InSequence is a key of a run's environment. It is there if the servers were measured one after the other, and not in turns.
+const InSequence = "servers_in_sequence"
+
+// InSequenceWarning is for such a run.
+const InSequenceWarning = "servers that have a command are measured one after the other, so a difference may be the machine's; " +
+	"to be sure, start them yourself, and they take turns"
+
+// ShortReplies says by how much a server's replies fell short of the tokens that were asked for, or returns "" if hardly at all.
+func ShortReplies(load *schema.Load) string {
+	const enoughWork = 0.9 // servers differ in how they count the end of a text
+	if load == nil || load.Work == 0 || load.Work >= enoughWork {
+		return ""
+	}
+	return fmt.Sprintf("its replies had only %.0f%% of the tokens that were asked for, so the load was lighter than named; "+
+		"the model may have stopped, or its context been full", 100*load.Work)
+}
+
+// WithoutSLO returns a series of a server as it would be named, had its metric no SLO as a param.
+func WithoutSLO(s schema.Series) schema.Series {
+	if s.Benchmark == LLMBenchmark {
+		labels := s.Params.Labels()
+		delete(labels, SLO)
+		s.Params = labels.Params()
+	}
+	return s
+}

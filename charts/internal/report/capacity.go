@@ -17,6 +17,11 @@ import (
 
 // capacities returns each server at the most that it carried, and says which carries most.
 func (w workload) capacities(rows []query.MatrixRow) (model.Verdict, []model.ServerRow) {
+	// A load that was tried with no SLO, as in a first look, says nothing of what is carried within one.
+	lacksSLO := func(r query.MatrixRow) bool { return r.Attrs.Load != nil && r.Attrs.Load.SLO == "" }
+	if slices.ContainsFunc(slosOf(rows), func(slo string) bool { return slo != "" }) {
+		rows = slices.DeleteFunc(slices.Clone(rows), lacksSLO)
+	}
 	servers := seq.GroupBy(rows, present.ServerName)
 	// A sweep gives the answer itself, but a rate cannot be held against a throughput.
 	bySweep := !slices.ContainsFunc(servers, func(own []query.MatrixRow) bool {
@@ -28,6 +33,11 @@ func (w workload) capacities(rows []query.MatrixRow) (model.Verdict, []model.Ser
 	slices.SortStableFunc(best, carriedMore)
 
 	answer, lead := answerOf(seq.Keep(best, carries), slosOf(rows))
+	for _, leader := range lead.Rows {
+		if short := vocab.ShortReplies(leader.Attrs.Load); short != "" {
+			answer.Tone, answer.Why = model.Doubt, present.ServerName(leader)+": "+short+". "+answer.Why
+		}
+	}
 	return answer, seq.Map(best, func(r query.MatrixRow) model.ServerRow { return w.describeRow(r, verdictAmong(r, lead, best)) })
 }
 
@@ -49,7 +59,7 @@ func answerOf(best []query.MatrixRow, slos []string) (model.Verdict, query.Lead)
 	within, why := " within the SLO", "Only the loads that were tried count."
 	switch {
 	case len(slos) > 1:
-		return model.Verdict{Word: "No winner: the SLOs differ", Tone: model.Doubt, Why: "Choose one run's results with --run or --since."}, query.Lead{}
+		return model.Verdict{Word: "No winner: the SLOs differ", Tone: model.Doubt, Why: "benchdb report --run or --since chooses one run's results."}, query.Lead{}
 	case len(slos) == 0 || slos[0] == "":
 		within, why = "", why+" No SLO was set, so a load counts however slowly it was served."
 	}

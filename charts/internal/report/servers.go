@@ -28,11 +28,7 @@ func (a *answers) gatherServers(ctx context.Context) (err error) {
 
 // anyMetric returns what all the metrics of a series share. Some of a server's have its SLO as a param, too.
 func anyMetric(s schema.Series) schema.Series {
-	if s.Benchmark == vocab.LLMBenchmark {
-		labels := s.Params.Labels()
-		delete(labels, vocab.SLO)
-		s.Params = labels.Params()
-	}
+	s = vocab.WithoutSLO(s)
 	s.Metric, s.Unit = "", ""
 	return s
 }

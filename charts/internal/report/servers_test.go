@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/benchdb/benchdb/charts/internal/model"
@@ -35,12 +36,24 @@ func TestWorkloads_SayWhoCarriesMost(t *testing.T) {
 		"a and b each carry 20/s within the SLO":    {served("a", vocab.Rate, "20", 420, met), served("b", vocab.Rate, "20", 400, met)},
 		"No server carried any load within the SLO": {served("a", vocab.Rate, "20", 400, missed)},
 		"No winner: the SLOs differ":                {served("a", vocab.Rate, "20", 400, met), served("b", vocab.Rate, "90", 900, looser)},
-		"a reaches 400 tok/s":                       {served("a", vocab.Rate, "20", 400, nil)},
+		"b carries 300 tok/s within the SLO": {
+			served("a", vocab.Concurrency, "1", 400, &schema.Load{Requests: 3, Work: 1}), served("b", vocab.Concurrency, "4", 300, met),
+		},
+		"a reaches 400 tok/s": {served("a", vocab.Rate, "20", 400, nil)},
 	} {
 		d := newDatabase(t)
 		d.add(onMain(0), slices.Concat(loads...)...)
 
 		expect(t, d.report().Workloads, func(w model.Workload) string { return w.Answer.Word }, want)
+	}
+}
+
+func TestWorkloads_DoubtAnAnswerThatRestsOnShortReplies(t *testing.T) {
+	d := newDatabase(t)
+	d.add(onMain(0), served("a", vocab.Rate, "20", 400, &schema.Load{Requests: 3, Work: 0.05})...)
+
+	if answer := d.report().Workloads[0].Answer; answer.Tone != model.Doubt || !strings.Contains(answer.Why, "only 5% of the tokens") {
+		t.Errorf("the answer is %+v", answer)
 	}
 }
 

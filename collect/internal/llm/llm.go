@@ -76,6 +76,9 @@ func groupsOf(endpoints []Endpoint, extraBody string) ([][]*client, error) {
 // ReadDataset reads the workload's, if it has one. It must come before Time.
 func (b *Bench) ReadDataset() (warnings []string, err error) { return b.script.readDataset() }
 
+// IsInSequence reports whether some servers are measured one after the other, and not in turns.
+func (b *Bench) IsInSequence() bool { return len(b.groups) > 1 }
+
 // Sink takes results, and warnings about them.
 type Sink interface {
 	sampler.Sink

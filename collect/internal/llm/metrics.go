@@ -44,7 +44,7 @@ func requestMetrics() []requestMetric {
 		{name: vocab.OutputTokens, unit: vocab.Tokens, countsTokens: true, value: tokens},
 		{name: vocab.PromptTokens, unit: vocab.Tokens, value: func(x *exchange) float64 { return float64(x.promptTokens) }},
 		elapsed("server_prefill_time", func(x *exchange) time.Duration { return x.prefill }),
-		elapsed("server_decode_time", func(x *exchange) time.Duration { return x.decode }),
+		elapsed(vocab.ServerDecodeTime, func(x *exchange) time.Duration { return x.decode }),
 		{
 			name: "server_decode_throughput", unit: schema.TokensPerSecond, better: schema.Higher,
 			value: func(x *exchange) float64 { return float64(x.tokens) / x.decode.Seconds() },

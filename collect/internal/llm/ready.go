@@ -102,7 +102,7 @@ func (r *run) probe(ctx context.Context, s *server) *exchange {
 	const shortest = 2 * time.Second
 	ctx, cutOff := context.WithCancelCause(ctx)
 	defer cutOff(nil)
-	x := &exchange{cue: cue{conversation: -1}, phase: rampUp}
+	x := &exchange{cue: cue{conversation: -1 - s.tries}, phase: rampUp} // another each time, since one prompt may be refused
 	if r.duration > 0 {
 		x.onFirst = func() { time.AfterFunc(max(r.duration, shortest), func() { cutOff(errCutOff) }) }
 	}

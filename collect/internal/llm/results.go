@@ -166,6 +166,9 @@ func (t *trial) note(main schema.Result) string {
 	if main.Status == schema.Skipped {
 		notes = append(notes, "no request ended in time for another to be measured; raise --duration")
 	}
+	if short := vocab.ShortReplies(l); short != "" {
+		notes = append(notes, short)
+	}
 	if t.isBehind() {
 		notes = append(notes, "it fell behind, so its latencies grow with the duration")
 	}

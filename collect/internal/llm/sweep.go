@@ -107,13 +107,27 @@ func (r *run) found(s *search) schema.Result {
 	best := load{rate: rateAt(*s.carried), steady: r.steady}
 	result.Attrs.Load = new(r.outcomes[trialKey{s.server, best}].load)
 	result.Samples = []schema.Sample{{Value: best.rate}}
-	// With fewer, one request is over 1%, and a queue that grows slowly cannot be told from chance.
-	const enoughRequests = 100
-	if requests := result.Attrs.Load.Requests; requests < enoughRequests {
-		result.Note += fmt.Sprintf("; it may carry less, since only %d requests tried it; raise --duration", requests)
-	}
 	if s.missed == nil || s.why.clientIsToBlame {
 		result.Samples[0].Flags, result.Note = schema.Estimate, "it may carry more, which the client could not send"
+	} else if requests := result.Attrs.Load.Requests; requests < r.enoughRequests() {
+		result.Note += fmt.Sprintf("; it may carry less than %g, which only %d requests tried; raise --duration", best.rate, requests)
+	}
+	if short := vocab.ShortReplies(result.Attrs.Load); short != "" {
+		result.Note += "; " + short
 	}
 	return result
+}
+
+// enoughRequests returns how many must try a rate, for a sweep to be sure of it.
+func (r *run) enoughRequests() int {
+	const (
+		// With fewer, one request is over 1%, and a queue that grows slowly cannot be told from chance.
+		withoutSLO = 100
+		// Misses come together, in the rare bursts of arrivals. With 200 requests a sweep was seen to be 15% high.
+		withSLO = 1000
+	)
+	if r.slo.String() == "" {
+		return withoutSLO
+	}
+	return withSLO
 }

@@ -132,6 +132,22 @@ func TestTime_TakesPromptsFromAFile(t *testing.T) {
 	}
 }
 
+func TestTime_MeasuresAServerThatRefusesOnePrompt(t *testing.T) {
+	trial := newTrial(3, 1)
+	trial.Dataset = dataset(t, `"a" "b" "c" "d" "e" "f" "g" "too long"`)
+	refuseOne := func(w http.ResponseWriter, r *http.Request) {
+		if body, _ := io.ReadAll(r.Body); strings.Contains(string(body), "too long") {
+			http.Error(w, "the context is full", http.StatusBadRequest)
+			return
+		}
+		stream(word, done)(w, r)
+	}
+
+	m := trial.measure(t, serve(t, "a", refuseOne))
+
+	checkOutcome(t, m.of("a", "time"), schema.OK, 3, "")
+}
+
 func TestReadDataset_NamesTheLineAndTheCause(t *testing.T) {
 	for text, want := range map[string]string{
 		"{\"prompt\":\"a\"}\n\n{\"promt\":\"b\"}": "data:3: it has none of prompt, ",

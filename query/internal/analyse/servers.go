@@ -34,7 +34,7 @@ func WhyUnranked(attrs *schema.Attrs, samples int, rivals []*schema.Attrs) strin
 	}
 	for _, rival := range rivals {
 		if rival.Load != nil && attrs.Load.Work < leastWork*rival.Load.Work {
-			return fmt.Sprintf("it did less work: it made %.0f%% of the tokens that it was asked for, and another %.0f%%",
+			return fmt.Sprintf("it did less work: it made %.0f%% of the tokens that it was asked for, where another made %.0f%%",
 				100*attrs.Load.Work, 100*rival.Load.Work)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/benchdb/benchdb/internal/stats"
 	"github.com/benchdb/benchdb/internal/vocab"
@@ -62,7 +63,13 @@ func markBrokenSLO(rows []*Row) {
 	missed := func(l *schema.Load) int { return int(math.Round((1 - *l.Attainment) * float64(l.Requests))) }
 	for _, r := range rows {
 		base, next := r.sides.base.load, r.sides.next.load
-		if !hasSLO(base) || !hasSLO(next) || base.Shortfall != "" || next.Shortfall == "" {
+		if !hasSLO(base) || !hasSLO(next) {
+			continue
+		}
+		if *base.Attainment == 0 && *next.Attainment == 0 {
+			r.Verdict, r.Note, r.Detectable = verdict.Inconclusive, "no request met the SLO on either side, so it could not fall", math.NaN()
+		}
+		if base.Shortfall != "" || next.Shortfall == "" {
 			continue
 		}
 		r.Note = "the base carried this load, but now " + next.Shortfall
@@ -87,6 +94,9 @@ func countsDiffer(length *Row) bool {
 func (r *Row) fell() bool { return r.Change.High < -r.MinEffect }
 func (r *Row) rose() bool { return r.Change.Low > r.MinEffect }
 
+// gainByShortReplies are the metrics that get better when a server makes fewer tokens for each request.
+var gainByShortReplies = []string{schema.MetricTime, schema.MetricThroughput, vocab.RequestRate, vocab.Goodput, vocab.ServerDecodeTime}
+
 // markUnequalWork withdraws the verdicts that a server can earn just by giving shorter replies, or by not counting its tokens.
 func markUnequalWork(rows []*Row) {
 	lengths := byBenchmark(rows, vocab.OutputTokens)
@@ -94,14 +104,14 @@ func markUnequalWork(rows []*Row) {
 		return
 	}
 	for _, r := range rows {
-		length := lengths[verdict.AnyMetric(*r.Series)]
+		length := lengths[verdict.AnyMetric(vocab.WithoutSLO(*r.Series))]
 		switch {
 		case length == nil:
 		case countsDiffer(length):
 			if r.sides.base.estimated || r.sides.next.estimated {
 				r.Verdict, r.Note = verdict.Inconclusive, "one server gave no count of its tokens, so its chunks were counted; see time"
 			}
-		case length.fell() && (r.Metric == schema.MetricTime || r.Metric == vocab.RequestRate) && r.Verdict != verdict.Regressed:
+		case length.fell() && slices.Contains(gainByShortReplies, r.Metric) && r.Verdict != verdict.Regressed:
 			r.Verdict, r.Note = verdict.Inconclusive, "the replies are shorter, so the work is not equal; see tpot and system_throughput"
 		}
 	}

@@ -38,6 +38,9 @@ func Warnings(base, next *Side) []string {
 		warnings = append(warnings,
 			"both sides are the same run, so nothing can be told; measure the change, or name an earlier base such as HEAD~1")
 	}
+	if lastBase.UID == lastNext.UID && lastNext.Env[vocab.InSequence] != "" {
+		warnings = append(warnings, vocab.InSequenceWarning)
+	}
 	interrupted := func(r *schema.Run) bool { return r.Status == schema.Interrupted }
 	if (base.stored || next.stored) && slices.ContainsFunc(slices.Concat(base.runs, next.runs), interrupted) {
 		warnings = append(warnings, "a run was interrupted, so it may lack results")
