@@ -27,10 +27,13 @@ func (j *judgement) accept(ctx context.Context, c *Comparison, next Side) error 
 	for i := range j.decisions.Accepts {
 		a := j.placeAccept(ctx, i, c, runs, next)
 		matched, covered := a.cover(c.Rows)
-		if !matched && j.filter.WholeRuns() {
+		switch {
+		case !matched && a.namesParent(c.Rows):
+			hint := fmt.Sprintf("; for its sub-benchmarks, write %q", a.Benchmark+"/*")
+			c.Warnings = append(c.Warnings, matchesNoSeries("accept", i, a.Benchmark, a.Metric)+hint)
+		case !matched && j.filter.WholeRuns():
 			c.Warnings = append(c.Warnings, matchesNoSeries("accept", i, a.Benchmark, a.Metric))
-		}
-		if matched && len(covered) == 0 {
+		case matched && len(covered) == 0:
 			c.Warnings = append(c.Warnings, j.whyUnused(ctx, a, c)...)
 		}
 		if err := j.holdToAccepted(ctx, a, covered, runs, next); err != nil {
@@ -83,6 +86,12 @@ func (a placedAccept) cover(rows []CompareRow) (matched bool, covered []*Compare
 		}
 	}
 	return matched, covered
+}
+
+// namesParent reports whether some row is a sub-benchmark of one that it names.
+func (a placedAccept) namesParent(rows []CompareRow) bool {
+	below := newScope(a.Benchmark+"/*", a.Metric, "")
+	return slices.ContainsFunc(rows, func(r CompareRow) bool { return below.has(&r.Series) })
 }
 
 // runsAround returns the runs behind the rows, and those that are stored.

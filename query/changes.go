@@ -58,7 +58,7 @@ type ChangeRow struct {
 	EnvChange string
 	// Accept, if not nil, says that a step for the worse was meant.
 	Accept *Accept
-	// Notes are the texts of the notes that lie between Previous and Last.
+	// Notes are the texts of the notes that lie between Previous and Last, and say if it only just misses an accept.
 	Notes []string
 	// Recent says that it reaches into the series' last 20 runs.
 	Recent bool
@@ -125,8 +125,11 @@ func (l *line) changesOf(ctx context.Context, histories []analyse.History, suite
 	changes := seq.Map(histories, func(h analyse.History) []ChangeRow {
 		rule := l.thresholds.of(&h.Series.Series, h.Better)
 		h.Exact = *cmp.Or(rule.Exact, &h.Exact)
-		return seq.Map(h.Changes(rule.MinEffect, suites.of(h.Series).fit), func(c analyse.Change) ChangeRow {
-			return l.withMarks(newChangeRow(h.Series.Series, h.Points, c, rule.Better))
+		accepted := l.acceptedPoints(h)
+		return seq.Map(h.Changes(rule.MinEffect, suites.of(h.Series).fit, accepted...), func(c analyse.Change) ChangeRow {
+			row := l.withMarks(newChangeRow(h.Series.Series, h.Points, c, rule.Better))
+			row.Notes = append(row.Notes, nearMisses(row, c, h.Points, accepted)...)
+			return row
 		})
 	})
 	return changes, l.db.explainSteps(ctx, changes)

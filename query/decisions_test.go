@@ -126,6 +126,33 @@ func TestAccept_FollowsASquashInTheHistoryAndIsThenSpent(t *testing.T) {
 	}
 }
 
+func TestAccept_LeavesAClearStepBesideItWithANote(t *testing.T) {
+	decisions := query.Decisions{Accepts: []query.Accept{{Benchmark: "A", Commit: "c5", Reason: "meant"}}}
+	var records []schema.Record
+	for day, level := range []float64{100, 101, 100, 99, 150, 151, 150, 149, 150, 150} {
+		records = append(records, atCommit(day, fmt.Sprint("c", day), storetest.Timed("A", "", level, level+1)))
+	}
+	db := openWith(t, query.Options{Decisions: decisions}, records, new([]string))
+
+	changes, err := seq.From(db.Changes(t.Context(), query.Filter{}, query.ChangesOptions{})).All()
+
+	if err != nil || len(changes) != 1 || changes[0].Accept != nil || !strings.Contains(fmt.Sprint(changes[0].Notes), "c5, which was accepted") {
+		t.Errorf("Changes() = %+v, %v; want one that is not accepted, with a note", changes, err)
+	}
+}
+
+func TestAccept_SaysHowToNameSubBenchmarks(t *testing.T) {
+	decisions := query.Decisions{Accepts: []query.Accept{{Benchmark: "A", Commit: "c1", Reason: "meant"}}}
+	records := []schema.Record{atCommit(0, "c0", storetest.Timed("A/x", "", 100, 101)), atCommit(1, "c1", storetest.Timed("A/x", "", 150, 151))}
+	db := openWith(t, query.Options{Decisions: decisions}, records, new([]string))
+
+	got, err := db.Compare(t.Context(), query.Side{Name: "c0"}, query.Side{Name: "c1"}, query.Filter{Benchmarks: []string{"A/x"}}, query.CompareOptions{})
+
+	if err != nil || !strings.Contains(fmt.Sprint(got.Warnings), `write "A/*"`) {
+		t.Errorf("Compare() = %+v, %v", got, err)
+	}
+}
+
 func TestLimit_IsNotKeptByASourceThatLacksItsStatistic(t *testing.T) {
 	aggregate := storetest.Timed("A", "")
 	aggregate.Reported = schema.NewReported()

@@ -11,6 +11,7 @@ import (
 	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/timestamp"
 	"github.com/benchdb/benchdb/internal/vocab"
+	"github.com/benchdb/benchdb/query/internal/analyse"
 	"github.com/benchdb/benchdb/query/internal/commits"
 	"github.com/benchdb/benchdb/query/internal/read"
 	"github.com/benchdb/benchdb/schema"
@@ -154,4 +155,32 @@ func (l *line) withMarks(r ChangeRow) ChangeRow {
 		}
 	}
 	return r
+}
+
+// acceptedPoints returns the index of each point of a history that is the first to have an accepted commit.
+func (l *line) acceptedPoints(h analyse.History) (indexes []int) {
+	for _, p := range l.marksOf(&h.Series.Series) {
+		first := slices.IndexFunc(h.Points, func(point read.Point) bool { return p.reached[point.Run] })
+		if p.accept != nil && first > 0 && !slices.Contains(indexes, first) {
+			indexes = append(indexes, first)
+		}
+	}
+	return indexes
+}
+
+// nearMisses returns notes for a regression that no accept covers, but that has one in it or beside it.
+func nearMisses(r ChangeRow, c analyse.Change, points []read.Point, accepted []int) (notes []string) {
+	if r.Verdict != Regressed || r.Accept != nil {
+		return nil
+	}
+	for _, at := range accepted {
+		commit := vocab.ShortCommit(points[at].Run.Commit)
+		switch {
+		case c.Drift && c.At < at && at <= c.End:
+			notes = append(notes, "it holds the step that was accepted at "+commit+", and drifts besides")
+		case !c.Drift && (at == c.At-1 || at == c.At+1):
+			notes = append(notes, "one noisy run may have moved it from "+commit+", which was accepted; `benchdb bisect` would tell")
+		}
+	}
+	return notes
 }

@@ -18,14 +18,15 @@ type Change struct {
 }
 
 // Changes returns where h shifted by more than minEffect, other than with its machine. The suite may be nil.
-func (h History) Changes(minEffect float64, suite *Suite) []Change {
+// Expected are the points at which a step is said to be.
+func (h History) Changes(minEffect float64, suite *Suite, expected ...int) []Change {
 	raw := values(h.Points)
 	if h.Exact {
 		return markUndone(confirmed(changepoint.Exact(raw, minEffect)))
 	}
 	factors := suite.factorsOf(h)
 	if factors == nil {
-		return markUndone(findChanges(raw, minEffect))
+		return markUndone(findChanges(raw, minEffect, expected...))
 	}
 	divided := make([]float64, len(raw))
 	for i := range raw {
@@ -34,13 +35,13 @@ func (h History) Changes(minEffect float64, suite *Suite) []Change {
 	// One that sleeps, say, does not follow the machine, and dividing would only lend it the machine's noise.
 	const clearlySmoother = 0.8
 	if roughness(raw) < clearlySmoother*roughness(divided) {
-		return markUndone(seq.Keep(findChanges(raw, minEffect), func(c Change) bool {
+		return markUndone(seq.Keep(findChanges(raw, minEffect, expected...), func(c Change) bool {
 			_, common := commonShift(factors, c.Change)
 			return isOwn(math.Log(c.After/c.Before)-common, common)
 		}))
 	}
 	var own []Change
-	for _, c := range findChanges(divided, minEffect) {
+	for _, c := range findChanges(divided, minEffect, expected...) {
 		if _, common := commonShift(factors, c.Change); isOwn(math.Log(c.After/c.Before), common) {
 			own = append(own, c)
 		}
@@ -57,12 +58,13 @@ func confirmed(changes []changepoint.Change) []Change {
 	return seq.Map(changes, func(c changepoint.Change) Change { return Change{Change: c} })
 }
 
-func findChanges(values []float64, minEffect float64) []Change {
+func findChanges(values []float64, minEffect float64, expected ...int) []Change {
 	newest, found := changepoint.Newest(values, minEffect)
 	if !found {
-		return confirmed(changepoint.Find(values, minEffect))
+		return confirmed(changepoint.Find(values, minEffect, expected...))
 	}
-	return append(confirmed(changepoint.Find(values[:newest.At], minEffect)), Change{Change: newest, Unconfirmed: true})
+	earlier := changepoint.Find(values[:newest.At], minEffect, expected...)
+	return append(confirmed(earlier), Change{Change: newest, Unconfirmed: true})
 }
 
 // roughness sums the ratios between neighbours, on the log scale.

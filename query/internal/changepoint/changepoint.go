@@ -13,6 +13,7 @@
 //     until every boundary explains more than its penalty.
 //  3. fit.go holds the least squares and the penalties. They have the form of Schwarz's
 //     criterion (Yao, 1988), and rise where the noise is autocorrelated.
+//  4. expected.go settles a close call in favour of a step that is said to be there.
 //
 // The penalties and ratios are empirical; package evaluation measures what they achieve.
 package changepoint
@@ -43,7 +44,8 @@ const (
 )
 
 // Find returns the changes in a history that are larger than minEffect, a fraction.
-func Find(values []float64, minEffect float64) []Change {
+// Expected are the indexes, if any, at which it is said to have stepped.
+func Find(values []float64, minEffect float64, expected ...int) []Change {
 	if len(values) < 2*minSegment || stats.Constant(values) {
 		return nil
 	}
@@ -54,8 +56,13 @@ func Find(values []float64, minEffect float64) []Change {
 	}
 	m := newModel(scaled)
 
+	bounds := m.segmentation()
+	for _, at := range expected {
+		bounds = m.preferExpected(bounds, at, expected)
+	}
+
 	var changes []Change
-	for _, c := range m.changes(m.segmentation(), scaled) {
+	for _, c := range m.changes(bounds, scaled) {
 		c.Before, c.After = unscale(c.Before+m.centre), unscale(c.After+m.centre)
 		if math.Abs(c.After-c.Before) > minEffect*math.Abs(c.Before) {
 			changes = append(changes, c)

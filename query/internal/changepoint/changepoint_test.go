@@ -52,6 +52,25 @@ func TestFind_GivesASteadyRiseAsOneDrift(t *testing.T) {
 	}
 }
 
+func TestFind_SettlesOnlyACloseCallByAnExpectedStep(t *testing.T) {
+	const expected = 5
+	for name, c := range map[string]struct {
+		values []float64
+		want   []int
+	}{
+		"a noisy step that passes for a drift": {[]float64{538, 594, 577, 574, 554, 640, 658, 678, 768, 669}, []int{expected}},
+		"a run between the levels":             {[]float64{100, 102, 99, 101, 110, 120, 119, 122, 120, 121, 119, 120}, []int{expected}},
+		"a clear step one run earlier":         {[]float64{100, 102, 99, 101, 120, 120, 119, 122, 120, 121}, []int{expected - 1}},
+		"a clear step one run later":           {[]float64{100, 102, 99, 101, 100, 101, 119, 122, 120, 121}, []int{expected + 1}},
+		"a steady rise":                        {[]float64{100, 102, 104, 106, 108, 110, 112, 114, 116, 118, 120, 122}, []int{0}},
+		"no change":                            {[]float64{100, 102, 99, 101, 100, 103, 102, 100, 103, 102}, nil},
+	} {
+		if got := places(changepoint.Find(c.values, 0.01, expected)); !slices.Equal(got, c.want) {
+			t.Errorf("%s: changes at %v, want %v", name, got, c.want)
+		}
+	}
+}
+
 func TestFind_PlacesAPlainStepExactlyAtAnyScale(t *testing.T) {
 	proptest.Check(t, func(t *rapid.T) {
 		before, after := rapid.IntRange(5, 80).Draw(t, "before"), rapid.IntRange(5, 80).Draw(t, "after")

@@ -93,16 +93,22 @@ func (m *model) flatRSS(from, to int) float64 {
 	return max(0, m.sumSquares[to]-m.sumSquares[from]-sum*sum/float64(to-from))
 }
 
+// moments returns the sums for the regression of a segment's values y on their indices x, in its usual notation.
+func (m *model) moments(from, to int) (sxx, sxy float64) {
+	n := float64(to - from)
+	meanIndex := float64(from+to-1) / 2
+	sxx = n * (n*n - 1) / 12
+	sxy = m.sumIndexed[to] - m.sumIndexed[from] - meanIndex*(m.sum[to]-m.sum[from])
+	return sxx, sxy
+}
+
 // fit returns a segment's least squares line if its slope earns its penalty, else its mean.
 func (m *model) fit(from, to int) segment {
 	n := float64(to - from)
 	mean := (m.sum[to] - m.sum[from]) / n
 	s := segment{first: mean, last: mean, rss: m.flatRSS(from, to), squaredGaps: m.sumGaps[to] - m.sumGaps[from+1]}
 
-	// The regression of the values y on their indices x, in its usual notation.
-	meanIndex := float64(from+to-1) / 2
-	sxx := n * (n*n - 1) / 12
-	sxy := m.sumIndexed[to] - m.sumIndexed[from] - meanIndex*mean*n
+	sxx, sxy := m.moments(from, to)
 	slope := sxy / sxx
 	explained := slope * slope * sxx
 	lineRSS := max(0, s.rss-explained)

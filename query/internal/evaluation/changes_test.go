@@ -193,4 +193,39 @@ func TestStepsAmongDips(t *testing.T) {
 	}
 }
 
+func TestAcceptedSteps(t *testing.T) {
+	const length, accepted = 12, 6
+	rng := rand.New(rand.NewPCG(*seed, length))
+	noisy := func(level func(i int) float64) (values []float64) {
+		for i := range length {
+			values = append(values, 100*level(i)*(1+0.04*rng.NormFloat64()))
+		}
+		return values
+	}
+	stepAt := func(at int) func(int) float64 {
+		return func(i int) float64 { return map[bool]float64{true: 1.2, false: 1}[i >= at] }
+	}
+	// trips counts a history in which some change is not the accepted step.
+	trips := func(values []float64, expected ...int) int {
+		found := changepoint.Find(values, query.DefaultChangeMinEffect, expected...)
+		others := slices.DeleteFunc(found, func(c changepoint.Change) bool { return !c.Drift && c.At == accepted })
+		return min(1, len(others))
+	}
+	var meant, next, drift [2]int // without the accept in view, and with it
+	for range 1000 {
+		for counts, values := range map[*[2]int][]float64{
+			&meant: noisy(stepAt(accepted)),
+			&next:  noisy(stepAt(accepted + 1)),
+			&drift: noisy(func(i int) float64 { return 1 + 0.4*float64(i)/length }),
+		} {
+			counts[0] += trips(values)
+			counts[1] += trips(values, accepted)
+		}
+	}
+	t.Logf("of 1000 each, without and with the accept, so many trip: the accepted step %v, one a run later %v, a drift %v", meant, next, drift)
+	if meant[1] > meant[0]/2 || next[1] < 900 || drift[1] < 900 {
+		t.Error("want the false alarms halved, and nine in ten of the others still found")
+	}
+}
+
 var seed = flag.Uint64("evaluation.seed", 1, "for the simulations that constants were chosen on with other seeds")
