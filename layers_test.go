@@ -27,7 +27,7 @@ var basics = strings.Fields(`
 var mayImport = map[string]string{
 	".":                            "collect kernels kernels/cpu",
 	"cmd/benchdb":                  "./* charts collect kernels kernels/backends query " + forCommands,
-	"cmd/benchdb/internal/config":  "collect kernels query internal/formats",
+	"cmd/benchdb/internal/config":  "collect kernels query internal/formats internal/git",
 	"cmd/benchdb/internal/github":  "",
 	"cmd/benchdb/internal/starter": "collect",
 	"cmd/benchdb-cuda":             "kernels/backends",

@@ -81,7 +81,7 @@ func (a *action) prepare(ctx context.Context) (folder string, err error) {
 // judge gates the change, and says what came of it.
 func (a *action) judge() error {
 	a.options.Commit = a.Head // which outlasts the trial merge, and so can be accepted
-	compared, err := collect.RunGate(a.cmd.Context(), "refs/remotes/origin/"+a.Base, a.gate, a.options)
+	compared, err := runGate(a.cmd, "refs/remotes/origin/"+a.Base, a.gate, a.options)
 	if errors.Is(err, collect.ErrNotSetUp) {
 		warn(a.cmd, err.Error())
 		return a.publish("new", present.Notice("Nothing was compared: the base is from before benchdb was set up, and does not build", err))
@@ -135,7 +135,7 @@ func (a *action) publishFailure(err error) error {
 	if a.cmd.Context().Err() != nil { // a newer job has taken its place
 		return err
 	}
-	return errors.Join(err, a.publish("failed", present.Notice("Failed: benchdb could not do its work", err)))
+	return errors.Join(err, a.publish("failed", present.Notice(couldNotWork, err)))
 }
 
 // publish writes the step summary and, where it may, a pull request's comment.

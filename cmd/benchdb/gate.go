@@ -1,9 +1,16 @@
 package main
 
 import (
+	"cmp"
+	"errors"
+	"io"
+
 	"github.com/spf13/cobra"
 
 	"github.com/benchdb/benchdb/collect"
+	"github.com/benchdb/benchdb/internal/git"
+	"github.com/benchdb/benchdb/internal/present"
+	"github.com/benchdb/benchdb/internal/table"
 	"github.com/benchdb/benchdb/query"
 )
 
@@ -28,20 +35,50 @@ The exit status is 3 if a benchmark regressed or now fails.` + methodsHelp,
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		g, err := project()
 		if err != nil {
-			return err
+			return replaceComment(j.output, err)
 		}
 		base := ""
 		if len(args) > 0 {
 			base = args[0]
 		}
 		o, p := storingWithProgress(cmd, stamp)
-		compared, err := collect.RunGate(cmd.Context(), base, g, o)
+		compared, err := runGate(cmd, base, g, o)
 		p.clear()
 		if err != nil {
-			return err
+			return replaceComment(j.output, err)
 		}
 		j.failOn = append(j.failOn, query.Regressed)
 		return j.concludeStored(compared, o)
 	}
 	return cmd
+}
+
+// runGate also warns of a change to the rules that judge it.
+func runGate(cmd *cobra.Command, base string, g collect.Gate, o collect.Options) (*collect.Compared, error) {
+	ctx, repo := cmd.Context(), git.Repo(workingFolder)
+	compared, err := collect.RunGate(ctx, base, g, o)
+	if err != nil {
+		return nil, err
+	}
+	file, fileErr := loadConfig(cmd)
+	forkPoint, forkErr := repo.ForkPoint(ctx, base)
+	if err := cmp.Or(fileErr, forkErr); err != nil {
+		return nil, err
+	}
+	compared.Warnings = append(compared.Warnings, file.ChangedRules(ctx, repo, forkPoint)...)
+	return compared, nil
+}
+
+// couldNotWork heads the comment of a gate that gave no verdict.
+const couldNotWork = "Failed: benchdb could not do its work"
+
+// replaceComment writes a failure into the file for the comment, if there is one, lest an earlier pass stand there. It returns the failure.
+func replaceComment(o *output, failure error) error {
+	if o.style != table.Markdown || isStandard(o.path) || o.cmd.Context().Err() != nil {
+		return failure
+	}
+	return errors.Join(failure, writeTo(o.cmd, o.path, func(w io.Writer) error {
+		_, err := io.WriteString(w, present.Notice(couldNotWork, failure))
+		return err
+	}))
 }

@@ -15,6 +15,11 @@ func (r Repo) Has(ctx context.Context, hash, file string) bool {
 	return err != nil || listed != ""
 }
 
+// Read returns a file as a commit has it. Its path is from the folder.
+func (r Repo) Read(ctx context.Context, hash, file string) (string, error) {
+	return r.run(ctx, "", "cat-file", "blob", hash+":./"+filepath.ToSlash(file))
+}
+
 // Top returns the top folder of the working tree, or "" if there is none.
 func (r Repo) Top(ctx context.Context) string { return r.ask(ctx, "rev-parse", "--show-toplevel") }
 

@@ -94,43 +94,37 @@ func Headline(c *query.Comparison, failOn []query.Verdict) string {
 	}
 	switch {
 	case provesLittle(c):
-		return "Inconclusive: " + found + ", but this pass proves little"
+		return "Inconclusive: " + found + ", but this pass proves little" + caveats(c)
 	case failOn == nil:
-		return strings.ToUpper(found[:1]) + found[1:]
+		return strings.ToUpper(found[:1]) + found[1:] + caveats(c)
 	}
-	return "Passed: " + found
+	return "Passed: " + found + caveats(c)
+}
+
+// caveats ends the headline of a pass, for those who read no further.
+func caveats(c *query.Comparison) string {
+	var found []string
+	if n := c.Count(query.Removed); n > 0 {
+		found = append(found, fmt.Sprint(n, " series removed"))
+	}
+	if n := len(SuiteShifts(c)) + len(c.Warnings); n > 0 {
+		found = append(found, Count(n, "warning"))
+	}
+	if found == nil {
+		return ""
+	}
+	return " (" + strings.Join(found, ", ") + ")"
 }
 
 // findings returns what is known of why some rows regressed or failed.
 func findings(rows []query.CompareRow) (found []string) {
 	for _, r := range rows {
 		if known := seq.Keep([]string{r.Explanation, r.Note}, isNotEmpty); known != nil {
-			found = append(found, r.Name()+": "+strings.Join(known, "; "))
+			// A log ends with its cause.
+			found = append(found, textout.ShortenMiddle(r.Name()+": "+strings.Join(known, "; "), longestSentence))
 		}
 	}
 	return found
-}
-
-// howToAccept gives the rule for the largest regression, if a commit brought that.
-func howToAccept(regressed []query.CompareRow) *block {
-	if len(regressed) == 0 || regressed[0].NewRun.Commit == "" || regressed[0].NewRun.IsDirty() {
-		return &block{}
-	}
-	r := regressed[0]
-	// An indented block cannot be closed from within, as a fenced one can.
-	b := block{head: []string{
-		"If it is meant, add to `benchdb.toml`:",
-		"",
-		"    [[accept]]",
-		"    benchmark = " + tomlString(r.Benchmark),
-		"    commit = " + tomlString(r.NewRun.Commit),
-		`    reason = "why it is worth it"`,
-	}}
-	return b.folded("How to accept a regression")
-}
-
-func tomlString(s string) string {
-	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(textout.Printable(textout.Shorten(s, longestSentence))) + `"`
 }
 
 // sentence makes any text safe and short enough for a comment.

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/query"
 	"github.com/benchdb/benchdb/schema"
 )
@@ -41,12 +42,49 @@ func TestComment_PutsWhatMattersFirst(t *testing.T) {
 
 func TestComment_OpensWithTheVerdict(t *testing.T) {
 	for want, rows := range map[string][]query.CompareRow{
-		"### Passed: no regression was found": {commentRow("A", query.Unchanged)},
-		"### Inconclusive: ":                  {commentRow("A", query.Inconclusive)},
-		"### Failed: nothing was compared":    nil,
+		"### Passed: no regression was found":                    {commentRow("A", query.Unchanged)},
+		"### Inconclusive: ":                                     {commentRow("A", query.Inconclusive)},
+		"### Failed: nothing was compared":                       nil,
+		"### Passed: no regression was found (1 series removed)": {commentRow("A", query.Unchanged), commentRow("B", query.Removed)},
 	} {
 		if got := Comment(&query.Comparison{Rows: rows}, onRegression); !strings.HasPrefix(got, want) {
 			t.Errorf("want %q at the start of:\n%s", want, got)
+		}
+	}
+}
+
+func TestComment_CountsTheWarningsOfAPassInItsHeading(t *testing.T) {
+	c := &query.Comparison{Rows: []query.CompareRow{commentRow("A", query.Unchanged)}, Warnings: []string{"its whole process is timed"}}
+
+	if got := Comment(c, onRegression); !strings.HasPrefix(got, "### Passed: no regression was found (1 warning)\n") {
+		t.Errorf("the comment is:\n%s", got)
+	}
+}
+
+func TestComment_KeepsTheEndOfALongFailure(t *testing.T) {
+	row := commentRow("A", query.Failed)
+	row.Note = "exit status 1: " + strings.Repeat("a frame ", 200) + "ValueError"
+
+	got := Comment(&query.Comparison{Rows: []query.CompareRow{row}}, onRegression)
+
+	if !strings.Contains(got, "exit status 1") || !strings.Contains(got, "ValueError") {
+		t.Errorf("the comment is:\n%s", got)
+	}
+}
+
+func TestGlobsFor_CoverEveryRegression(t *testing.T) {
+	for names, want := range map[string]string{
+		"Parse/a":               "Parse/a",
+		"Parse Parse":           "Parse",
+		"Parse/a Print Parse/b": "Parse/* Print",
+		"Parse Parse/a":         "Parse Parse/a",
+		"T[int]/a T[int]/b":     "T[int]/a T[int]/b",
+		"A B C D E F":           "*",
+	} {
+		rows := seq.Map(strings.Fields(names), func(name string) query.CompareRow { return commentRow(name, query.Regressed) })
+
+		if got := strings.Join(globsFor(rows), " "); got != want {
+			t.Errorf("%s gave %q, want %q", names, got, want)
 		}
 	}
 }

@@ -99,7 +99,7 @@ func TrendLines(rows seq.Stream[query.Trend]) *table.Table {
 		}
 		return []row{{trend, seq.Keep(trend.Values(), schema.Finite)}}
 	}))
-	t.Note("Each series has one line. Select a few, or give --points, to see every commit.")
+	t.Note("Each series has one line, with its change from first to last. Select a few, or give --points, to see every commit.")
 	return t
 }
 

@@ -17,7 +17,8 @@ import (
 var ErrNoDatabase = errors.New("no database")
 
 func noDatabase(path string) error {
-	return fmt.Errorf("%w at %s; make one with `benchdb collect` or `benchdb import`, or name another with --db", ErrNoDatabase, path)
+	const remedy = "make one with `benchdb collect` or `benchdb import`, fetch your team's with `benchdb sync`, or name another with --db"
+	return fmt.Errorf("%w at %s; %s", ErrNoDatabase, path, remedy)
 }
 
 var errRemote = misuse.Errorf("this needs a SQLite file as its database; data reaches Trino through `benchdb export --to parquet`")

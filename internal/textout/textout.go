@@ -59,6 +59,16 @@ func Shorten(s string, most int) string {
 	return string([]rune(s)[:most-1]) + "…"
 }
 
+// ShortenMiddle is like Shorten, but keeps both ends.
+func ShortenMiddle(s string, most int) string {
+	runes := []rune(s)
+	if len(runes) <= most {
+		return s
+	}
+	atEnd := most / 2
+	return Shorten(s, most-atEnd) + string(runes[len(runes)-atEnd:])
+}
+
 // Defuse puts an apostrophe before text that a spreadsheet would run as a formula.
 func Defuse(s string) string {
 	if bare := strings.TrimLeft(s, " '"); bare != "" && strings.ContainsRune("=+-@\t\r\n", rune(bare[0])) {

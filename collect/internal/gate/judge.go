@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/benchdb/benchdb/collect/internal/harness"
 	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/stats"
 	"github.com/benchdb/benchdb/query"
@@ -165,8 +166,28 @@ func (s *session) baseFailures() []string {
 		results := t.results()[baseSide]
 		if first := slices.IndexFunc(results, isBroken); first >= 0 {
 			r := results[first]
-			warnings = append(warnings, fmt.Sprintf("%s failed in the base, and so was not compared: %s", r.ProblemName(), r.Note))
+			warnings = append(warnings, fmt.Sprintf("%s failed in the base, and so was not compared: %s", r.Name(), r.Note))
 		}
 	}
 	return warnings
+}
+
+// explainRemovals says why a row has no figure on the new side, where its benchmark is still there.
+func (s *session) explainRemovals(c *query.Comparison) {
+	for i := range c.Rows {
+		row := &c.Rows[i]
+		if row.Verdict != query.Removed || row.Note != "" {
+			continue
+		}
+		next := s.trialOf[row.Series].sides[nextSide]
+		switch {
+		case next == nil || next.failure == nil:
+		case next.whole() != nil:
+			row.Note = "its command failed"
+		default:
+			var outcome schema.Result
+			harness.Fail(&outcome, next.failure)
+			row.Note = fmt.Sprintf("%s: %s", outcome.Status, outcome.Note)
+		}
+	}
 }

@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"sync"
 	"time"
 
 	"github.com/benchdb/benchdb/collect/internal/count"
@@ -41,7 +43,7 @@ type Plan struct {
 	Explain      bool
 
 	Progress func(status string)
-	// Warn may be called from several goroutines at once.
+	// Warn takes the warnings that no comparison holds.
 	Warn func(warning string)
 }
 
@@ -90,10 +92,26 @@ type session struct {
 	longestTurn     time.Duration
 }
 
+// warnings keeps each once. Several goroutines may add to it.
+type warnings struct {
+	mu  sync.Mutex
+	all []string
+}
+
+func (w *warnings) add(warning string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if !slices.Contains(w.all, warning) {
+		w.all = append(w.all, warning)
+	}
+}
+
 // Compare measures and judges the sides. It leaves their results in them, even if it fails or ctx ends.
 func (p Plan) Compare(ctx context.Context, base, next *Side) (*query.Comparison, error) {
 	trials := match(base.Benchmarks, next.Benchmarks, p.Renames())
 	s := &session{Plan: p, sides: [2]*Side{base, next}, trials: trials, start: time.Now()}
+	var doubts warnings
+	s.Warn = doubts.add
 	var c *query.Comparison
 	err := s.measure(ctx)
 	if err == nil {
@@ -107,11 +125,15 @@ func (p Plan) Compare(ctx context.Context, base, next *Side) (*query.Comparison,
 		next.Results = append(next.Results, results[nextSide]...)
 	}
 	if err != nil {
+		for _, warning := range doubts.all {
+			p.Warn(warning)
+		}
 		return nil, err
 	}
 	base.Status, next.Status = schema.Complete, schema.Complete
 	c.Rows = append(c.Rows, s.unjudged()...)
-	c.Warnings = append(c.Warnings, s.baseFailures()...)
+	c.Warnings = slices.Concat(c.Warnings, doubts.all, s.baseFailures())
+	s.explainRemovals(c)
 	if p.Explain {
 		s.explain(ctx, c)
 	}

@@ -24,6 +24,7 @@ import (
 type scripted struct {
 	harness.Benchmark
 	name     string
+	impl     string
 	value    float64
 	noise    float64
 	obstacle harness.Obstacle
@@ -39,7 +40,7 @@ type scripted struct {
 }
 
 func (s *scripted) Series() schema.Series {
-	return schema.Series{Benchmark: s.name, Params: schema.NoParams}
+	return schema.Series{Benchmark: s.name, Impl: s.impl, Params: schema.NoParams}
 }
 
 func (s *scripted) Layouts() *harness.Layouts { return nil }
@@ -75,8 +76,7 @@ func side(benchmarks ...*scripted) *Side {
 	return s
 }
 
-// rows compares the sides, and returns the rows by benchmark.
-func rows(t *testing.T, p Plan, base, next *Side) map[string]query.CompareRow {
+func compare(t *testing.T, p Plan, base, next *Side) *query.Comparison {
 	t.Helper()
 	p.Method, p.MostTurns = cmp.Or(p.Method, Auto), cmp.Or(p.MostTurns, 200)
 	p.Progress, p.Warn = func(string) {}, func(string) {}
@@ -84,9 +84,16 @@ func rows(t *testing.T, p Plan, base, next *Side) map[string]query.CompareRow {
 	if err != nil {
 		t.Fatal(err)
 	}
+	return c
+}
+
+// rows compares the sides, and returns the rows by benchmark and impl.
+func rows(t *testing.T, p Plan, base, next *Side) map[string]query.CompareRow {
+	t.Helper()
+	c := compare(t, p, base, next)
 	byName := map[string]query.CompareRow{}
 	for _, row := range c.Rows {
-		byName[row.Benchmark] = row
+		byName[strings.TrimSpace(row.Benchmark+" "+row.Impl)] = row
 	}
 	if len(byName) != len(c.Rows) {
 		t.Fatalf("rows = %+v, want one for each benchmark", c.Rows)
@@ -104,6 +111,25 @@ func TestCompare_SpendsItsTurnsOnWhatIsNotSettled(t *testing.T) {
 	}
 	if r := got["noisy"]; r.Verdict != query.Regressed || r.NewReplicates < 20 || math.Abs(r.Change-0.10) > 0.03 {
 		t.Errorf("noisy is %s by %v after %d turns, want regressed by about 10%% after many", r.Verdict, r.Change, r.NewReplicates)
+	}
+}
+
+func TestCompare_MeasuresEveryImplOfABenchmark(t *testing.T) {
+	got := rows(t, Plan{},
+		side(&scripted{name: "sum", impl: "mine", value: 100}, &scripted{name: "sum", impl: "rival", value: 300}),
+		side(&scripted{name: "sum", impl: "mine", value: 200}, &scripted{name: "sum", impl: "rival", value: 300}))
+
+	if got["sum mine"].Verdict != query.Regressed || got["sum rival"].Verdict != query.Unchanged {
+		t.Errorf("rows = %+v, want mine regressed and the rival unchanged", got)
+	}
+}
+
+func TestCompare_HoldsItsOwnWarnings(t *testing.T) {
+	c := compare(t, Plan{Method: Duet},
+		side(&scripted{name: "sleep", value: 100, obstacle: harness.Waits}), side(&scripted{name: "sleep", value: 100, obstacle: harness.Waits}))
+
+	if len(c.Warnings) != 1 || !strings.Contains(c.Warnings[0], "sleep waits, so the method duet may miss a slowdown") {
+		t.Errorf("the warnings are %q", c.Warnings)
 	}
 }
 

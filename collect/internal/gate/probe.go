@@ -88,7 +88,7 @@ func (e *entrant) probe(ctx context.Context, p Plan) error {
 	}
 	if obstacle := e.traits.Obstacle; ignoresWallTime && obstacle != "" && obstacle != harness.SlowToRepeat {
 		p.Warn(fmt.Sprintf("%s %s, so the method %s may miss a slowdown or misjudge its size; auto would use pairs",
-			e.Series().ProblemName(), obstacle, p.Method))
+			e.Series().Name(), obstacle, p.Method))
 	}
 	return nil
 }

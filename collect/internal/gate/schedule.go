@@ -149,5 +149,5 @@ func (s *session) report(next *trial) {
 	s.reported = time.Now()
 	left := max(0, s.budget()-time.Since(s.start)).Round(time.Second)
 	s.Progress(fmt.Sprintf("%d of %d benchmarks left to settle, and %s of the budget; now %s",
-		len(seq.Keep(s.trials, (*trial).isOpen)), len(s.trials), left, next.series().ProblemName()))
+		len(seq.Keep(s.trials, (*trial).isOpen)), len(s.trials), left, next.series().Name()))
 }

@@ -55,7 +55,9 @@ func match(base, next []harness.Benchmark, renames rename.Rules) []*trial {
 		renamed, _ := renames.InRun(unmeasured)
 		for i, b := range benchmarks {
 			key := renamed[i].Series
-			key.Impl = "" // the text of a command, which an ab's sides differ in
+			if _, isCommand := b.(*harness.Whole); isCommand {
+				key.Impl = "" // its text, which an ab's sides differ in
+			}
 			if bySeries[key] == nil {
 				bySeries[key] = &trial{}
 				trials = append(trials, bySeries[key])
@@ -134,7 +136,7 @@ func (t *trial) takeTurn(ctx context.Context, p Plan, core sched.Core) error {
 		return nil
 	case err != nil && t.method == Duet && p.Method == Auto && !errors.Is(err, sampler.ErrTimeout):
 		if !lost { // two copies may have wanted the same port or file
-			p.Warn(fmt.Sprintf("%s failed while both sides ran at once, so they take turns: %v", t.series().ProblemName(), err))
+			p.Warn(fmt.Sprintf("%s failed while both sides ran at once, so they take turns: %v", t.series().Name(), err))
 		}
 		t.restartInPairs()
 		return nil

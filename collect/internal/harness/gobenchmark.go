@@ -85,20 +85,35 @@ func (g *goBenchmark) execute(ctx context.Context, job proc.Job, iterations int6
 		err = cmp.Or(reportedFailure(run.results), err) // which says more than an exit status
 	}
 	if err == nil && len(run.results) == 0 {
-		err = skipped{"it printed no result"} // which is all that b.Skip shows
+		err = g.whySkipped(ctx)
 	}
 	return run, err
+}
+
+// whySkipped runs g again verbosely, since only then does b.Skip print its message.
+func (g *goBenchmark) whySkipped(ctx context.Context) error {
+	reason := skipped{"it printed no result"}
+	// Whatever goes wrong now, that reason still holds.
+	_, _ = g.run(ctx, g.job(Turn{}, 1, "-test.v"), func(text *io.SectionReader) error {
+		results, _, err := formats.Output("the output of "+g.name, text)
+		errors.As(reportedFailure(g.own(results)), &reason)
+		return err
+	})
+	return reason
 }
 
 // own returns g's results among all that a run printed, under its own name. The output alone
 // cannot tell the end of a name such as size-64 from a thread count, nor the package of a failure.
 func (g *goBenchmark) own(results []schema.Result) []schema.Result {
 	series := g.Series()
-	isNamed := func(r schema.Result) bool { return r.Benchmark == series.Benchmark && r.Params == series.Params }
+	isNamed := func(r schema.Result) bool {
+		return r.Benchmark == series.Benchmark && r.Params == series.Params && r.Impl == series.Impl && r.Backend == series.Backend
+	}
 	own := seq.Prefer(results, isNamed)
 	for i := range own {
 		if !isNamed(own[i]) {
-			own[i].Benchmark, own[i].Params, own[i].Threads = series.Benchmark, series.Params, 1
+			own[i].Benchmark, own[i].Params = series.Benchmark, series.Params
+			own[i].Impl, own[i].Backend, own[i].Threads = series.Impl, series.Backend, 1
 		}
 	}
 	return own

@@ -150,7 +150,7 @@ func refuseTwins(benchmarks []Benchmark) error {
 	for _, same := range seq.GroupBy(benchmarks, Benchmark.Series) {
 		if len(same) > 1 {
 			return fmt.Errorf("%d benchmarks are all called %s; rename them, or leave them out with --benchmark",
-				len(same), same[0].Series().ProblemName())
+				len(same), same[0].Series().Name())
 		}
 	}
 	return nil

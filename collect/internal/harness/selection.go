@@ -16,7 +16,7 @@ import (
 type Selection struct {
 	patterns []string
 	matcher  *regexp.Regexp
-	// only, if not nil, is the one problem that is wanted.
+	// only, if not nil, is the one problem that is wanted, with all its impls.
 	only *schema.Series
 	// renames give the name that a benchmark is selected by.
 	renames rename.Rules

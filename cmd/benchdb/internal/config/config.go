@@ -60,15 +60,19 @@ type Named struct {
 
 // Load reads the file at path, or the default one if path is empty.
 func Load(path string) (*File, error) {
-	f := &File{path: cmp.Or(path, DefaultPath)}
-	text, err := textin.ReadFile(f.path)
+	text, err := textin.ReadFile(cmp.Or(path, DefaultPath))
 	if path == "" && errors.Is(err, fs.ErrNotExist) {
-		return f, nil
+		return &File{path: DefaultPath}, nil
 	}
 	if err != nil {
 		return nil, err
 	}
-	err = toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(f)
+	return parse(cmp.Or(path, DefaultPath), text)
+}
+
+func parse(path string, text []byte) (*File, error) {
+	f := &File{path: path}
+	err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(f)
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		line, _ := unknown.Errors[0].Position()
 		key := strings.Join(unknown.Errors[0].Key(), ".")

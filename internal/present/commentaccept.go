@@ -1,0 +1,55 @@
+package present
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/benchdb/benchdb/internal/glob"
+	"github.com/benchdb/benchdb/internal/seq"
+	"github.com/benchdb/benchdb/internal/textout"
+	"github.com/benchdb/benchdb/query"
+)
+
+// howToAccept gives the rules for all the regressions, if a commit brought them.
+func howToAccept(regressed []query.CompareRow) *block {
+	if len(regressed) == 0 || regressed[0].NewRun.Commit == "" || regressed[0].NewRun.IsDirty() {
+		return &block{}
+	}
+	b := block{head: []string{"If it is meant, add this to `benchdb.toml`. It names the newest commit; if an earlier one made it slower, name that."}}
+	for _, pattern := range globsFor(regressed) {
+		// An indented block cannot be closed from within, as a fenced one can.
+		b.head = append(b.head,
+			"",
+			"    [[accept]]",
+			"    benchmark = "+tomlString(pattern),
+			"    commit = "+tomlString(regressed[0].NewRun.Commit),
+			`    reason = "why it is worth it"`)
+	}
+	return b.folded("How to accept a regression")
+}
+
+// globsFor returns a few globs that match all the rows' benchmarks. Sub-benchmarks share their parent's.
+func globsFor(rows []query.CompareRow) (globs []string) {
+	const mostRules = 5 // more are a change to the whole project, and would crowd the comment
+	parentOf := func(name string) string {
+		parent, _, _ := strings.Cut(name, "/")
+		return parent
+	}
+	names := seq.Map(rows, func(r query.CompareRow) string { return r.Benchmark })
+	for _, family := range seq.GroupBy(names, parentOf) {
+		family = slices.Compact(slices.Sorted(slices.Values(family)))
+		shared := parentOf(family[0]) + "/*"
+		if len(family) > 1 && len(seq.Keep(family, glob.Compile(shared).MatchString)) == len(family) {
+			family = []string{shared}
+		}
+		globs = append(globs, family...)
+	}
+	if len(globs) > mostRules {
+		return []string{"*"}
+	}
+	return globs
+}
+
+func tomlString(s string) string {
+	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(textout.Printable(textout.Shorten(s, longestSentence))) + `"`
+}
