@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -85,12 +86,36 @@ func RunGate(ctx context.Context, revision string, g Gate, o Options) (*Compared
 	if err == nil {
 		err = g.checkEachGlobMatched(compared.Comparison)
 	}
+	if err == nil && len(w.project.Commands) == 0 {
+		compared.Warnings = append(compared.Warnings, w.otherModules(ctx, forkPoint)...)
+	}
 	if err == nil && sameCode {
 		const warning = "the working tree is the base itself, with no edits, so this says nothing of any change; " +
 			"name an earlier base, as in `benchdb gate HEAD~1`"
 		compared.Warnings = append(compared.Warnings, warning)
 	}
 	return compared, err
+}
+
+// otherModules warns of each Go module below the folder's own that has changed since a commit. Go's ./... leaves those out.
+func (w *workshop) otherModules(ctx context.Context, hash string) (warnings []string) {
+	files := w.repo().Files(ctx)
+	if !slices.Contains(files, "go.mod") {
+		return nil
+	}
+	changed, _ := w.repo().Changed(ctx, hash) // the working tree was copied, so git can read it
+	here := filepath.Join(w.repo().Top(ctx), w.repo().Folder(ctx))
+	for _, file := range files {
+		module, isModule := strings.CutSuffix(file, "/go.mod")
+		if !isModule || slices.Contains(strings.Split(module, "/"), "testdata") {
+			continue
+		}
+		inside := filepath.Join(here, module) + string(filepath.Separator)
+		if slices.ContainsFunc(changed, func(path string) bool { return strings.HasPrefix(path, inside) }) {
+			warnings = append(warnings, module+" has changed, but is a module of its own; to measure its benchmarks, run gate there")
+		}
+	}
+	return warnings
 }
 
 // checkEachGlobMatched keeps a mistyped glob from passing behind one that is right.

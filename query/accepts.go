@@ -182,7 +182,7 @@ func (r *CompareRow) Revoke(since *Comparison, commit string) {
 	for _, again := range seq.Prefer(alike, func(other CompareRow) bool { return other.Series == r.Series }) {
 		if again.Verdict == Regressed {
 			r.Accept = nil
-			r.Note = fmt.Sprintf("its regression at %s was accepted, but it has moved by another %+.1f%% since", commit, 100*again.Change)
+			r.Note = fmt.Sprintf("an accept covers it up to %s, but it has moved by another %+.1f%% since", commit, 100*again.Change)
 		}
 	}
 }

@@ -97,13 +97,16 @@ func validateCommit(name string) error {
 }
 
 // scope is the series that a decision or a threshold is for. A pattern that is nil matches everything.
-type scope struct{ benchmark, metric, machine *regexp.Regexp }
+type scope struct {
+	benchmark       *vocab.BenchmarkGlob
+	metric, machine *regexp.Regexp
+}
 
 // newScope takes globs, of which one that is empty matches everything.
 func newScope(benchmark, metric, machine string) scope {
 	var s scope
 	if benchmark != "" {
-		s.benchmark = glob.Compile(vocab.BenchmarkSpellings(benchmark)...)
+		s.benchmark = new(vocab.NewBenchmarkGlob(benchmark))
 	}
 	if metric != "" {
 		s.metric = glob.Compile(metric)
@@ -116,7 +119,8 @@ func newScope(benchmark, metric, machine string) scope {
 
 func (s scope) has(series *schema.Series) bool {
 	matches := func(pattern *regexp.Regexp, name string) bool { return pattern == nil || pattern.MatchString(name) }
-	return matches(s.benchmark, series.Benchmark) && matches(s.metric, series.Metric) && matches(s.machine, series.Machine)
+	hasBenchmark := s.benchmark == nil || s.benchmark.Matches(series)
+	return hasBenchmark && matches(s.metric, series.Metric) && matches(s.machine, series.Machine)
 }
 
 // matchesNoSeries is the warning for rule i of a table.

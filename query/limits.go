@@ -119,7 +119,7 @@ func (db *DB) Breaches(ctx context.Context, f Filter) ([]Breach, error) {
 	breaches, warnings, err := checkLimits(db.decisions.Limits, f, func(l Limit) ([]compare.Level, error) {
 		narrowed := f
 		if len(f.Benchmarks) == 0 {
-			narrowed.Benchmarks = vocab.BenchmarkSpellings(cmp.Or(l.Benchmark, "*"))
+			narrowed.Benchmarks = vocab.NewBenchmarkGlob(cmp.Or(l.Benchmark, "*")).Names()
 		}
 		return db.lastLevels(ctx, narrowed, l)
 	})

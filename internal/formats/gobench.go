@@ -84,6 +84,7 @@ type goParser struct {
 
 	fields    [][]byte           // of the line that is being read
 	processOf map[*builder][]int // of each result's last sample
+	nameOf    map[uint64]uint64  // of each series with params, both as hashes to spare memory
 }
 
 // noResult stands for the place of a result where there is none.
@@ -92,7 +93,7 @@ const noResult = -1
 func newGoParser(all *runs, messages *goMessages) *goParser {
 	return &goParser{
 		runs: all, messages: messages, failure: noResult,
-		config: schema.Labels{}, metrics: map[string]metric{}, processOf: map[*builder][]int{},
+		config: schema.Labels{}, metrics: map[string]metric{}, processOf: map[*builder][]int{}, nameOf: map[uint64]uint64{},
 	}
 }
 

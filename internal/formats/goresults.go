@@ -1,8 +1,10 @@
 package formats
 
 import (
+	"hash/maphash"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/benchdb/benchdb/schema"
 )
@@ -48,6 +50,7 @@ func (p *goParser) result(n int, name []byte, fields [][]byte) error {
 	if p.name != string(name) || p.name == "" {
 		p.name, p.places = string(name), p.places[:0]
 		p.series = goSeries(p.name, p.pkg, 1)
+		p.warnOfNamesake(n)
 	}
 	p.endBenchmark(noResult)
 	iterations, _ := strconv.ParseInt(string(fields[0]), 10, 64)
@@ -87,6 +90,19 @@ func (p *goParser) result(n int, name []byte, fields [][]byte) error {
 		processOf[place.index] = p.process
 	}
 	return run.err
+}
+
+// warnOfNamesake warns if another name gave the last one's series, as one does that has the same params in another order.
+func (p *goParser) warnOfNamesake(n int) {
+	if !strings.Contains(p.name, "=") {
+		return
+	}
+	series, name := maphash.Comparable(seriesSeed, p.series), maphash.String(seriesSeed, p.name)
+	earlier, isTaken := p.nameOf[series]
+	p.nameOf[series] = name
+	if isTaken && earlier != name {
+		p.source.warnf(n, "%s has the name and params of an earlier benchmark, so their samples are pooled; rename one", p.name)
+	}
 }
 
 func (p *goParser) metric(unit string) metric {

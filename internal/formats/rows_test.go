@@ -1,6 +1,8 @@
 package formats_test
 
 import (
+	"os"
+	"path/filepath"
 	"testing"
 )
 
@@ -35,6 +37,20 @@ func TestParse_NamesAnUnboundedRateInOneWay(t *testing.T) {
 	} {
 		if got := mustParse(t, "{"+load+","+figures)[0].Results[0].Params.String(); got != want {
 			t.Errorf("%s has the params %s, want %s", load, got, want)
+		}
+	}
+}
+
+func TestRead_WarnsOfGoNamesThatAreOneSeries(t *testing.T) {
+	for second, want := range map[string]int{"KV/size=1/fast": 0, "KV/size=2/fast": 0, "KV/fast/size=1": 1} {
+		path := filepath.Join(t.TempDir(), "go.txt")
+		text := "BenchmarkKV/size=1/fast 1 5 ns/op\nBenchmarkOther 1 5 ns/op\nBenchmark" + second + " 1 9 ns/op\n"
+		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+
+		if _, warnings := readPath(t, path); len(warnings) != want {
+			t.Errorf("%s draws the warnings %q, want %d", second, warnings, want)
 		}
 	}
 }

@@ -12,8 +12,12 @@ import (
 
 // howToAccept gives the rules for all the regressions, if a commit brought them.
 func howToAccept(regressed []query.CompareRow) *block {
-	if len(regressed) == 0 || regressed[0].NewRun.Commit == "" || regressed[0].NewRun.IsDirty() {
+	const summary = "How to accept a regression"
+	switch {
+	case len(regressed) == 0 || regressed[0].NewRun.Commit == "":
 		return &block{}
+	case regressed[0].NewRun.IsDirty():
+		return block{head: []string{"A rule names a commit. Commit or ignore every edit and untracked file, and this will give the rule."}}.folded(summary)
 	}
 	b := block{head: []string{"If it is meant, add this to `benchdb.toml`. It names the newest commit; if an earlier one made it slower, name that."}}
 	for _, pattern := range globsFor(regressed) {
@@ -25,7 +29,7 @@ func howToAccept(regressed []query.CompareRow) *block {
 			"    commit = "+tomlString(regressed[0].NewRun.Commit),
 			`    reason = "why it is worth it"`)
 	}
-	return b.folded("How to accept a regression")
+	return b.folded(summary)
 }
 
 // globsFor returns a few globs that match all the rows' benchmarks. Sub-benchmarks share their parent's.

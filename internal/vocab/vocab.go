@@ -25,11 +25,6 @@ const (
 	PeakCopy = "peak_copy"
 )
 
-// BenchmarkSpellings returns a glob, and the same without the "Benchmark" that Go's names lose when they are stored.
-func BenchmarkSpellings(pattern string) []string {
-	return slices.Compact([]string{pattern, strings.TrimPrefix(pattern, "Benchmark")})
-}
-
 // Impls.
 const (
 	// Scalar is the CPU impl that every processor runs, and the default baseline.

@@ -31,7 +31,7 @@ const (
 func (s *session) judge(ctx context.Context, decisions query.Decisions) (*query.Comparison, error) {
 	records := s.records()
 	for _, t := range s.trials {
-		t.suspect = false
+		t.suspect, t.suspicion = false, 0
 		t.settled = t.turns >= cmp.Or(s.LeastTurns, t.method.leastTurns()) && t.hasBoth() && t.abandoned == nil
 	}
 	c, err := s.compare(ctx, query.Options{Repository: s.Repository, Decisions: decisions}, records)
@@ -42,10 +42,16 @@ func (s *session) judge(ctx context.Context, decisions query.Decisions) (*query.
 		row := &c.Rows[i]
 		t := s.trialOf[row.Series]
 		row.Method = string(t.method)
+		if row.NoiseBasis == suiteBasis && t.hasOneLoneTurn() {
+			row.Verdict, row.NoiseBasis = query.Inconclusive, ""
+			row.CILow, row.CIHigh, row.Detectable = math.NaN(), math.NaN(), math.NaN()
+		}
 		t.settled = t.settled && isSettled(row)
 		if row.Verdict == query.Inconclusive && row.Better != "" {
 			row.Note = t.remedy()
-			t.suspect = t.suspect || looksSlower(row)
+			if looksSlower(row) {
+				t.suspect, t.suspicion = true, max(t.suspicion, math.Abs(row.Change))
+			}
 		}
 		if t.mayBeLayout() {
 			allowForLayout(row, s.LayoutEffect)
@@ -100,6 +106,12 @@ func (s *session) thresholds() []query.Threshold {
 		return t
 	})
 }
+
+// suiteBasis is the noise basis of a row that is held against the spread of the others' changes.
+const suiteBasis = "suite"
+
+// hasOneLoneTurn reports whether it was read once, and apart from the other benchmarks. Their spread then says nothing of its noise.
+func (t *trial) hasOneLoneTurn() bool { return t.turns == 1 && t.sides[nextSide].whole() == nil }
 
 // remedy says why a trial is left open.
 func (t *trial) remedy() string {

@@ -11,7 +11,6 @@ import (
 
 	"github.com/benchdb/benchdb/collect/internal/count"
 	"github.com/benchdb/benchdb/collect/internal/harness"
-	"github.com/benchdb/benchdb/internal/glob"
 	"github.com/benchdb/benchdb/internal/misuse"
 	"github.com/benchdb/benchdb/internal/rename"
 	"github.com/benchdb/benchdb/internal/seq"
@@ -68,8 +67,7 @@ func (p Plan) Renames() rename.Rules {
 // limitsOn returns the limits on any metric of a benchmark.
 func (p Plan) limitsOn(series schema.Series) []query.Limit {
 	return seq.Keep(p.Decisions.Limits, func(l query.Limit) bool {
-		patterns := vocab.BenchmarkSpellings(cmp.Or(l.Benchmark, "*"))
-		return glob.Compile(patterns...).MatchString(p.Renames().Apply(series).Benchmark)
+		return vocab.NewBenchmarkGlob(cmp.Or(l.Benchmark, "*")).Matches(new(p.Renames().Apply(series)))
 	})
 }
 

@@ -133,6 +133,33 @@ func TestCompare_HoldsItsOwnWarnings(t *testing.T) {
 	}
 }
 
+func TestCompare_GivesNoVerdictOnOneTurn(t *testing.T) {
+	var base, next []*scripted
+	for i := range 20 {
+		base = append(base, &scripted{name: fmt.Sprint(i), value: 100 + float64(i)})
+		next = append(next, &scripted{name: fmt.Sprint(i), value: 100 + float64(i)})
+	}
+	next[0].value = 109
+
+	if r := rows(t, Plan{MostTurns: 1}, side(base...), side(next...))["0"]; r.Verdict != query.Inconclusive {
+		t.Errorf("it is %s by the noise of %q, want inconclusive", r.Verdict, r.NoiseBasis)
+	}
+}
+
+func TestNextTrials_GiveTheBudgetsEndToWhatLooksWorst(t *testing.T) {
+	read := func(suspicion float64) *trial {
+		return &trial{method: Pairs, turns: 1, spent: time.Second, suspect: true, suspicion: suspicion}
+	}
+	unread, worst := &trial{sides: [2]*entrant{nextSide: {Benchmark: &scripted{}}}}, read(1)
+	for elapsed, want := range map[time.Duration]*trial{10 * time.Minute: unread, 50 * time.Minute: worst} {
+		s := &session{Plan: Plan{Budget: time.Hour}, start: time.Now().Add(-elapsed), trials: []*trial{read(0.2), worst, unread}}
+
+		if got := s.nextTrials(); got[0] != want {
+			t.Errorf("after %s it is the turn of %+v, want %+v", elapsed, got[0], want)
+		}
+	}
+}
+
 func TestCompare_ChoosesPairsIfEitherSideCannotPlayADuet(t *testing.T) {
 	got := rows(t, Plan{},
 		side(&scripted{name: "computes", value: 100}, &scripted{name: "now waits", value: 100}, &scripted{name: "has a port", value: 100}),

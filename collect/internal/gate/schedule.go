@@ -32,6 +32,9 @@ func (s *session) measure(ctx context.Context) error {
 				return err
 			}
 			turns -= len(next)
+			if s.isEnding() && next[0].turns <= LeastPairs {
+				break // to see whom the rest of the budget should go to
+			}
 		}
 	}
 }
@@ -44,6 +47,9 @@ const mostDuets = 4
 func (s *session) nextTrials() []*trial {
 	open := seq.Keep(s.trials, (*trial).isOpen)
 	slices.SortStableFunc(open, func(a, b *trial) int { return cmp.Compare(a.shareUsed(), b.shareUsed()) })
+	if accused := s.accused(open); s.isEnding() && len(accused) > 0 {
+		open = append(seq.Keep(open, s.isOwedFirstVisit), accused...)
+	}
 	// A trial that is owed a turn gets it even if there is no time for the one before it.
 	if s.Method == Count || slices.ContainsFunc(open, s.isOwedFirstVisit) {
 		open = seq.Keep(open, s.hasTimeFor)
@@ -56,6 +62,20 @@ func (s *session) nextTrials() []*trial {
 	}
 	duets := seq.Keep(open, func(t *trial) bool { return t.method == Duet && (t == open[0] || s.hasTimeFor(t)) })
 	return seq.First(duets, min(mostDuets, runtime.GOMAXPROCS(0), len(sched.Cores())))
+}
+
+// isEnding reports whether only the part of the budget is left that is kept for [session.accused].
+func (s *session) isEnding() bool {
+	const keptShare = 0.25
+	return s.Method != Count && float64(time.Since(s.start)) > (1-keptShare)*float64(s.budget())
+}
+
+// accused returns those that look much slower after too few turns to show it, the worst first, if there is time for them.
+func (s *session) accused(open []*trial) []*trial {
+	const much = 0.1 // one turn of equal code is seldom further off
+	accused := seq.Keep(open, func(t *trial) bool { return t.suspicion > much && t.turns < LeastPairs && s.hasTimeFor(t) })
+	slices.SortStableFunc(accused, func(a, b *trial) int { return cmp.Compare(b.suspicion, a.suspicion) })
+	return accused
 }
 
 // shareUsed is the time that a trial has had, counting less for a suspect: to miss a slowdown is worse than to leave a pass open.

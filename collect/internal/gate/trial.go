@@ -41,6 +41,8 @@ type trial struct {
 	settled   bool
 	// suspect says that it looks slower, but has not been shown to be.
 	suspect bool
+	// suspicion is by how much, as a fraction.
+	suspicion float64
 	// ended says that more turns can add nothing, and abandoned why none of them counts.
 	ended     bool
 	abandoned error
@@ -140,7 +142,7 @@ func (t *trial) takeTurn(ctx context.Context, p Plan, core sched.Core) error {
 		}
 		t.restartInPairs()
 		return nil
-	case lost:
+	case lost || errors.Is(err, harness.ErrThreaded):
 		t.ended, t.abandoned = true, err
 		return nil
 	}

@@ -101,6 +101,9 @@ func (g *googleBenchmark) Probe(ctx context.Context) (traits Traits, err error) 
 			break
 		}
 	}
+	if g.series.Threads > 1 { // whose loop may be too short for a watcher
+		traits.Obstacle = UsesSeveralCores
+	}
 	if strings.Contains(g.name, "/manual_time") || strings.Contains(g.name, "/real_time") {
 		traits.Obstacle = cmp.Or(traits.Obstacle, KeepsItsOwnTime)
 	}
@@ -123,6 +126,9 @@ func (g *googleBenchmark) CPUTime(ctx context.Context, turn Turn) ([]schema.Resu
 
 // loop counts the instructions of the last loop that the library ran, which is the one that it reports.
 func (g *googleBenchmark) loop(ctx context.Context, turn Turn) (functions count.Functions, iterations int64, err error) {
+	if g.series.Threads > 1 {
+		return nil, 0, ErrThreaded
+	}
 	// Callgrind is some fifty times slower, so this is a few milliseconds of work. Counts need no more.
 	turn.Window = 150 * time.Millisecond
 	results, err := g.execute(ctx, turn, func(ctx context.Context, job proc.Job) (err error) {

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/benchdb/benchdb/collect/internal/count"
 	"github.com/benchdb/benchdb/collect/internal/profile"
@@ -27,6 +28,8 @@ type goBenchmark struct {
 	name, pkg string
 	// broken, if not nil, is why it could not even be listed.
 	broken error
+	// parallelShare, if a probe saw it use several cores, is the share of its loop that its timer runs for. Otherwise it is 0.
+	parallelShare float64
 }
 
 // Series names it as an import of `go test` would, but for the thread count.
@@ -122,7 +125,14 @@ func (g *goBenchmark) own(results []schema.Result) []schema.Result {
 // Time takes the harness's own figures.
 func (g *goBenchmark) Time(ctx context.Context, turn Turn) ([]schema.Result, error) {
 	iterations := turn.iterations(1)
-	run, err := g.execute(ctx, g.job(turn, iterations), iterations)
+	var flags []string
+	if g.parallelShare > 0 {
+		// RunParallel sizes its batches by the run before. With fixed iterations that is a run of
+		// one, and the threads then spend more on sharing out the work than on a cheap operation.
+		timed := max(time.Duration(g.parallelShare*float64(turn.Window)), time.Microsecond)
+		flags = append(flags, "-test.benchtime="+timed.String())
+	}
+	run, err := g.execute(ctx, g.job(turn, iterations, flags...), iterations)
 	return run.results, err
 }
 

@@ -8,6 +8,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -69,7 +70,7 @@ func TestGo_ListsPastACrashAndSaysWhyEachFails(t *testing.T) {
 		{"Broken/fatal", schema.Failed, "no such table"},
 		{"Broken/panic", schema.Failed, "out of range"},
 		{"Broken/exit", schema.Failed, "exit status 4"},
-		{"Broken/skip", schema.Skipped, ""},
+		{"Broken/skip", schema.Skipped, "needs a GPU"},
 		{"Broken/fine", "", ""},
 	}
 	if len(benchmarks) != len(want) {
@@ -104,6 +105,30 @@ func TestGo_ProbeFindsWhatADuetWouldMisjudge(t *testing.T) {
 		if traits, err := b.Probe(t.Context()); err != nil || traits.Obstacle == "" {
 			t.Errorf("Probe() of %s = %+v, %v; want an obstacle", b.Series().Benchmark, traits, err)
 		}
+	}
+}
+
+func TestGo_DoesNotTakeAHiddenTimeForAStoppedTimer(t *testing.T) {
+	traits, err := awkward(t, "HidesItsTime")[0].Probe(t.Context())
+
+	if err != nil || traits.Obstacle == StopsItsTimer {
+		t.Errorf("Probe() = %+v, %v", traits, err)
+	}
+}
+
+func TestGo_LeavesAParallelBenchmarkToChooseItsIterations(t *testing.T) {
+	if runtime.GOMAXPROCS(0) < 2 {
+		t.Skip("it needs two cores")
+	}
+	b := awkward(t, "Parallel")[0]
+	if _, err := b.Probe(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+
+	results, err := b.Time(t.Context(), Turn{Window: time.Second, Pace: float64(time.Second)})
+
+	if err != nil || results[0].Samples[0].Iterations == 1 {
+		t.Errorf("Time() = %+v, %v; want more than the one iteration that the pace allows", results, err)
 	}
 }
 

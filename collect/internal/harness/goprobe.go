@@ -17,6 +17,8 @@ const (
 	slowestRun = 250 * time.Millisecond
 	// mostGrowth bounds how far the iterations grow on the word of a run too short to be timed well.
 	mostGrowth = 1000
+	// mostUntimedGrowth takes its place for a benchmark that hides its time, whose loop may be lost in the start-up's noise.
+	mostUntimedGrowth = 10
 	// untimedShare is the untimed work in a loop, beside the timed, that would take a tenth off a change.
 	untimedShare = 0.1
 	// sightings is how many probes in a row must see an obstacle. A stall of the machine can look like one once.
@@ -71,7 +73,9 @@ func (g *goBenchmark) Probe(ctx context.Context) (Traits, error) {
 	switch {
 	case long.iterations == mostIterations:
 		traits.Obstacle = IgnoresN
-	case traits.Obstacle == "":
+	case traits.Obstacle == UsesSeveralCores:
+		g.parallelShare = confirmed.timed() / max(confirmed.loop(short), 1)
+	case traits.Obstacle == "" && long.timed() > 0: // one that hides its time cannot be seen to stop its timer
 		traits.Obstacle, err = g.findUntimedWork(ctx, short.goRun, long.goRun)
 	}
 	return traits, err
@@ -129,8 +133,12 @@ func (r goRun) hasUntimedWork(short goRun) bool {
 // fillWindow returns the first run whose loop takes most of the window, or that has all the iterations there can be.
 func (g *goBenchmark) fillWindow(ctx context.Context, short watchedRun, window time.Duration) (watchedRun, error) {
 	const enough = 0.7 // a run that was aimed at the window seldom falls shorter
+	growth := int64(mostGrowth)
+	if short.timed() == 0 {
+		growth = mostUntimedGrowth
+	}
 	for run := short; ; {
-		leastPace := float64(window) / float64(mostGrowth*run.iterations)
+		leastPace := float64(window) / float64(growth*run.iterations)
 		pace := max(run.loop(short)/float64(run.iterations), leastPace)
 		iterations := Turn{Window: window, Pace: pace}.iterations(leastLongRun)
 		var err error

@@ -93,6 +93,9 @@ type Turn struct {
 // ErrLostInStartup says that a long run cost no more than a short one, so that their difference is no reading.
 var ErrLostInStartup = errors.New("its loop costs too little beside its start-up")
 
+// ErrThreaded says that it cannot be counted, since Callgrind would see only a part of its threads' loops.
+var ErrThreaded error = skipped{"it has too many threads"}
+
 // skipped is the error of a benchmark that chose not to run.
 type skipped struct{ reason string }
 

@@ -1,11 +1,9 @@
 package harness
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/benchdb/benchdb/internal/glob"
 	"github.com/benchdb/benchdb/internal/rename"
 	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/vocab"
@@ -14,8 +12,9 @@ import (
 
 // Selection says which benchmarks are wanted. The zero one wants all.
 type Selection struct {
+	globs []vocab.BenchmarkGlob
+	// patterns are for the names of all that may be wanted.
 	patterns []string
-	matcher  *regexp.Regexp
 	// only, if not nil, is the one problem that is wanted, with all its impls.
 	only *schema.Series
 	// renames give the name that a benchmark is selected by.
@@ -24,11 +23,9 @@ type Selection struct {
 
 // Select returns the selection of the benchmarks that match any of the globs, with their sub-benchmarks.
 func Select(globs []string) Selection {
-	var patterns []string
-	for _, pattern := range globs {
-		patterns = append(patterns, vocab.BenchmarkSpellings(pattern)...)
-	}
-	return Selection{patterns: patterns, matcher: glob.Compile(patterns...)}
+	s := Selection{globs: seq.Map(globs, vocab.NewBenchmarkGlob)}
+	s.patterns = slices.Concat(seq.Map(s.globs, vocab.BenchmarkGlob.Names)...)
+	return s
 }
 
 // Only returns the selection of one series' problem.
@@ -42,7 +39,7 @@ func (s Selection) Across(renames rename.Rules) Selection {
 	return s
 }
 
-// Globs returns the patterns that select the same in a filter.
+// Globs returns the patterns that select the same in a filter, whatever their params.
 func (s Selection) Globs() []string {
 	return slices.Concat(s.patterns, seq.Map(s.patterns, func(pattern string) string { return pattern + "/*" }))
 }
@@ -61,7 +58,8 @@ func (s Selection) Has(series schema.Series) bool {
 	}
 	name := series.Benchmark + "/"
 	for i, c := range name {
-		if c == '/' && s.matcher.MatchString(name[:i]) {
+		series.Benchmark = name[:i]
+		if c == '/' && slices.ContainsFunc(s.globs, func(g vocab.BenchmarkGlob) bool { return g.Matches(&series) }) {
 			return true
 		}
 	}

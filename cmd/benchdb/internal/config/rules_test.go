@@ -80,3 +80,11 @@ func TestLoad_NamesTheLineOfABadRule(t *testing.T) {
 		t.Errorf("a circle of renames gives %v", err)
 	}
 }
+
+func TestLimit_TakesGosNameForAThroughput(t *testing.T) {
+	f, err := load(t, "[[limit]]\nmetric = 'MB/s'\nmin = '1 GB/s'")
+
+	if err != nil || f.Decisions.Limits[0].Metric != "throughput" {
+		t.Errorf("load() = %+v, %v", f, err)
+	}
+}

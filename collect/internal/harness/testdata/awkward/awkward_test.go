@@ -76,6 +76,11 @@ func BenchmarkForks(b *testing.B) {
 	}
 }
 
+func BenchmarkHidesItsTime(b *testing.B) {
+	repeat(b)
+	b.ReportMetric(0, "ns/op")
+}
+
 func BenchmarkIgnoresN(*testing.B) { spin(100) }
 
 func BenchmarkSetUp(b *testing.B) {
