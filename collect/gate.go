@@ -86,15 +86,18 @@ func RunGate(ctx context.Context, revision string, g Gate, o Options) (*Compared
 	if err == nil {
 		err = g.checkEachGlobMatched(compared.Comparison)
 	}
-	if err == nil && len(w.project.Commands) == 0 {
+	if err != nil {
+		return compared, err
+	}
+	if isGoModule := len(w.project.Commands) == 0; isGoModule {
 		compared.Warnings = append(compared.Warnings, w.otherModules(ctx, forkPoint)...)
 	}
-	if err == nil && sameCode {
+	if sameCode {
 		const warning = "the working tree is the base itself, with no edits, so this says nothing of any change; " +
 			"name an earlier base, as in `benchdb gate HEAD~1`"
 		compared.Warnings = append(compared.Warnings, warning)
 	}
-	return compared, err
+	return compared, nil
 }
 
 // otherModules warns of each Go module below the folder's own that has changed since a commit. Go's ./... leaves those out.

@@ -8,7 +8,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/benchdb/benchdb/collect/internal/count"
@@ -18,6 +17,7 @@ import (
 	"github.com/benchdb/benchdb/collect/internal/sampler"
 	"github.com/benchdb/benchdb/internal/misuse"
 	"github.com/benchdb/benchdb/internal/scratch"
+	"github.com/benchdb/benchdb/internal/seq"
 	"github.com/benchdb/benchdb/internal/store"
 	"github.com/benchdb/benchdb/internal/vocab"
 	"github.com/benchdb/benchdb/query"
@@ -42,7 +42,7 @@ func newWorkshop(ctx context.Context, g Gate, project harness.Project, o Options
 		method = gate.Count
 	}
 	w := &workshop{Options: o, project: project, here: host.This(ctx)}
-	w.Warn = once(o.Warn)
+	w.Warn = seq.Once(func(warning string) { o.warn(warning) }) // what holds for all sides and commits is said once
 	w.timeout = cmp.Or(g.Timeout, sampler.DefaultTimeout)
 	w.plan = gate.Plan{
 		Method: method, Budget: g.Budget,
@@ -68,20 +68,6 @@ func newWorkshop(ctx context.Context, g Gate, project harness.Project, o Options
 }
 
 func (w *workshop) say(status string) { w.progress(0, 0, status) }
-
-// once does not repeat for each side or commit what holds for all. Several goroutines may call what it returns.
-func once(warn func(string)) func(string) {
-	var mu sync.Mutex
-	warned := map[string]bool{}
-	return func(warning string) {
-		mu.Lock()
-		defer mu.Unlock()
-		if warn != nil && !warned[warning] {
-			warned[warning] = true
-			warn(warning)
-		}
-	}
-}
 
 // side returns b with a new run, of the given source.
 func (w *workshop) side(b *build, source string) *gate.Side {

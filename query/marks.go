@@ -160,8 +160,11 @@ func (l *line) withMarks(r ChangeRow) ChangeRow {
 // acceptedPoints returns the index of each point of a history that is the first to have an accepted commit.
 func (l *line) acceptedPoints(h analyse.History) (indexes []int) {
 	for _, p := range l.marksOf(&h.Series.Series) {
+		if p.accept == nil {
+			continue
+		}
 		first := slices.IndexFunc(h.Points, func(point read.Point) bool { return p.reached[point.Run] })
-		if p.accept != nil && first > 0 && !slices.Contains(indexes, first) {
+		if first > 0 && !slices.Contains(indexes, first) {
 			indexes = append(indexes, first)
 		}
 	}

@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"errors"
-	"io"
 
 	"github.com/spf13/cobra"
 
@@ -77,8 +76,5 @@ func replaceComment(o *output, failure error) error {
 	if o.style != table.Markdown || isStandard(o.path) || o.cmd.Context().Err() != nil {
 		return failure
 	}
-	return errors.Join(failure, writeTo(o.cmd, o.path, func(w io.Writer) error {
-		_, err := io.WriteString(w, present.Notice(couldNotWork, failure))
-		return err
-	}))
+	return errors.Join(failure, o.write(present.Notice(couldNotWork, failure)))
 }

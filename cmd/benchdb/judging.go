@@ -122,10 +122,7 @@ func (j *judging) conclude(c *query.Comparison) (err error) {
 	case table.HTML:
 		err = writeTo(j.cmd, j.path, func(w io.Writer) error { return charts.WriteComparison(w, c) })
 	case table.Markdown:
-		err = writeTo(j.cmd, j.path, func(w io.Writer) error {
-			_, err := io.WriteString(w, present.Comment(c, j.failOn))
-			return err
-		})
+		err = j.write(present.Comment(c, j.failOn))
 	default:
 		_, err = j.print(t)
 	}

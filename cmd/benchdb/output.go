@@ -58,6 +58,14 @@ func writeTo(cmd *cobra.Command, path string, fill func(io.Writer) error) error 
 	})
 }
 
+// write puts out a text as it is.
+func (o *output) write(text string) error {
+	return writeTo(o.cmd, o.path, func(w io.Writer) error {
+		_, err := io.WriteString(w, text)
+		return err
+	})
+}
+
 // width returns how many columns a table may take.
 func (o *output) width() int {
 	// Wider rows are hard to follow, and no table fits a narrower terminal.

@@ -182,7 +182,8 @@ func prefixScale(prefix string, isBinary bool) float64 {
 
 // MetricName returns the metric that a unit of Go's is stored as, such as "allocs" for "allocs/op". It leaves any other name alone.
 func MetricName(name string) string {
-	if m, known := metricOf(name); known && (strings.HasSuffix(name, "/op") || name == "MB/s") {
+	isGoUnit := strings.HasSuffix(name, "/op") || name == "MB/s" // which is what b.SetBytes prints
+	if m, known := metricOf(name); known && isGoUnit {
 		return m.name
 	}
 	return name

@@ -86,6 +86,10 @@ func Headline(c *query.Comparison, failOn []query.Verdict) string {
 	case why != "":
 		return "Failed: " + why
 	}
+	return passHeadline(c, failOn != nil) + caveats(c)
+}
+
+func passHeadline(c *query.Comparison, isGate bool) string {
 	found := "no regression was found"
 	if n := c.Count(query.Regressed) + len(c.Breaches); n > 0 {
 		found = Count(n, "regression") + " did not trip the gate"
@@ -94,11 +98,11 @@ func Headline(c *query.Comparison, failOn []query.Verdict) string {
 	}
 	switch {
 	case provesLittle(c):
-		return "Inconclusive: " + found + ", but this pass proves little" + caveats(c)
-	case failOn == nil:
-		return strings.ToUpper(found[:1]) + found[1:] + caveats(c)
+		return "Inconclusive: " + found + ", but this pass proves little"
+	case !isGate:
+		return strings.ToUpper(found[:1]) + found[1:]
 	}
-	return "Passed: " + found + caveats(c)
+	return "Passed: " + found
 }
 
 // caveats ends the headline of a pass, for those who read no further.
@@ -120,8 +124,8 @@ func caveats(c *query.Comparison) string {
 func findings(rows []query.CompareRow) (found []string) {
 	for _, r := range rows {
 		if known := seq.Keep([]string{r.Explanation, r.Note}, isNotEmpty); known != nil {
-			// A log ends with its cause.
-			found = append(found, textout.ShortenMiddle(r.Name()+": "+strings.Join(known, "; "), longestSentence))
+			finding := r.Name() + ": " + strings.Join(known, "; ")
+			found = append(found, textout.ShortenMiddle(finding, longestSentence)) // a log ends with its cause
 		}
 	}
 	return found

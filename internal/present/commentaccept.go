@@ -17,7 +17,8 @@ func howToAccept(regressed []query.CompareRow) *block {
 	case len(regressed) == 0 || regressed[0].NewRun.Commit == "":
 		return &block{}
 	case regressed[0].NewRun.IsDirty():
-		return block{head: []string{"A rule names a commit. Commit or ignore every edit and untracked file, and this will give the rule."}}.folded(summary)
+		const commitFirst = "A rule names a commit. Commit or ignore every edit and untracked file, and this will give the rule."
+		return block{head: []string{commitFirst}}.folded(summary)
 	}
 	b := block{head: []string{"If it is meant, add this to `benchdb.toml`. It names the newest commit; if an earlier one made it slower, name that."}}
 	for _, pattern := range globsFor(regressed) {
@@ -43,7 +44,9 @@ func globsFor(rows []query.CompareRow) (globs []string) {
 	for _, family := range seq.GroupBy(names, parentOf) {
 		family = slices.Compact(slices.Sorted(slices.Values(family)))
 		shared := parentOf(family[0]) + "/*"
-		if len(family) > 1 && len(seq.Keep(family, glob.Compile(shared).MatchString)) == len(family) {
+		// It misses the parent itself, and a name whose brackets it reads as a class.
+		matchesAll := len(seq.Keep(family, glob.Compile(shared).MatchString)) == len(family)
+		if len(family) > 1 && matchesAll {
 			family = []string{shared}
 		}
 		globs = append(globs, family...)

@@ -24,7 +24,8 @@ func Compare(c *query.Comparison, style table.Style) *table.Table {
 	if style.ForPeople() {
 		rows, leftOut = withoutUnsharedRates(rows)
 	}
-	if slices.ContainsFunc(rows, func(r row) bool { return r.Method != "" || r.Benchmark == vocab.LLMBenchmark }) {
+	isWide := func(r row) bool { return r.Method != "" || r.Benchmark == vocab.LLMBenchmark } // a server has many params
+	if slices.ContainsFunc(rows, isWide) {
 		title += makeRoom(columns, rows)
 	}
 	title += statisticIn(rows)

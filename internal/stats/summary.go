@@ -66,6 +66,12 @@ func Relative(level, spread float64) float64 {
 	return spread / math.Abs(level)
 }
 
+// IsTakenBack reports whether what is left of a change is under a quarter of it, or goes the other way.
+func IsTakenBack(change, left float64) bool {
+	const little = 0.25
+	return left/change < little
+}
+
 func meanStddev(xs []float64) (mean, stddev float64) {
 	switch {
 	case len(xs) == 0:

@@ -18,9 +18,8 @@ import (
 // capacities returns each server at the most that it carried, and says which carries most.
 func (w workload) capacities(rows []query.MatrixRow) (model.Verdict, []model.ServerRow) {
 	// A load that was tried with no SLO, as in a first look, says nothing of what is carried within one.
-	lacksSLO := func(r query.MatrixRow) bool { return r.Attrs.Load != nil && r.Attrs.Load.SLO == "" }
 	if slices.ContainsFunc(slosOf(rows), func(slo string) bool { return slo != "" }) {
-		rows = slices.DeleteFunc(slices.Clone(rows), lacksSLO)
+		rows = seq.Keep(rows, func(r query.MatrixRow) bool { return r.Attrs.Load == nil || r.Attrs.Load.SLO != "" })
 	}
 	servers := seq.GroupBy(rows, present.ServerName)
 	// A sweep gives the answer itself, but a rate cannot be held against a throughput.

@@ -11,9 +11,6 @@ import (
 	"github.com/benchdb/benchdb/schema"
 )
 
-// takenBackShare is the most that is left of a change which counts as taken back, as for one that has recovered.
-const takenBackShare = 0.25
-
 // change is a row of the changes query, with what it means today.
 type change struct {
 	query.ChangeRow
@@ -71,7 +68,7 @@ func judgeRegression(rows []query.ChangeRow, points []query.TrendPoint) (model.S
 	const newestPoints = 5 // of which two may be outliers
 	newest := seq.Prefer(points[max(0, len(points)-newestPoints):], func(p query.TrendPoint) bool { return p.Position >= c.Position })
 	now := stats.Median(seq.Map(newest, func(p query.TrendPoint) float64 { return p.P50 }))
-	isTakenBack := func(from, to float64) bool { return (to-from)/(c.After-c.Before) < takenBackShare }
+	isTakenBack := func(from, to float64) bool { return stats.IsTakenBack(c.After-c.Before, to-from) }
 	if isTakenBack(c.Before, now) {
 		return model.MaybeSlower, "its newest runs are back near the level before"
 	}

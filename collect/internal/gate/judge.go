@@ -31,7 +31,7 @@ const (
 func (s *session) judge(ctx context.Context, decisions query.Decisions) (*query.Comparison, error) {
 	records := s.records()
 	for _, t := range s.trials {
-		t.suspect, t.suspicion = false, 0
+		t.suspicion = 0
 		t.settled = t.turns >= cmp.Or(s.LeastTurns, t.method.leastTurns()) && t.hasBoth() && t.abandoned == nil
 	}
 	c, err := s.compare(ctx, query.Options{Repository: s.Repository, Decisions: decisions}, records)
@@ -50,7 +50,7 @@ func (s *session) judge(ctx context.Context, decisions query.Decisions) (*query.
 		if row.Verdict == query.Inconclusive && row.Better != "" {
 			row.Note = t.remedy()
 			if looksSlower(row) {
-				t.suspect, t.suspicion = true, max(t.suspicion, math.Abs(row.Change))
+				t.suspicion = max(t.suspicion, math.Abs(row.Change))
 			}
 		}
 		if t.mayBeLayout() {

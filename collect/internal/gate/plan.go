@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/benchdb/benchdb/collect/internal/count"
@@ -66,8 +65,9 @@ func (p Plan) Renames() rename.Rules {
 
 // limitsOn returns the limits on any metric of a benchmark.
 func (p Plan) limitsOn(series schema.Series) []query.Limit {
+	renamed := p.Renames().Apply(series)
 	return seq.Keep(p.Decisions.Limits, func(l query.Limit) bool {
-		return vocab.NewBenchmarkGlob(cmp.Or(l.Benchmark, "*")).Matches(new(p.Renames().Apply(series)))
+		return vocab.NewBenchmarkGlob(cmp.Or(l.Benchmark, "*")).Matches(&renamed)
 	})
 }
 
@@ -90,26 +90,12 @@ type session struct {
 	longestTurn     time.Duration
 }
 
-// warnings keeps each once. Several goroutines may add to it.
-type warnings struct {
-	mu  sync.Mutex
-	all []string
-}
-
-func (w *warnings) add(warning string) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if !slices.Contains(w.all, warning) {
-		w.all = append(w.all, warning)
-	}
-}
-
 // Compare measures and judges the sides. It leaves their results in them, even if it fails or ctx ends.
 func (p Plan) Compare(ctx context.Context, base, next *Side) (*query.Comparison, error) {
 	trials := match(base.Benchmarks, next.Benchmarks, p.Renames())
 	s := &session{Plan: p, sides: [2]*Side{base, next}, trials: trials, start: time.Now()}
-	var doubts warnings
-	s.Warn = doubts.add
+	var warnings []string // the comparison holds them, so that its comment has them
+	s.Warn = seq.Once(func(warning string) { warnings = append(warnings, warning) })
 	var c *query.Comparison
 	err := s.measure(ctx)
 	if err == nil {
@@ -123,14 +109,14 @@ func (p Plan) Compare(ctx context.Context, base, next *Side) (*query.Comparison,
 		next.Results = append(next.Results, results[nextSide]...)
 	}
 	if err != nil {
-		for _, warning := range doubts.all {
+		for _, warning := range warnings {
 			p.Warn(warning)
 		}
 		return nil, err
 	}
 	base.Status, next.Status = schema.Complete, schema.Complete
 	c.Rows = append(c.Rows, s.unjudged()...)
-	c.Warnings = slices.Concat(c.Warnings, doubts.all, s.baseFailures())
+	c.Warnings = slices.Concat(c.Warnings, warnings, s.baseFailures())
 	s.explainRemovals(c)
 	if p.Explain {
 		s.explain(ctx, c)

@@ -148,7 +148,7 @@ func TestCompare_GivesNoVerdictOnOneTurn(t *testing.T) {
 
 func TestNextTrials_GiveTheBudgetsEndToWhatLooksWorst(t *testing.T) {
 	read := func(suspicion float64) *trial {
-		return &trial{method: Pairs, turns: 1, spent: time.Second, suspect: true, suspicion: suspicion}
+		return &trial{method: Pairs, turns: 1, spent: time.Second, suspicion: suspicion}
 	}
 	unread, worst := &trial{sides: [2]*entrant{nextSide: {Benchmark: &scripted{}}}}, read(1)
 	for elapsed, want := range map[time.Duration]*trial{10 * time.Minute: unread, 50 * time.Minute: worst} {

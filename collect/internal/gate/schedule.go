@@ -47,8 +47,8 @@ const mostDuets = 4
 func (s *session) nextTrials() []*trial {
 	open := seq.Keep(s.trials, (*trial).isOpen)
 	slices.SortStableFunc(open, func(a, b *trial) int { return cmp.Compare(a.shareUsed(), b.shareUsed()) })
-	if accused := s.accused(open); s.isEnding() && len(accused) > 0 {
-		open = append(seq.Keep(open, s.isOwedFirstVisit), accused...)
+	if suspects := s.urgentSuspects(open); len(suspects) > 0 {
+		open = append(seq.Keep(open, s.isOwedFirstVisit), suspects...)
 	}
 	// A trial that is owed a turn gets it even if there is no time for the one before it.
 	if s.Method == Count || slices.ContainsFunc(open, s.isOwedFirstVisit) {
@@ -64,24 +64,27 @@ func (s *session) nextTrials() []*trial {
 	return seq.First(duets, min(mostDuets, runtime.GOMAXPROCS(0), len(sched.Cores())))
 }
 
-// isEnding reports whether only the part of the budget is left that is kept for [session.accused].
+// isEnding reports whether only the part of the budget is left that is kept for [session.urgentSuspects].
 func (s *session) isEnding() bool {
 	const keptShare = 0.25
 	return s.Method != Count && float64(time.Since(s.start)) > (1-keptShare)*float64(s.budget())
 }
 
-// accused returns those that look much slower after too few turns to show it, the worst first, if there is time for them.
-func (s *session) accused(open []*trial) []*trial {
+// urgentSuspects returns those that the end of the budget goes to, the worst first: they look much slower, after too few turns to show it.
+func (s *session) urgentSuspects(open []*trial) []*trial {
+	if !s.isEnding() {
+		return nil
+	}
 	const much = 0.1 // one turn of equal code is seldom further off
-	accused := seq.Keep(open, func(t *trial) bool { return t.suspicion > much && t.turns < LeastPairs && s.hasTimeFor(t) })
-	slices.SortStableFunc(accused, func(a, b *trial) int { return cmp.Compare(b.suspicion, a.suspicion) })
-	return accused
+	suspects := seq.Keep(open, func(t *trial) bool { return t.suspicion > much && t.turns < LeastPairs && s.hasTimeFor(t) })
+	slices.SortStableFunc(suspects, func(a, b *trial) int { return cmp.Compare(b.suspicion, a.suspicion) })
+	return suspects
 }
 
 // shareUsed is the time that a trial has had, counting less for a suspect: to miss a slowdown is worse than to leave a pass open.
 func (t *trial) shareUsed() time.Duration {
 	const suspectShares = 3
-	if t.suspect {
+	if t.isSuspect() {
 		return t.spent / suspectShares
 	}
 	return t.spent
@@ -91,7 +94,7 @@ func (t *trial) shareUsed() time.Duration {
 func (s *session) hasTimeFor(t *trial) bool {
 	hasFixedTurns := s.LeastTurns > 0 && s.LeastTurns == s.MostTurns
 	const owedSuspectTurns = 2 * count.Rounds
-	isOwedSecondLook := s.Method == Count && t.suspect && t.turns < owedSuspectTurns
+	isOwedSecondLook := s.Method == Count && t.isSuspect() && t.turns < owedSuspectTurns
 	turn := t.spent / time.Duration(t.turns+1) // its probe counts as one
 	return hasFixedTurns || s.isOwedFirstVisit(t) || isOwedSecondLook || time.Since(s.start)+turn <= s.budget()
 }

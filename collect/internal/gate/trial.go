@@ -39,9 +39,7 @@ type trial struct {
 	lostTurns int
 	spent     time.Duration
 	settled   bool
-	// suspect says that it looks slower, but has not been shown to be.
-	suspect bool
-	// suspicion is by how much, as a fraction.
+	// suspicion is how much slower it looks, as a fraction, while that has not been shown. Otherwise it is 0.
 	suspicion float64
 	// ended says that more turns can add nothing, and abandoned why none of them counts.
 	ended     bool
@@ -75,6 +73,8 @@ func match(base, next []harness.Benchmark, renames rename.Rules) []*trial {
 func (t *trial) series() schema.Series { return cmp.Or(t.sides[nextSide], t.sides[baseSide]).Series() }
 
 func (t *trial) isOpen() bool { return !t.settled && !t.ended }
+
+func (t *trial) isSuspect() bool { return t.suspicion > 0 }
 
 func (t *trial) hasBoth() bool { return t.sides[baseSide].isIn() && t.sides[nextSide].isIn() }
 

@@ -76,14 +76,20 @@ func (r goRun) timed() float64 {
 	return 0
 }
 
-func (g *goBenchmark) execute(ctx context.Context, job proc.Job, iterations int64) (goRun, error) {
-	run := goRun{iterations: iterations}
-	var err error
+// read runs a job, and returns g's results in its output.
+func (g *goBenchmark) read(ctx context.Context, job proc.Job) (run goRun, err error) {
 	run.Usage, err = g.run(ctx, job, func(text *io.SectionReader) error {
 		results, _, err := formats.Output("the output of "+g.name, text)
 		run.results = g.own(results)
 		return err
 	})
+	return run, err
+}
+
+// execute is like read, and gives a failure or a skip as its error.
+func (g *goBenchmark) execute(ctx context.Context, job proc.Job, iterations int64) (goRun, error) {
+	run, err := g.read(ctx, job)
+	run.iterations = iterations
 	if !errors.Is(err, sampler.ErrTimeout) {
 		err = cmp.Or(reportedFailure(run.results), err) // which says more than an exit status
 	}
@@ -95,14 +101,11 @@ func (g *goBenchmark) execute(ctx context.Context, job proc.Job, iterations int6
 
 // whySkipped runs g again verbosely, since only then does b.Skip print its message.
 func (g *goBenchmark) whySkipped(ctx context.Context) error {
-	reason := skipped{"it printed no result"}
-	// Whatever goes wrong now, that reason still holds.
-	_, _ = g.run(ctx, g.job(Turn{}, 1, "-test.v"), func(text *io.SectionReader) error {
-		results, _, err := formats.Output("the output of "+g.name, text)
-		errors.As(reportedFailure(g.own(results)), &reason)
-		return err
-	})
-	return reason
+	run, _ := g.read(ctx, g.job(Turn{}, 1, "-test.v")) // if this goes wrong, it is skipped all the same
+	if reason, found := errors.AsType[skipped](reportedFailure(run.results)); found {
+		return reason
+	}
+	return skipped{"it printed no result"}
 }
 
 // own returns g's results among all that a run printed, under its own name. The output alone

@@ -56,10 +56,10 @@ func (s Selection) Has(series schema.Series) bool {
 	if len(s.patterns) == 0 {
 		return true
 	}
-	name := series.Benchmark + "/"
-	for i, c := range name {
-		series.Benchmark = name[:i]
-		if c == '/' && slices.ContainsFunc(s.globs, func(g vocab.BenchmarkGlob) bool { return g.Matches(&series) }) {
+	parts := strings.Split(series.Benchmark, "/")
+	for i := range parts { // each of its parents, and then itself
+		series.Benchmark = strings.Join(parts[:i+1], "/")
+		if slices.ContainsFunc(s.globs, func(g vocab.BenchmarkGlob) bool { return g.Matches(&series) }) {
 			return true
 		}
 	}

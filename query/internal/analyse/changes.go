@@ -97,10 +97,9 @@ func isOwn(left, common float64) bool {
 
 // markUndone finds, for each change, the first later one that leaves little of it.
 func markUndone(changes []Change) []Change {
-	const little = 0.25
 	for i, c := range changes {
 		for _, later := range changes[i+1:] {
-			if left := (later.After - c.Before) / (c.After - c.Before); left < little && !later.Unconfirmed {
+			if stats.IsTakenBack(c.After-c.Before, later.After-c.Before) && !later.Unconfirmed {
 				changes[i].UndoneAt = later.End
 				break
 			}

@@ -33,13 +33,13 @@ func (m *model) preferExpected(bounds []int, at int, allExpected []int) []int {
 	return bounds
 }
 
-// mayMove reports whether boundary i fits nearly as well in another place.
+// mayMove reports whether boundary i fits nearly as well at a place in either of its segments.
 func (m *model) mayMove(bounds []int, i, at int) bool {
 	if i == 0 || i == len(bounds)-1 {
 		return false
 	}
 	from, now, to := bounds[i-1], bounds[i], bounds[i+1]
-	if max(at-now, now-at) > maxMisplaced || at <= from || at >= to {
+	if max(at-now, now-at) > maxMisplaced {
 		return false
 	}
 	loss := m.cost(from, at) + m.cost(at, to) - m.cost(from, now) - m.cost(now, to)

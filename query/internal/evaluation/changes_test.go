@@ -211,19 +211,19 @@ func TestAcceptedSteps(t *testing.T) {
 		others := slices.DeleteFunc(found, func(c changepoint.Change) bool { return !c.Drift && c.At == accepted })
 		return min(1, len(others))
 	}
-	var meant, next, drift [2]int // without the accept in view, and with it
-	for range 1000 {
-		for counts, values := range map[*[2]int][]float64{
-			&meant: noisy(stepAt(accepted)),
-			&next:  noisy(stepAt(accepted + 1)),
-			&drift: noisy(func(i int) float64 { return 1 + 0.4*float64(i)/length }),
-		} {
-			counts[0] += trips(values)
-			counts[1] += trips(values, accepted)
-		}
+	type tally struct{ withoutAccept, withAccept int }
+	count := func(tripped *tally, values []float64) {
+		tripped.withoutAccept += trips(values)
+		tripped.withAccept += trips(values, accepted)
 	}
-	t.Logf("of 1000 each, without and with the accept, so many trip: the accepted step %v, one a run later %v, a drift %v", meant, next, drift)
-	if meant[1] > meant[0]/2 || next[1] < 900 || drift[1] < 900 {
+	var meant, next, drift tally
+	for range 1000 {
+		count(&meant, noisy(stepAt(accepted)))
+		count(&next, noisy(stepAt(accepted+1)))
+		count(&drift, noisy(func(i int) float64 { return 1 + 0.4*float64(i)/length }))
+	}
+	t.Logf("of 1000 each, so many trip: the accepted step %+v, one a run later %+v, a drift %+v", meant, next, drift)
+	if meant.withAccept > meant.withoutAccept/2 || next.withAccept < 900 || drift.withAccept < 900 {
 		t.Error("want the false alarms halved, and nine in ten of the others still found")
 	}
 }

@@ -60,14 +60,16 @@ type Named struct {
 
 // Load reads the file at path, or the default one if path is empty.
 func Load(path string) (*File, error) {
-	text, err := textin.ReadFile(cmp.Or(path, DefaultPath))
-	if path == "" && errors.Is(err, fs.ErrNotExist) {
-		return &File{path: DefaultPath}, nil
+	isOptional := path == ""
+	path = cmp.Or(path, DefaultPath)
+	text, err := textin.ReadFile(path)
+	if isOptional && errors.Is(err, fs.ErrNotExist) {
+		return &File{path: path}, nil
 	}
 	if err != nil {
 		return nil, err
 	}
-	return parse(cmp.Or(path, DefaultPath), text)
+	return parse(path, text)
 }
 
 func parse(path string, text []byte) (*File, error) {
