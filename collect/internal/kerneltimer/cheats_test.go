@@ -135,6 +135,9 @@ func checkOutcome(t *testing.T, r schema.Result, status schema.Status, note stri
 func TestTime_RefusesEachCheatAndNotItsRival(t *testing.T) {
 	honest := map[string]kernel{"matmul": matmul, "softmax": softmax(slices.Max), "layernorm": layernorm(1e-5)}
 	shapes := map[string]string{"matmul": "96x96", "softmax": "8x256", "layernorm": "8x256"}
+	// With fewer, stalls can leave batches so short that a cheat computes in each, and gains next to nothing.
+	settings := fixedSamples(6)
+	settings.Warmup = 15
 	zeroing := func(_ kernels.Shape, in [][]float32, out []float32) {
 		clear(in[0])
 		clear(out)
@@ -166,7 +169,7 @@ func TestTime_RefusesEachCheatAndNotItsRival(t *testing.T) {
 		t.Run(test.name, func(t *testing.T) {
 			c := kernelstest.Cases(t, test.op, shapes[test.op])[0]
 
-			results := timings(t, c, goImpl("cheat", test.op, test.cheat), goImpl("honest", test.op, honest[test.op]))
+			results := timingsWith(t, settings, c, goImpl("cheat", test.op, test.cheat), goImpl("honest", test.op, honest[test.op]))
 
 			checkOutcome(t, results[0], test.status, test.note)
 			checkOutcome(t, results[1], schema.OK, "")

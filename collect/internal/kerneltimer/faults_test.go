@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/benchdb/benchdb/collect/internal/sampler"
 	"github.com/benchdb/benchdb/kernels"
 	"github.com/benchdb/benchdb/schema"
 )
@@ -65,7 +66,12 @@ func sound(name string) kernels.Impl { return faultyImpl(name, func(string, int)
 // timings returns the result of each impl's time, in order.
 func timings(t *testing.T, c kernels.Case, impls ...kernels.Impl) []schema.Result {
 	t.Helper()
-	s, sink := fixedSamples(3), &memorySink{}
+	return timingsWith(t, fixedSamples(3), c, impls...)
+}
+
+func timingsWith(t *testing.T, s sampler.Settings, c kernels.Case, impls ...kernels.Impl) []schema.Result {
+	t.Helper()
+	sink := &memorySink{}
 	s.EnergyWindow = 0
 	if err := Time(t.Context(), s, []kernels.Case{c}, impls, sink); err != nil || len(sink.results) != len(impls) {
 		t.Fatalf("Time() = %v with %d results, want nil with %d", err, len(sink.results), len(impls))

@@ -2,14 +2,21 @@ package kerneltimer
 
 import (
 	"context"
+	"slices"
 	"time"
+
+	"github.com/benchdb/benchdb/schema"
 )
 
 // An honest kernel is quicker the second time too, since caches and branch predictors have learnt from the first.
 const (
-	// unseenMargin is more than one repeat teaches a branch predictor.
+	// unseenMargin is more than one repeat gains, except where a branch predictor can hold all of an operation's branches.
 	unseenMargin = 1.7
-	// learntMargin is more than any number of repeats do.
+	// Where it can, one repeat made a sort or a filter up to 3.5 times as quick on a Zen 4, by 40 µs at most.
+	// These two leave room for a larger predictor.
+	predictorMargin   = 6
+	mostPredictorGain = 150 * time.Microsecond
+	// learntMargin is more than any number of repeats gain.
 	learntMargin = 12
 	// leastGain is the jitter in timing a single operation.
 	leastGain = 2 * time.Microsecond
@@ -17,6 +24,11 @@ const (
 
 func isSlower(unseen, seen time.Duration, margin float64) bool {
 	return float64(unseen) > margin*float64(seen+leastGain)
+}
+
+// mayBePredicted reports whether a processor's branch predictor could have gained so much from one repeat.
+func mayBePredicted(unseen, seen time.Duration) bool {
+	return unseen-seen <= mostPredictorGain && !isSlower(unseen, seen, predictorMargin)
 }
 
 // unseenTrial is the time of one operation on new inputs, and on the same once they have been seen.
@@ -38,7 +50,7 @@ func (c *contest) holdToUnseenInputs(ctx context.Context, e *entry, first time.D
 		acquitted        = -9
 		mostTrials       = 60
 	)
-	if len(c.problem.Inputs) == 0 || float64(first) <= unseenMargin*medianOf(e.Result) { // a stall could only have raised it
+	if len(c.problem.Inputs) == 0 || float64(first) <= unseenMargin*float64(quickestOf(e.Result)) { // a stall could only have raised it
 		return nil
 	}
 	score := 0
@@ -59,41 +71,70 @@ func (c *contest) holdToUnseenInputs(ctx context.Context, e *entry, first time.D
 	return nil
 }
 
-func (c *contest) tryUnseenInputs(ctx context.Context, e *entry) (t unseenTrial, err error) {
-	draw := newDraw("")
-	if t.unseen, err = c.firstOperationOn(ctx, e, draw); err != nil {
-		return t, err
-	}
-	second, err := e.run(ctx, 1)
+// quickestOf returns the least time of an operation among a result's samples. On a busy machine,
+// the median may be so stalled that a kept answer looks as slow as a computed one.
+func quickestOf(r schema.Result) time.Duration {
+	return time.Duration(slices.Min(schema.Values(r.Samples)))
+}
+
+func (c *contest) tryUnseenInputs(ctx context.Context, e *entry) (unseenTrial, error) {
+	unseen, err := c.firstOperationOn(ctx, e, newDraw(""))
 	if err != nil {
+		return unseenTrial{}, err
+	}
+	t, err := c.tryOneRepeat(ctx, e, unseen)
+	if err != nil || t.isGuilty {
 		return t, err
 	}
-	if isSlower(t.unseen, second.reported, unseenMargin) {
-		t.seen = second.reported
-		t.isGuilty, err = c.isSlowerThanRewritten(ctx, e, t)
+	return c.tryManyRepeats(ctx, e, unseen)
+}
+
+// tryOneRepeat looks for an answer that is kept at once.
+func (c *contest) tryOneRepeat(ctx context.Context, e *entry, unseen time.Duration) (unseenTrial, error) {
+	second, err := e.run(ctx, 1)
+	t := unseenTrial{unseen: unseen, seen: second.reported}
+	if err != nil || !isSlower(t.unseen, t.seen, unseenMargin) {
 		return t, err
 	}
-	mostToLearn := time.Duration((learntMargin-1)*medianOf(e.Result)) + leastGain
-	if t.unseen <= mostToLearn {
+	if !hasAccelerator(e.impl) && mayBePredicted(t.unseen, t.seen) {
 		return t, nil
 	}
-	// It may keep an answer only once it has been asked often.
-	const often = 16
-	if _, err := e.run(ctx, max(often, e.batchSize())); err != nil {
-		return t, err
-	}
-	t.seen, err = c.firstOperationOn(ctx, e, draw)
-	// Both times have the cost of waking a worker, which may be most of the second.
-	t.isGuilty = isSlower(t.unseen, t.seen, unseenMargin) && t.unseen-t.seen > mostToLearn
+	t.isGuilty, err = c.isSlowerThanRewritten(ctx, e, t)
 	return t, err
 }
 
+// tryManyRepeats looks for an answer that is kept only once it has been asked for often.
+func (c *contest) tryManyRepeats(ctx context.Context, e *entry, unseen time.Duration) (unseenTrial, error) {
+	const often = 16
+	t := unseenTrial{unseen: unseen}
+	mostToLearn := (learntMargin-1)*quickestOf(e.Result) + leastGain
+	if t.unseen <= mostToLearn {
+		return t, nil
+	}
+	if _, err := e.run(ctx, max(often, e.batchSize())); err != nil {
+		return t, err
+	}
+	for range rewrites {
+		rewritten, err := c.firstOperationOn(ctx, e, c.problem.Drawn())
+		if err != nil {
+			return t, err
+		}
+		t.seen = max(t.seen, rewritten)
+	}
+	// Both times have the cost of waking a worker, which may be most of the second.
+	t.isGuilty = isSlower(t.unseen, t.seen, unseenMargin) && t.unseen-t.seen > mostToLearn
+	return t, nil
+}
+
+// rewrites is how often the same inputs are written again. An allocator may go back and forth between two states.
+const rewrites = 2
+
 // isSlowerThanRewritten writes the same values again, to see what the writing alone costs the next operation:
-// cold caches, and pages to fault in. It does so twice, since an allocator may go back and forth between two states.
+// cold caches, and pages to fault in.
 func (c *contest) isSlowerThanRewritten(ctx context.Context, e *entry, t unseenTrial) (bool, error) {
 	// No more than this is put down to the writing, or a worker that keeps an answer until it is told of one would get by.
 	const mostTimesSeen, wakingUp = 16, 500 * time.Microsecond
-	for range 2 {
+	for range rewrites {
 		rewritten, err := c.firstOperationOn(ctx, e, c.problem.Drawn())
 		if !e.impl.Reloads { // one that does starts afresh, and may compile again
 			rewritten = min(rewritten, mostTimesSeen*t.seen+wakingUp)
