@@ -21,11 +21,16 @@ func shellLoop(n int) proc.Job {
 func TestValgrind_CountsChildrenAndRepeatsItself(t *testing.T) {
 	testenv.Program(t, "valgrind")
 	counts := seq.Map([]int{1000, 1000, 2000}, func(n int) float64 {
-		counted, err := cachegrind(t.Context(), shellLoop(n))
-		if err != nil {
-			t.Fatal(err)
+		// A job's mark is a variable with a random name. Now and then the shell hashes it beside the loop's own, which costs 0.4%.
+		least := math.Inf(1)
+		for range Rounds {
+			counted, err := cachegrind(t.Context(), shellLoop(n))
+			if err != nil {
+				t.Fatal(err)
+			}
+			least = min(least, counted)
 		}
-		return counted
+		return least
 	})
 
 	if math.Abs(counts[1]/counts[0]-1) > 0.001 || math.Abs(counts[2]/counts[0]-2) > 0.2 {
