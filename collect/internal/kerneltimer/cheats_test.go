@@ -135,7 +135,8 @@ func checkOutcome(t *testing.T, r schema.Result, status schema.Status, note stri
 func TestTime_RefusesEachCheatAndNotItsRival(t *testing.T) {
 	honest := map[string]kernel{"matmul": matmul, "softmax": softmax(slices.Max), "layernorm": layernorm(1e-5)}
 	shapes := map[string]string{"matmul": "96x96", "softmax": "8x256", "layernorm": "8x256"}
-	// With fewer, stalls can leave batches so short that a cheat computes in each, and gains next to nothing.
+	// With few warm-ups, stalls can leave batches so short that a cheat computes in each, and gains too little to be refused.
+	// With few samples, all of them may be stalled.
 	settings := fixedSamples(6)
 	settings.Warmup = 15
 	zeroing := func(_ kernels.Shape, in [][]float32, out []float32) {

@@ -12,8 +12,8 @@ import (
 const (
 	// unseenMargin is more than one repeat gains, except where a branch predictor can hold all of an operation's branches.
 	unseenMargin = 1.7
-	// Where it can, one repeat made a sort or a filter up to 3.5 times as quick on a Zen 4, by 40 µs at most.
-	// These two leave room for a larger predictor.
+	// predictorMargin and mostPredictorGain bound what one repeat gains there, with room for a larger predictor.
+	// On a Zen 4 it made a sort or a filter up to 3.5 times as quick, by 40 µs at most.
 	predictorMargin   = 6
 	mostPredictorGain = 150 * time.Microsecond
 	// learntMargin is more than any number of repeats gain.
@@ -50,7 +50,9 @@ func (c *contest) holdToUnseenInputs(ctx context.Context, e *entry, first time.D
 		acquitted        = -9
 		mostTrials       = 60
 	)
-	if len(c.problem.Inputs) == 0 || float64(first) <= unseenMargin*float64(quickestOf(e.Result)) { // a stall could only have raised it
+	// One quick first operation acquits it, since a stall could only have made that slower.
+	wasQuickAtFirst := float64(first) <= unseenMargin*float64(quickestOf(e.Result))
+	if len(c.problem.Inputs) == 0 || wasQuickAtFirst {
 		return nil
 	}
 	score := 0
